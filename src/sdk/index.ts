@@ -1,0 +1,15 @@
+export { messageOf, TsibleError, UnreachableError } from '../errors/errors.ts';
+export { didYouMean } from '../errors/nearest.ts';
+export type * from '../host/host.ts';
+export type * from '../host/shell.ts';
+export type { Dialect, RenderOptions, Surroundings, Syntax, TemplateContext } from '../template/contracts.ts';
+export { exact, fromPlain, type Plain, type PlainObject, toPlain } from '../values/plain.ts';
+export { type Dict, dict, isDict, OMIT, Opaque, Tuple, tuple, Undefined, UndefinedError, type Value } from '../values/value.ts';
+export * from './commands.ts';
+export * from './files.ts';
+export * from './formats.ts';
+export * from './module.ts';
+export type * from './options.ts';
+export * from './plan.ts';
+export * from './python.ts';
+export * from './template-plugins.ts';

@@ -1,0 +1,68 @@
+import type { LookupFunction, TemplateContext, TemplateFunction } from '../template/contracts.ts';
+import { fromPlain, type Plain, toPlain } from '../values/plain.ts';
+import type { Value } from '../values/value.ts';
+import { bindArguments } from './bind-arguments.ts';
+import type { Arguments, Documented, Options } from './options.ts';
+
+type Data<Exact> = Exact extends true ? Value : Plain;
+
+/** `rest` holds the extra positional arguments of a `variadic` plugin, `keywords` the extra names of an `openEnded` one. */
+type CallArguments<O, Required, Exact> = Arguments<O, Required, Data<Exact>> & {
+  readonly rest: Data<Exact>[];
+  readonly keywords: Map<string, Data<Exact>>;
+};
+
+export interface Signature<O extends Options = Options, Required extends string = string, Exact extends boolean = boolean>
+  extends Documented {
+  /** In positional order. An option without a `type` gets None as `null`; a typed one gets its default. */
+  readonly options?: O;
+  readonly required?: readonly Required[];
+  readonly variadic?: boolean;
+  readonly openEnded?: boolean;
+  /** Takes and returns Python values instead of plain JavaScript. Lists and dicts are shared: copy before changing. */
+  readonly exact?: Exact;
+  /** An exact plugin is also called with `Undefined` values. */
+  readonly acceptsUndefined?: boolean;
+}
+
+export interface FunctionDefinition<O extends Options, Required extends string, Exact extends boolean, Output>
+  extends Signature<O, Required, Exact> {
+  readonly apply: (input: Data<Exact>, args: CallArguments<O, Required, Exact>, context: TemplateContext) => Output;
+}
+
+export interface LookupDefinition<O extends Options, Required extends string, Exact extends boolean>
+  extends Signature<O, Required, Exact> {
+  readonly run: (terms: Data<Exact>[], args: CallArguments<O, Required, Exact>, context: TemplateContext) => Exact extends true ? Value[] : unknown[];
+}
+
+export type Filter = Signature & TemplateFunction & { readonly kind: 'filter' };
+export type Test = Signature & TemplateFunction & { readonly kind: 'test' };
+export type Lookup = Signature & LookupFunction & { readonly kind: 'lookup' };
+
+type Body = (input: never, args: never, context: TemplateContext) => unknown;
+
+function caller(signature: Signature, body: Body): TemplateFunction['call'] {
+  return (input, positional, keywords, context) => {
+    const args = bindArguments(signature, positional, keywords) as never;
+    return signature.exact ? (body(input as never, args, context) as Value) : fromPlain(body(toPlain(input) as never, args, context));
+  };
+}
+
+export function defineFilter<const O extends Options = Record<never, never>, const Required extends keyof O & string = never, Exact extends boolean = false>(
+  definition: FunctionDefinition<O, Required, Exact, Exact extends true ? Value : unknown>,
+): Filter {
+  return { ...definition, kind: 'filter', call: caller(definition, definition.apply) };
+}
+
+export function defineTest<const O extends Options = Record<never, never>, const Required extends keyof O & string = never, Exact extends boolean = false>(
+  definition: FunctionDefinition<O, Required, Exact, boolean>,
+): Test {
+  return { ...definition, kind: 'test', call: caller(definition, definition.apply) };
+}
+
+export function defineLookup<const O extends Options = Record<never, never>, const Required extends keyof O & string = never, Exact extends boolean = false>(
+  definition: LookupDefinition<O, Required, Exact>,
+): Lookup {
+  const call = caller(definition, definition.run);
+  return { ...definition, kind: 'lookup', call: (terms, keywords, context) => call(terms, [], keywords, context) as Value[] };
+}
