@@ -3,6 +3,7 @@ export { didYouMean } from '../errors/nearest.ts';
 export type * from '../host/host.ts';
 export type * from '../host/shell.ts';
 export type { Dialect, RenderOptions, Surroundings, Syntax, TemplateContext } from '../template/contracts.ts';
+export { parseKeyValues, splitArguments, unquote } from '../playbook/key-value.ts';
 export { exact, fromPlain, type Plain, type PlainObject, toPlain } from '../values/plain.ts';
 export { type Dict, dict, isDict, OMIT, Opaque, Tuple, tuple, Undefined, UndefinedError, type Value } from '../values/value.ts';
 export * from './commands.ts';

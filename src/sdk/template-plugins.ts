@@ -41,7 +41,8 @@ export type Lookup = Signature & LookupFunction & { readonly kind: 'lookup' };
 
 type Body = (input: never, args: never, context: TemplateContext) => unknown;
 
-function caller(signature: Signature, body: Body): TemplateFunction['call'] {
+function caller(kind: string, definition: Signature, body: Body): TemplateFunction['call'] {
+  const signature = { ...definition, kind };
   return (input, positional, keywords, context) => {
     const args = bindArguments(signature, positional, keywords) as never;
     return signature.exact ? (body(input as never, args, context) as Value) : fromPlain(body(toPlain(input) as never, args, context));
@@ -51,18 +52,18 @@ function caller(signature: Signature, body: Body): TemplateFunction['call'] {
 export function defineFilter<const O extends Options = Record<never, never>, const Required extends keyof O & string = never, Exact extends boolean = false>(
   definition: FunctionDefinition<O, Required, Exact, Exact extends true ? Value : unknown>,
 ): Filter {
-  return { ...definition, kind: 'filter', call: caller(definition, definition.apply) };
+  return { ...definition, kind: 'filter', call: caller('filter', definition, definition.apply) };
 }
 
 export function defineTest<const O extends Options = Record<never, never>, const Required extends keyof O & string = never, Exact extends boolean = false>(
   definition: FunctionDefinition<O, Required, Exact, boolean>,
 ): Test {
-  return { ...definition, kind: 'test', call: caller(definition, definition.apply) };
+  return { ...definition, kind: 'test', call: caller('test', definition, definition.apply) };
 }
 
 export function defineLookup<const O extends Options = Record<never, never>, const Required extends keyof O & string = never, Exact extends boolean = false>(
   definition: LookupDefinition<O, Required, Exact>,
 ): Lookup {
-  const call = caller(definition, definition.run);
+  const call = caller('lookup', definition, definition.run);
   return { ...definition, kind: 'lookup', call: (terms, keywords, context) => call(terms, [], keywords, context) as Value[] };
 }
