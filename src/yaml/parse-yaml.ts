@@ -1,0 +1,36 @@
+import type { Document } from 'yaml';
+import type { Value } from '../values/value.ts';
+import { composeDocuments } from './compose-documents.ts';
+import { Constructor, type YamlOptions } from './construct.ts';
+import { Source } from './source.ts';
+
+export type { YamlOptions };
+
+// oxlint-disable-next-line no-control-regex
+const UNPRINTABLE = /[\0-\x08\x0b\x0c\x0e-\x1f\x7f]/;
+
+function compose(source: Source): Document.Parsed[] {
+  const control = UNPRINTABLE.exec(source.text);
+  if (control) throw source.error(`Control characters are not allowed (found code ${control[0].charCodeAt(0)}).`, control.index);
+  const documents = composeDocuments(source.text);
+  const error = documents.flatMap((document) => document.errors)[0];
+  if (error) throw source.syntaxError(error.message, error.pos[0]);
+  return documents;
+}
+
+function construct(document: Document.Parsed, source: Source, options: YamlOptions): Value {
+  return new Constructor(source, options).value(document.contents, options.authored ?? false);
+}
+
+/** One YAML document, read as Ansible reads it; null if there is none. */
+export function parseYaml(text: string, options: YamlOptions = {}): Value {
+  const source = new Source(text, options.file);
+  const [first, second] = compose(source);
+  if (second) throw source.error('Expected a single document in the stream but found another document.', second.range[0]);
+  return first ? construct(first, source, options) : null;
+}
+
+export function parseYamlDocuments(text: string, options: YamlOptions = {}): Value[] {
+  const source = new Source(text, options.file);
+  return compose(source).map((document) => construct(document, source, options));
+}
