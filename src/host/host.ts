@@ -21,8 +21,17 @@ export interface FileStat {
   readonly inode: number;
   readonly device: number;
   readonly links: number;
+  /** In units of 512 bytes. */
+  readonly blocks: number;
+  readonly blockSize: number;
+  /** The device that a special file stands for. */
+  readonly deviceType: number;
+  /** The SELinux context, on a host that has SELinux. */
+  readonly context?: string;
   /** What a symbolic link holds. */
   readonly linkTarget?: string;
+  /** Where `follow` went through a symbolic link, the path that it came to. */
+  readonly resolved?: string;
   /** Of a readable regular file, in hexadecimal, where it was asked for. */
   readonly checksum?: string;
 }
@@ -39,11 +48,29 @@ export interface ListOptions extends StatOptions {
   readonly depth?: number;
 }
 
-export interface WriteOptions {
-  /** Each of these defaults to that of the file being replaced. */
+export interface Permissions {
   readonly mode?: number;
+  /** A name or a number. */
   readonly owner?: string;
   readonly group?: string;
+}
+
+/** Permissions that are left out stay those of the file being replaced. */
+export interface WriteOptions extends Permissions {
+  /** Writes in place where the host refuses the rename, as it does for a bind-mounted file. */
+  readonly unsafe?: boolean;
+}
+
+/** Text, bytes, or a file of any size on the controller or on the host. */
+export type Content = string | Uint8Array | { readonly controllerFile: string } | { readonly hostFile: string };
+
+export interface FileWrite extends WriteOptions {
+  readonly path: string;
+  readonly content: Content;
+}
+
+export interface PathPermissions extends Permissions {
+  readonly path: string;
 }
 
 /** What a module sees of a host. Calls made together cost one round trip. */
@@ -56,18 +83,26 @@ export interface Host extends Shell {
   requireProgram(program: string): Promise<string>;
   /** Expands `~`, `~user` and `$VARIABLE` as Python does. */
   expandPath(path: string): Promise<string>;
+  /** The absolute path with every symbolic link resolved. It need not exist. */
+  realPath(path: string): Promise<string>;
   /** Nothing if the path does not exist. */
   stat(path: string, options?: StatOptions): Promise<FileStat | undefined>;
-  /** What a folder holds; nothing if it does not exist. */
+  /** What a folder holds, sorted by path; nothing if it is no folder. `follow` goes through links, also to folders. */
   list(path: string, options?: ListOptions): Promise<FileStat[] | undefined>;
   /** Nothing if the file does not exist. */
   read(path: string): Promise<Buffer | undefined>;
   /** UTF-8. Other bytes are kept as lone surrogates, which `write` turns back. */
   readText(path: string): Promise<string | undefined>;
-  /** Replaces the file atomically. */
-  write(path: string, content: string | Uint8Array | Readable, options?: WriteOptions): Promise<void>;
-  /** Makes the folder and its parents. */
-  makeDirectory(path: string, options?: WriteOptions): Promise<void>;
+  /** Replaces the file, or a symbolic link of that name, atomically. */
+  write(path: string, content: Content | Readable, options?: WriteOptions): Promise<void>;
+  /** `write` for many files, at the cost of a few processes for each folder. */
+  writeAll(files: readonly FileWrite[]): Promise<void>;
+  /** Makes the folder and its parents. The permissions are for the folder itself. */
+  makeDirectory(path: string, permissions?: Permissions): Promise<void>;
+  /** `makeDirectory` for many folders. */
+  makeDirectories(directories: readonly PathPermissions[]): Promise<void>;
+  /** The owner and group of a symbolic link are its own; give it no mode. */
+  setPermissions(paths: readonly PathPermissions[]): Promise<void>;
   /** Removes a file or a whole tree, if it is there. */
   remove(path: string): Promise<void>;
 }

@@ -1,1 +1,5 @@
-export {};
+export { inRuns, operand } from '../host/files/script.ts';
+export { decodeText, encodeText } from '../host/files/text.ts';
+export * from './files/attributes.ts';
+export * from './files/contents.ts';
+export * from './files/modes.ts';

@@ -1,0 +1,95 @@
+import { TsibleError } from '../../errors/errors.ts';
+import type { ChecksumAlgorithm, FileStat, ListOptions, StatOptions } from '../host.ts';
+import type { Shell } from '../shell.ts';
+import { inRuns, operand, PRELUDE } from './script.ts';
+import { Survey, SURVEY } from './survey.ts';
+
+const MEMO_KEY = 'files.looks';
+
+function wanted({ follow, checksum }: StatOptions): string {
+  return `S${follow ? 'F' : ''}${checksum ? 'C' : ''}`;
+}
+
+/** The looks that wait to be sent together. All tasks on one shell share it, and so do the items of a loop. */
+class Batch {
+  algorithm: ChecksumAlgorithm | undefined;
+  readonly answer: Promise<Survey>;
+  readonly #shell: Shell;
+  readonly #looks = new Map<string, readonly [want: string, path: string]>();
+  readonly #timer = setImmediate(() => this.send());
+  #settle!: (survey: Promise<Survey>) => void;
+
+  constructor(shell: Shell) {
+    this.#shell = shell;
+    this.answer = new Promise((resolve) => (this.#settle = resolve));
+  }
+
+  add(want: string, path: string): void {
+    this.#looks.set(want + path, [want, path]);
+  }
+
+  send(): void {
+    clearImmediate(this.#timer);
+    if (this.#shell.memo.get(MEMO_KEY) === this) this.#shell.memo.delete(MEMO_KEY);
+    this.#settle(this.#ask());
+  }
+
+  async #ask(): Promise<Survey> {
+    const survey = new Survey();
+    await Promise.all(inRuns(this.#looks.values(), ([, path]) => path.length).map(async (run) => {
+      const words = run.flatMap(([want, path], index) => (want === run[index - 1]?.[0] ? [path] : [want, path]));
+      const reply = await this.#shell.script(SURVEY, [survey.marker, this.algorithm ?? 'sha1', ...words]);
+      if (!survey.take(reply)) throw new TsibleError(`Could not look at ${run[0]![1]}: ${reply.stderr.trim() || `status ${reply.rc}`}`);
+    }));
+    return survey;
+  }
+}
+
+function waiting(shell: Shell): Batch | undefined {
+  return shell.memo.get(MEMO_KEY) as Batch | undefined;
+}
+
+/** Sends the waiting looks now, so that they run before whatever is asked next. */
+export function sendLooks(shell: Shell): void {
+  waiting(shell)?.send();
+}
+
+function look(shell: Shell, want: string, path: string, algorithm?: ChecksumAlgorithm): Promise<Survey> {
+  if (algorithm && (waiting(shell)?.algorithm ?? algorithm) !== algorithm) sendLooks(shell);
+  const batch = waiting(shell) ?? new Batch(shell);
+  shell.memo.set(MEMO_KEY, batch);
+  batch.algorithm ??= algorithm;
+  batch.add(want, path);
+  return batch.answer;
+}
+
+export async function statPath(shell: Shell, path: string, options: StatOptions = {}): Promise<FileStat | undefined> {
+  if (!path) return undefined;
+  const name = operand(path);
+  return (await look(shell, wanted(options), name, options.checksum)).stat(name, path, options.follow, options.checksum);
+}
+
+export async function readPath(shell: Shell, path: string): Promise<Buffer | undefined> {
+  if (!path) return undefined;
+  const name = operand(path);
+  return (await look(shell, 'FR', name)).content(name, path);
+}
+
+const LIST = `${PRELUDE}[ -d "$1" ] || exit 3
+command -v find >/dev/null || exit 127
+find $2 "$1" -mindepth 1 $3 -exec sh -c "$4" sh "$5" "$6" "$7" {} +
+exit 0`;
+
+export async function listPath(shell: Shell, path: string, options: ListOptions = {}): Promise<FileStat[] | undefined> {
+  const { depth = 1, follow, checksum } = options;
+  const folder = path.endsWith('/') ? path : `${path}/`;
+  const root = operand(folder);
+  const survey = new Survey();
+  const limit = Number.isFinite(depth) ? `-maxdepth ${depth}` : '';
+  const reply = await shell.script(LIST, [root, follow ? '-L' : '', limit, SURVEY, survey.marker, checksum ?? 'sha1', wanted(options)]);
+  if (reply.rc === 3) return undefined;
+  if (reply.rc === 127) throw new TsibleError('Failed to find required executable "find" on the host.');
+  if (!survey.take(reply) && (reply.stdoutBytes.length || reply.rc)) throw new TsibleError(`Could not list ${path}: ${reply.stderr.trim()}`);
+  const shown = (found: string): string => folder + found.slice(root.length).replace(/^\//, '');
+  return survey.paths().sort().flatMap((found) => survey.stat(found, shown(found), follow, checksum) ?? []);
+}

@@ -1,0 +1,162 @@
+import { TsibleError } from '../../errors/errors.ts';
+import type { ChecksumAlgorithm, FileStat, FileType } from '../host.ts';
+import type { ExecResult } from '../shell.ts';
+import { HAS_SELINUX, PRELUDE } from './script.ts';
+import { decodeText } from './text.ts';
+
+/**
+ * Looks at any number of paths with one `stat` and one checksum program.
+ * Its arguments are a marker, an algorithm and paths, among which a word such as `SFC` says what is wanted of those after it:
+ * Stat, Follow links, Checksum, Read. Every record of its output starts with the marker, which no file can know.
+ */
+export const SURVEY = `${PRELUDE}m=$1 a=$2 i=0 own= followed= sums=
+shift 2
+need() { command -v "$1" >/dev/null || { printf '%sx%s\\0' "$m" "$1"; exit; }; }
+sum() {
+  if command -v "\${a}sum" >/dev/null; then "\${a}sum" "$@"
+  elif command -v "$a" >/dev/null; then "$a" -r "$@"
+  elif [ "$a" != md5 ] && command -v shasum >/dev/null; then shasum -a "\${a#sha}" "$@"
+  else need "\${a}sum"; fi
+}
+describe() {
+  need stat
+  k=$1 c=; shift
+  ${HAS_SELINUX} && c=%C
+  stat -c "$m$k%f:%u:%g:%s:%i:%d:%h:%.9X:%.9Y:%.9Z:%b:%o:%t,%T:%U:%G|$c|%n" "$@" ||
+    [ -d /proc/self ] || stat -f "$m$k%Xp:%u:%g:%z:%i:%d:%l:%Fa:%Fm:%Fc:%b:%k:%r:%Su:%Sg||%N" "$@"
+}
+for p do
+  i=$((i + 1))
+  case $p in [/.]*) ;; *) want=$p; continue ;; esac
+  word=" \\"\\\${$i}\\""
+  if [ -L "$p" ]; then
+    case $want in
+      *F*) [ -e "$p" ] || continue
+        case $want in *S*) followed=$followed$word; printf '%sp%s\\0' "$m" "$p"; readlink -f "$p" ;; esac ;;
+      *) own=$own$word; printf '%sl%s\\0' "$m" "$p"; readlink "$p"; continue ;;
+    esac
+  elif [ -e "$p" ]; then case $want in *S*) own=$own$word ;; esac
+  else continue
+  fi
+  case $want in *C*) [ -f "$p" ] && [ -r "$p" ] && case $p in
+    *[\\\\\r\n]*) printf '%sc%s\\0' "$m" "$p"; sum <"$p" ;;
+    *) sums=$sums$word ;;
+  esac ;; esac
+  case $want in *R*)
+    if [ -d "$p" ]; then printf '%se%s\\0Is a directory' "$m" "$p"
+    elif [ -r "$p" ]; then printf '%sr%s\\0' "$m" "$p"; cat "$p" || printf '%se%s\\0Input/output error' "$m" "$p"
+    else printf '%se%s\\0Permission denied' "$m" "$p"; fi ;;
+  esac
+done
+[ -z "$own" ] || eval "describe s $own"
+[ -z "$followed" ] || eval "describe f -L $followed"
+[ -z "$sums" ] || { printf '%sC' "$m"; eval "sum $sums"; }
+printf '%s.' "$m"`;
+
+const TYPES: Readonly<Record<number, FileType>> = {
+  1: 'fifo', 2: 'character', 4: 'directory', 6: 'block', 8: 'file', 10: 'link', 12: 'socket',
+};
+
+/** GNU and BusyBox give the major and minor numbers, which Linux packs like this. */
+function deviceNumber(text: string): number {
+  if (!text.includes(',')) return Number(text);
+  const [major = 0, minor = 0] = text.split(',').map((part) => parseInt(part, 16));
+  return (minor & 0xff) + major * 0x100 + (minor >> 8) * 0x100000;
+}
+
+function parseStat(record: string): FileStat {
+  const [facts = '', context, ...name] = record.split('|');
+  const [bits = '', uid = '', gid = '', size, inode, device, links, atime, mtime, ctime, blocks, blockSize, special = '', owner, group] =
+    facts.split(':');
+  const mode = parseInt(bits, 16);
+  return {
+    path: name.join('|'),
+    type: TYPES[mode >> 12] ?? 'file',
+    mode: mode & 0o7777,
+    uid: Number(uid),
+    gid: Number(gid),
+    owner: owner && owner !== 'UNKNOWN' ? owner : uid,
+    group: group && group !== 'UNKNOWN' ? group : gid,
+    size: Number(size),
+    atime: Number(atime),
+    mtime: Number(mtime),
+    ctime: Number(ctime),
+    inode: Number(inode),
+    device: Number(device),
+    links: Number(links),
+    blocks: Number(blocks),
+    blockSize: Number(blockSize),
+    deviceType: deviceNumber(special),
+    context: context?.includes(':') ? context : undefined,
+  };
+}
+
+function line(bytes: Buffer): string {
+  return decodeText(bytes).replace(/\n$/, '');
+}
+
+/** What the runs of `SURVEY` with one marker found, by the paths that they were given. */
+export class Survey {
+  readonly marker = `@${Math.random().toString(36).slice(2)}${Math.random().toString(36).slice(2)}@`;
+  readonly #own = new Map<string, FileStat>();
+  readonly #followed = new Map<string, FileStat>();
+  readonly #targets = new Map<string, string>();
+  readonly #resolved = new Map<string, string>();
+  readonly #checksums = new Map<string, string>();
+  readonly #contents = new Map<string, Buffer>();
+  readonly #unreadable = new Map<string, string>();
+
+  /** Takes in a reply, and tells whether it ran to its end. */
+  take({ stdoutBytes: output }: ExecResult): boolean {
+    let kind = '';
+    for (let at = output.indexOf(this.marker); at >= 0;) {
+      const start = at + this.marker.length;
+      at = output.indexOf(this.marker, start);
+      kind = String.fromCharCode(output[start]!);
+      this.#takeRecord(kind, output.subarray(start + 1, at < 0 ? undefined : at));
+    }
+    return kind === '.';
+  }
+
+  #takeRecord(kind: string, record: Buffer): void {
+    if (kind === 's' || kind === 'f') {
+      const stat = parseStat(line(record));
+      (kind === 's' ? this.#own : this.#followed).set(stat.path, stat);
+    } else if (kind === 'C') {
+      for (const [, sum, path] of decodeText(record).matchAll(/([\da-f]+) [ *]?([^\n]*)\n/g)) this.#checksums.set(path!, sum!);
+    } else if (kind !== '.') {
+      const end = record.indexOf(0);
+      const subject = decodeText(record.subarray(0, end));
+      const body = record.subarray(end + 1);
+      if (kind === 'l') this.#targets.set(subject, line(body));
+      else if (kind === 'p') this.#resolved.set(subject, line(body));
+      else if (kind === 'c') this.#checksums.set(subject, line(body).split(' ')[0]!);
+      else if (kind === 'r') this.#contents.set(subject, body);
+      else if (kind === 'e') this.#unreadable.set(subject, line(body));
+      else throw new TsibleError(`Failed to find required executable "${subject}" on the host.`);
+    }
+  }
+
+  paths(): string[] {
+    return [...new Set([...this.#own.keys(), ...this.#followed.keys()])];
+  }
+
+  stat(path: string, shownAs: string, follow?: boolean, checksum?: ChecksumAlgorithm): FileStat | undefined {
+    const own = this.#own.get(path);
+    const isLink = !own || own.type === 'link';
+    const stat = follow && isLink ? this.#followed.get(path) : own;
+    return stat && {
+      ...stat,
+      path: shownAs,
+      linkTarget: follow ? undefined : this.#targets.get(path),
+      resolved: follow ? this.#resolved.get(path) : undefined,
+      checksum: checksum && stat.type === 'file' ? this.#checksums.get(path) : undefined,
+    };
+  }
+
+  content(path: string, shownAs: string): Buffer | undefined {
+    const reason = this.#unreadable.get(path);
+    if (reason) throw new TsibleError(`Cannot read '${shownAs}': ${reason}`);
+    return this.#contents.get(path);
+  }
+}
