@@ -58,7 +58,7 @@ async function installFiles(context: AptContext, files: readonly PackageFile[]):
 export async function lookAtFiles(context: AptContext, source: string): Promise<Step> {
   const { args, host } = context;
   if (args.state !== 'present') fail('deb only supports state=present');
-  const paths = source.includes('://') ? [await downloadTemporary(host, source, '.deb')] : source.split(',');
+  const paths = source.includes('://') ? [await downloadTemporary(host, { url: source }, '.deb')] : source.split(',');
   const files = await Promise.all(paths.map((path) => describe(context, path)));
   const dpkg = await readDpkg(host, files.map(({ name }) => name));
   const due = files.filter(({ name, architecture, version }) => {
