@@ -14,10 +14,15 @@ export interface ExecOptions {
   readonly onStdout?: (chunk: Buffer) => void | Promise<void>;
   /** The operator's own command, whose output `--live` shows. */
   readonly live?: boolean;
+  /**
+   * Gives the command pipes of its own, so that a daemon which it leaves behind cannot write into later replies.
+   * It costs two more processes. It is the default for `exec`, but for well-known tools that start nothing, and with `live`.
+   */
+  readonly isolated?: boolean;
 }
 
 export interface ExecResult {
-  /** Negative for a signal, as in Python. */
+  /** Negative, as in Python, where a signal ended an isolated command. */
   readonly rc: number;
   /** UTF-8, untrimmed. */
   readonly stdout: string;

@@ -1,1 +1,1 @@
-export {};
+export { joinWords, quote, splitWords } from '../host/words.ts';

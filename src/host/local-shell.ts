@@ -1,0 +1,23 @@
+import { tmpdir } from 'node:os';
+import { DescriptorBudget } from './descriptor-budget.ts';
+import { Link } from './link.ts';
+import type { Shell } from './shell.ts';
+import { TaskShell } from './task-shell.ts';
+import { localTransport } from './transports/local.ts';
+
+export interface LocalShellOptions {
+  /** The POSIX shell to run. */
+  readonly executable?: string;
+  readonly environment?: Record<string, string>;
+  readonly signal?: AbortSignal;
+}
+
+/** A shell on this machine, outside any run. */
+export function openLocalShell(options: LocalShellOptions = {}): { shell: Shell; close(this: void): Promise<void> } {
+  const { executable = '/bin/sh', environment = {}, signal } = options;
+  const link = new Link(() => localTransport(process.cwd(), process.env), new DescriptorBudget());
+  const pool = link.pool('', () => ({ executable, become: undefined, timeout: 60 }));
+  const user = { name: 'localhost', owner: 'localhost', environment: () => environment, signal };
+  const shell = new TaskShell(user, () => ({ connection: 'local', target: 'local', pool, temporaryBases: () => [tmpdir()] }));
+  return { shell, close: () => link.retire() };
+}

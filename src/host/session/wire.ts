@@ -1,0 +1,135 @@
+/** The shell text that a session sends. Wire text holds one byte in each character. */
+import { TsibleError } from '../../errors/errors.ts';
+import { quote } from '../words.ts';
+
+/** What to run, and in which surroundings. */
+export interface Command {
+  /** Shell text, for which `words` are the arguments. Without it they are a program and its arguments. */
+  readonly script?: string;
+  readonly words: readonly string[];
+  readonly env?: Readonly<Record<string, string>>;
+  readonly cwd?: string;
+  readonly umask?: string;
+  readonly isolated?: boolean;
+}
+
+/** A mark is `\x1e`, the session's token, the request's number, `:`, one of these, a value and a newline. */
+export const Mark = { end: 'e', status: 's', relay: 'r', hungry: 'h' } as const;
+
+/** `_ts_pid` sets `_ts_p` to the id of the subshell that calls it, which `$$` does not give. */
+const OWN_PID = `_ts_pid() { read -r _ts_p _ts_x </proc/self/stat || _ts_p=$(exec sh -c 'echo $PPID'); } 2>/dev/null`;
+
+/** `_ts_kill PID SPARED` ends the descendants of PID, parents first. */
+export const KILL_TREE = `${OWN_PID}
+_ts_kill() {
+  _ts_all=$(if [ -r /proc/self/stat ]; then
+    for f in /proc/[0-9]*/stat; do read -r l <"$f" && p=\${l%% *} && l=\${l##*) ? } && echo "$p:\${l%% *}"; done
+  else ps -A -o pid= -o ppid= | while read -r p l; do echo "$p:$l"; done; fi)
+  _ts_level=" $1 " _ts_found=
+  while [ "$_ts_level" != ' ' ]; do
+    _ts_next=' '
+    for l in $_ts_all; do case $_ts_level in *" \${l#*:} "*) [ "\${l%:*}" = "$2" ] || _ts_next="$_ts_next\${l%:*} ";; esac; done
+    _ts_level=$_ts_next _ts_found=$_ts_found$_ts_next
+  done
+  kill $_ts_found
+} 2>/dev/null`;
+
+/**
+ * The session's own standard error is dropped, and descriptor 9 is the real one.
+ * `_ts_apart` relays a command's output through two pipes. A shell tells death by a signal from `exit 137` only by
+ * complaining of it, so the complaint is caught.
+ */
+export function prologue(token: string): string {
+  return `exec 9>&2 2>/dev/null
+_ts_mark() { printf '\\036${token}%s:%s\\n' "$1" "$2"; }
+_ts_end() { _ts_mark $1 ${Mark.end}$2; _ts_mark $1 ${Mark.end} >&9; }
+${OWN_PID}
+_ts_relay() { _ts_pid; _ts_mark $1 ${Mark.relay}$_ts_p; exec cat 7>&- 9>&-; }
+_ts_apart() { { {
+_ts_r=$(exec 2>&1; (_ts_body) >&7 2>&8 7>&- 8>&- 9>&-; echo "=$?")
+case $_ts_r in =*) _ts_r=\${_ts_r#=};; *) _ts_r=\${_ts_r##*=}; [ $_ts_r -le 128 ] || _ts_r=$((128 - _ts_r));; esac
+_ts_mark $1 ${Mark.status}$_ts_r >&7; _ts_mark $1 ${Mark.status}
+} 8>&1 | _ts_relay $1 >&9; } 7>&1 | _ts_relay $1; }
+_ts_tmp=; trap '[ -z "$_ts_tmp" ] || eval "rm -rf $_ts_tmp"' EXIT; trap exit HUP PIPE TERM
+_ts_end 0 $$
+`;
+}
+
+/**
+ * Copies counted segments from the session's input, asking for each, since the shell and `head` may both read ahead.
+ * If they stop short the command is ended, or it would take half a file for the whole.
+ */
+function feeder(id: number): string {
+  return `{ while _ts_mark ${id} ${Mark.hungry} >&9; read -r _ts_n && [ "$_ts_n" -ge 0 ] || { _ts_pid; _ts_kill $$ $_ts_p; exit; }
+[ "$_ts_n" -gt 0 ]; do head -c "$_ts_n" || { _ts_pid; _ts_kill $$ $_ts_p; kill -9 $$; exit; }; done; }`;
+}
+
+/** Lone surrogates stand for bytes that were not UTF-8, as in Python. */
+export function toWire(text: string): string {
+  if (Buffer.byteLength(text) === text.length) return text;
+  return text.replace(/([\udc80-\udcff])|[^\udc80-\udcff]+/gu, (run, byte: string | undefined) =>
+    byte ? String.fromCharCode(byte.charCodeAt(0) - 0xdc00) : Buffer.from(run).toString('latin1'));
+}
+
+function word(text: string): string {
+  if (text.includes('\0')) throw new TsibleError('A command, path or environment value cannot hold a null byte.');
+  return `'${toWire(text).replaceAll("'", "'\\''")}'`;
+}
+
+/** Bytes 1 and 127 are bash's own escapes, and a leading dash would be an option. */
+function printBytes(bytes: string): string {
+  // oxlint-disable-next-line no-control-regex
+  return `printf '${bytes.replace(/[\0\x01\x7f'\\%]|^-/g, (byte) => `\\${byte.charCodeAt(0).toString(8).padStart(3, '0')}`)}'`;
+}
+
+/** Sets up the command's surroundings. */
+export function preamble({ env, cwd, umask }: Command): string {
+  let text = '';
+  if (cwd !== undefined) text += `cd -P ${word(cwd.startsWith('/') ? cwd : `./${cwd}`)} || exit 126; unset OLDPWD; `;
+  if (umask !== undefined) text += `umask ${word(umask)} || exit 126; `;
+  for (const [name, value] of Object.entries(env ?? {})) {
+    if (!/^[A-Za-z_]\w*$/.test(name)) throw new TsibleError(`'${name}' is not a valid name for an environment variable.`);
+    text += `export ${name}=${word(value)}; `;
+  }
+  return text;
+}
+
+export function execLine(argv: readonly string[]): string {
+  return `exec ${argv.map(word).join(' ')}`;
+}
+
+const MAX_REMEMBERED_SCRIPTS = 256;
+
+/** Writes one session's requests. A script is sent once and kept in a variable, since bash reads its input a byte at a time. */
+export class RequestWriter {
+  readonly #scripts = new Map<string, string>();
+
+  /** The braces keep a request that was cut short from running. */
+  request(id: number, command: Command, stdin: string | { streamed: true } | undefined): string {
+    const surroundings = preamble(command);
+    const { script, words } = command;
+    const start = script === undefined ? execLine(words) : `set -- ${words.map(word).join(' ')}; `;
+    const [definition, evaluation] = script === undefined ? ['', ''] : this.#script(script);
+    const run = command.isolated ? `_ts_apart ${id}` : '(_ts_body) 2>&9 9>&-';
+    let line = `${run} </dev/null`;
+    if (typeof stdin === 'string') line = `${printBytes(stdin)} 9>&- | ${run}`;
+    // Whatever the command leaves unread is drained, or the session would take it for requests.
+    else if (stdin) line = `${KILL_TREE}\n${feeder(id)} | (${run}; _ts_r=$?; cat >/dev/null; exit $_ts_r)`;
+    return `{ ${definition}_ts_body() { ${surroundings}${start}${evaluation}; }; ${line}; _ts_end ${id} $?; }\n`;
+  }
+
+  /** Has the session remove `path` as it ends, however it ends. */
+  static removeAtExit(path: string): string {
+    return `{ _ts_tmp=$_ts_tmp${word(` ${quote(path)}`)}; }\n`;
+  }
+
+  #script(text: string): [definition: string, evaluation: string] {
+    const known = this.#scripts.get(text);
+    if (known) return ['', known];
+    const quoted = word(text);
+    if (this.#scripts.size >= MAX_REMEMBERED_SCRIPTS) return ['', `eval ${quoted}`];
+    const name = `_ts_s${this.#scripts.size}`;
+    this.#scripts.set(text, `eval "$${name}"`);
+    return [`${name}=${quoted}; `, `eval "$${name}"`];
+  }
+}

@@ -1,0 +1,126 @@
+import { StringDecoder } from 'node:string_decoder';
+import { Call, type CallOptions, type StreamName } from './session/call.ts';
+import type { ShellPool } from './session/shell-pool.ts';
+import type { Command } from './session/wire.ts';
+import type { ExecOptions, ExecResult, HostProcess, Identity, Shell } from './shell.ts';
+
+/** Where a task's shell leads. */
+export interface Destination {
+  readonly connection: string;
+  readonly target: string;
+  readonly pool: ShellPool;
+  /** Where to try for a temporary folder, in order. */
+  temporaryBases(): readonly string[];
+}
+
+export interface ShellUser {
+  /** The inventory name of the target. */
+  readonly name: string;
+  /** The host that the task is for. Calls of one owner run in order, and those of different owners in parallel. */
+  readonly owner: string;
+  environment(): Record<string, string>;
+  /** Stops the running command. */
+  readonly signal?: AbortSignal;
+  /** Gets the output of commands that are `live`. */
+  onOutput?(stream: StreamName, text: string): void;
+}
+
+/** These leave no process behind, so they can write straight into the session. */
+const SELF_CONTAINED = new Set(
+  `[ apt-cache apt-mark awk base64 blkid cat chage chattr chgrp chmod chown cmp cp cut date df diff dpkg-query du echo false find findmnt
+  getenforce getent grep groups head hostname id ip ln locale ls lsattr lsblk md5sum mkdir mktemp mv printf ps pwd readlink realpath rm
+  rmdir sed sha1sum sha256sum sha512sum sleep sort stat sysctl systemctl tail test touch tr true uname wc whoami`.split(/\s+/),
+);
+
+/** One task's view of a pool of shells. */
+export class TaskShell implements Shell {
+  readonly name: string;
+  readonly #user: ShellUser;
+  readonly #resolve: () => Destination;
+  #resolved: Destination | undefined;
+  #calls: Set<Call> | undefined;
+
+  constructor(user: ShellUser, resolve: () => Destination) {
+    this.name = user.name;
+    this.#user = user;
+    this.#resolve = resolve;
+  }
+
+  get #destination(): Destination {
+    return (this.#resolved ??= this.#resolve());
+  }
+
+  get connection(): string {
+    return this.#destination.connection;
+  }
+
+  get target(): string {
+    return this.#destination.target;
+  }
+
+  get memo(): Map<string, unknown> {
+    return this.#destination.pool.memo;
+  }
+
+  exec(argv: readonly string[], options: ExecOptions = {}): Promise<ExecResult> {
+    const program = argv[0] ?? '';
+    const isolated = options.isolated ?? (options.live || !SELF_CONTAINED.has(program.slice(program.lastIndexOf('/') + 1)));
+    return this.#run({ words: argv, isolated }, options);
+  }
+
+  script(text: string, args: readonly string[] = [], options: ExecOptions = {}): Promise<ExecResult> {
+    return this.#run({ script: text, words: args, isolated: options.isolated ?? options.live }, options);
+  }
+
+  async spawn(argv: readonly string[]): Promise<HostProcess> {
+    return this.#destination.pool.spawn({ words: argv, env: this.#user.environment() });
+  }
+
+  async identity(): Promise<Identity> {
+    return this.#destination.pool.identity(this.#user.owner);
+  }
+
+  async environment(): Promise<ReadonlyMap<string, string>> {
+    const base = await this.#destination.pool.environment(this.#user.owner);
+    return new Map([...base, ...Object.entries(this.#user.environment())]);
+  }
+
+  async temporaryDirectory(): Promise<string> {
+    return this.#destination.pool.temporaryDirectory(this.#user.owner, this.#destination.temporaryBases());
+  }
+
+  async reset(): Promise<void> {
+    return this.#destination.pool.link.renew();
+  }
+
+  async #run(command: Command, options: ExecOptions): Promise<ExecResult> {
+    const { owner, signal } = this.#user;
+    signal?.throwIfAborted();
+    const { pool } = this.#destination;
+    const { cwd, umask, stdin, timeout, onStdout } = options;
+    const env = { ...this.#user.environment(), ...options.env };
+    const call = new Call({ ...command, cwd, umask, env }, { stdin, timeout, onStdout, watch: options.live ? this.#watcher() : undefined });
+    pool.submit(owner, call);
+    if (!signal) return call.result;
+    const calls = (this.#calls ??= new Set());
+    if (calls.size === 0) signal.addEventListener('abort', this);
+    calls.add(call);
+    try {
+      return await call.result;
+    } finally {
+      calls.delete(call);
+      if (calls.size === 0) signal.removeEventListener('abort', this);
+    }
+  }
+
+  /** The signal's listener. */
+  handleEvent(): void {
+    for (const call of this.#calls ?? []) call.cancel(this.#user.signal?.reason);
+  }
+
+  #watcher(): CallOptions['watch'] {
+    if (!this.#user.onOutput) return undefined;
+    const decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
+    return (stream, chunk) => this.#user.onOutput?.(stream, decoders[stream].write(chunk));
+  }
+}
