@@ -1,0 +1,48 @@
+import type { Collector } from './collector.ts';
+import { distribution } from './distribution.ts';
+import { platform } from './platform.ts';
+import { baseName, lines, type Probe, type Survey, words } from './survey.ts';
+
+const NAMES = new Map([['procd', 'openwrt_init'], ['runit-init', 'runit'], ['svscan', 'svc'], ['openrc-init', 'openrc']]);
+
+const initProbe: Probe = {
+  files: ['/proc/1/comm'],
+  exists: ['/run/systemd/system', '/etc/init', '/sbin/openrc', '/etc/init.d', '/etc/dinit.d'],
+  links: ['/sbin/init'],
+  programs: ['systemctl', 'initctl'],
+};
+
+function linuxInit(seen: Survey): string | undefined {
+  const linked = baseName(seen.link('/sbin/init') ?? '');
+  const first = seen.text('/proc/1/comm') ?? (seen.exists('/run/systemd/system') ? '' : linked);
+  // `init` could be any of them, and a shell is a container's entry point.
+  if (first !== '' && first !== 'init' && !first.endsWith('sh')) return NAMES.get(first) ?? first;
+  const signs = {
+    systemd: seen.has('systemctl') && (seen.exists('/run/systemd/system') || linked === 'systemd'),
+    upstart: seen.has('initctl') && seen.exists('/etc/init'),
+    openrc: seen.exists('/sbin/openrc'),
+    sysvinit: seen.exists('/etc/init.d'),
+    dinit: seen.exists('/etc/dinit.d'),
+  };
+  return Object.entries(signs).find(([, sign]) => sign)?.[0];
+}
+
+export const initSystem: Collector = {
+  name: 'service_mgr',
+  minimal: true,
+  needs: [platform, distribution],
+  probes: [initProbe],
+  collect({ seen, identity: { system } }) {
+    const other = system === 'Darwin' ? 'launchd' : /BSD|DragonFly/.test(system) ? 'bsdinit' : undefined;
+    return { service_mgr: (system === 'Linux' ? linuxInit(seen) : other) ?? 'service' };
+  },
+};
+
+export const systemd: Collector = {
+  name: 'systemd',
+  probes: [{ script: '[ -d /run/systemd/system ] && { part systemd; systemctl --version; }' }],
+  collect({ seen }) {
+    const [title, features] = lines(seen.output('systemd'));
+    return title === undefined ? {} : { systemd: { features, version: Number.parseInt(words(title)[1] ?? '', 10) } };
+  },
+};

@@ -1,0 +1,44 @@
+import { type ExecResult, fail, type Host } from 'tsible/sdk';
+
+/** One part of a change: a command, a command with input, or anything else. */
+export type Step = readonly string[] | { readonly argv: readonly string[]; readonly stdin: string } | (() => Promise<unknown>);
+
+const WITH_SBIN = `PATH=$PATH:/sbin:/usr/sbin:/usr/local/sbin
+command -v "$1" >/dev/null || { printf 'Failed to find required executable "%s" in paths: %s' "$1" "$PATH" >&2; exit 127; }
+exec "$@"`;
+
+/** Runs a program that may be in an `sbin` folder, without a round trip to find it. A missing one fails the task. */
+export async function runTool(host: Host, argv: readonly string[], stdin?: string): Promise<ExecResult> {
+  const result = await host.script(WITH_SBIN, argv, { stdin });
+  if (result.rc === 127 && result.stderr.startsWith('Failed to find required')) fail(result.stderr);
+  return result;
+}
+
+/** `[flag, value]`, or nothing where there is no value. `true` gives the flag alone. */
+export function flag(name: string, value: string | number | boolean | undefined, prefix = ''): string[] {
+  return value === undefined || value === false ? [] : value === true ? [name] : [name, `${prefix}${value}`];
+}
+
+export interface Outcome<Seen> {
+  readonly output: { stdout: string | undefined; stderr: string | undefined };
+  readonly after: Seen;
+}
+
+/** Takes the steps until one fails, then looks again. The look shares the last command's round trip. */
+export async function takeSteps<Seen>(host: Host, steps: readonly Step[], failure: object, look: () => Promise<Seen>): Promise<Outcome<Seen>> {
+  let [stdout, stderr] = ['', ''];
+  let looking: Promise<Seen> | undefined;
+  for (const step of steps) {
+    if (typeof step === 'function') {
+      await step();
+      continue;
+    }
+    const running = 'argv' in step ? runTool(host, step.argv, step.stdin) : runTool(host, step);
+    if (step === steps.at(-1)) looking = look();
+    const [result] = await Promise.all([running, looking]);
+    if (result.rc !== 0) fail(result.stderr || result.stdout, { rc: result.rc, ...failure });
+    stdout += result.stdout;
+    stderr += result.stderr;
+  }
+  return { output: { stdout: stdout || undefined, stderr: stderr || undefined }, after: await (looking ?? look()) };
+}
