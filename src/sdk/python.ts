@@ -1,6 +1,16 @@
+export * from '../values/arithmetic.ts';
 export * from '../values/compare.ts';
 export * from '../values/convert.ts';
+export * from '../values/decimals.ts';
+export { formatValue } from '../values/format-spec.ts';
+export * from '../values/format.ts';
+export * from '../values/limits.ts';
 export * from '../values/literal.ts';
+export * from '../values/markers.ts';
+export * from '../values/named-tuple.ts';
+export * from '../values/random.ts';
+export * from '../values/range.ts';
 export * from '../values/regex.ts';
+export * from '../values/slices.ts';
 export * from '../values/strings.ts';
 export * from '../values/text.ts';

@@ -1,4 +1,5 @@
 import { TsibleError } from '../errors/errors.ts';
+import { repeatText } from './limits.ts';
 
 /** What Python counts as white space, for use inside a character class. */
 export const SPACES = '\\t-\\r\\x1c-\\x20\\x85\\xa0\\u1680\\u2000-\\u200a\\u2028\\u2029\\u202f\\u205f\\u3000';
@@ -74,7 +75,7 @@ export function capitalize(text: string): string {
 export function center(text: string, width: number, fill = ' '): string {
   const margin = Math.max(0, width - characterCount(text));
   const left = Math.floor(margin / 2) + (margin & width & 1);
-  return fill.repeat(left) + text + fill.repeat(margin - left);
+  return repeatText(fill, left) + text + repeatText(fill, margin - left);
 }
 
 const ESCAPED = new Map(Object.entries({ a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v', '\\': '\\' }));

@@ -1,0 +1,49 @@
+import type { TsibleError } from '../errors/errors.ts';
+import { Opaque, Undefined, type Value } from './value.ts';
+
+/** An error that is raised only if the value is used, as in Ansible. Unlike an undefined value, `default` does not hide it. */
+export class Failure extends Undefined {
+  readonly error: TsibleError;
+
+  constructor(error: TsibleError) {
+    super(() => error.message, error.origin);
+    this.error = error;
+  }
+
+  override fail(): never {
+    throw this.error;
+  }
+}
+
+class Blank extends Opaque {
+  readonly typeName = 'Undefined';
+
+  override repr(): string {
+    return 'Undefined';
+  }
+
+  override str(): string {
+    return '';
+  }
+
+  override truthy(): boolean {
+    return false;
+  }
+
+  override items(): Value[] {
+    return [];
+  }
+
+  override data(): Value {
+    return '';
+  }
+}
+
+/** What `a if b` gives when `b` is false. It prints as nothing. */
+export const BLANK: Opaque = new Blank();
+
+/** The first undefined or failed value. */
+export function firstMarker(values: Iterable<Value> | undefined): Undefined | undefined {
+  if (values) for (const value of values) if (value instanceof Undefined) return value;
+  return undefined;
+}
