@@ -9,7 +9,7 @@ export interface Validator {
 export const AJV_OPTIONS: AjvOptions = { allErrors: true, messages: false, strictTypes: false, ownProperties: true };
 
 function schemaOf(option: Option): SchemaObject {
-  if (option.exact) return {};
+  if (option.exact || option.expression) return {};
   if (option.properties) return objectSchema(option.properties, option.required);
   const { type, enum: choices, minimum, maximum, pattern, items } = option;
   const schema = { type, enum: choices, minimum, maximum, pattern, items: items && schemaOf(items) };

@@ -1,7 +1,7 @@
 import type { Host } from '../host/host.ts';
 import type { Surroundings, TemplateContext } from '../template/contracts.ts';
 import type { Plain, PlainObject } from '../values/plain.ts';
-import type { Dict } from '../values/value.ts';
+import type { Dict, Value } from '../values/value.ts';
 import type { Arguments, Constraints, Documented, Options } from './options.ts';
 import type { Plan } from './plan.ts';
 
@@ -20,12 +20,34 @@ export interface PromptRequest {
   readonly signal?: AbortSignal;
 }
 
+/** Changes to the run itself. Variables and figures are kept only if the task succeeds. */
+export interface RunControl {
+  /** As `set_fact` does. With `cacheable` they are facts as well. */
+  setVariables(variables: Dict, options?: { readonly cacheable?: boolean }): void;
+  /** Reads a variables file, whose templates stay templates. */
+  readVariables(path: string): { readonly variables: Value; readonly encrypted: boolean };
+  /** As `include_vars` does. With `merge`, dicts are merged into those of the same names. */
+  includeVariables(variables: Dict, options?: { readonly merge?: boolean }): Dict;
+  /** Each of these two says whether the inventory changed. */
+  addHost(address: string, groups: readonly string[], variables: Dict): { readonly name: string; readonly changed: boolean };
+  joinGroup(group: string, parents: readonly string[]): boolean;
+  setStats(data: Dict, options: { readonly perHost: boolean; readonly aggregate: boolean }): void;
+  /** Has the result printed at any verbosity, or hidden as by `no_log`. */
+  showResult(shown: boolean): void;
+}
+
 /** The running task, and the controller around it. */
 export interface TaskContext extends Surroundings {
   /** The inventory host that the task is for, which differs from `host.name` under `delegate_to`. */
   readonly inventoryHostname: string;
   /** The module's name as the task wrote it. */
   readonly action: string;
+  /** As its banner shows it. */
+  readonly name: string;
+  /** The file that it is written in, and the folder of its role. */
+  readonly file: string | undefined;
+  readonly rolePath: string | undefined;
+  readonly run: RunControl;
   readonly checkMode: boolean;
   readonly diffMode: boolean;
   readonly noLog: boolean;
@@ -77,6 +99,10 @@ export interface ModuleDefinition<O extends Options, Required extends keyof O & 
    * Otherwise `plan` must only look: it may be called early or again, and changes to one machine take turns.
    */
   readonly acts?: boolean;
+  /** It never uses `host`. */
+  readonly onController?: boolean;
+  /** It runs once for all of a batch's hosts, as `pause` does. */
+  readonly oncePerBatch?: boolean;
   /** Under `async` it starts `task.job` on the host by itself, so that the job outlives the run. */
   readonly detaches?: boolean;
   plan(context: ModuleContext<Arguments<O, Required>>): Plan | Promise<Plan>;

@@ -22,6 +22,19 @@ export interface Option {
   readonly secret?: boolean;
   /** Gives the Python value, not plain JavaScript: floats stay floats, and dicts keep their keys' types and order. */
   readonly exact?: boolean;
+  /** An exact or untyped option gets a null that the task gave, in place of its default. */
+  readonly nullable?: boolean;
+  /** Takes bare Jinja expressions, one or a list, as `assert` does, and leaves them for the module to evaluate. */
+  readonly expression?: boolean;
+}
+
+/** A bare expression that the playbook's author wrote. */
+export interface Expression {
+  readonly source: Value;
+  /** As a condition. */
+  holds(): boolean;
+  /** Its text, and its value with a note in place of whatever is undefined. */
+  inspect(): { readonly text: string; readonly value: Value };
 }
 
 export type Options = Readonly<Record<string, Option>>;
@@ -40,6 +53,7 @@ type RequiredOf<O> = O extends { required: readonly (infer Name)[] } ? Name : ne
 
 /** The type that an option's schema describes. `Untyped` stands where it gives none. */
 export type TypeOf<O, Untyped = Plain> = O extends { exact: true } ? Value
+  : O extends { expression: true } ? Expression[]
   : O extends { enum: readonly (infer Choice)[] } ? Choice
   : O extends { type: 'string' } ? string
   : O extends { type: 'integer' | 'number' } ? number

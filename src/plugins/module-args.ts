@@ -1,0 +1,113 @@
+import type { ErrorObject } from 'ajv';
+import { messageOf } from '../errors/errors.ts';
+import { didYouMean } from '../errors/nearest.ts';
+import type { Module } from '../sdk/module.ts';
+import type { Option, Options } from '../sdk/options.ts';
+import { TaskFailure } from '../sdk/plan.ts';
+import { toBoolean } from '../values/convert.ts';
+import { fromPlain, toPlain } from '../values/plain.ts';
+import { str, typeName } from '../values/text.ts';
+import type { Dict, Value } from '../values/value.ts';
+import { type ArgumentType, coerce } from './coerce.ts';
+import { brokenConstraints } from './constraints.ts';
+import type { Validator } from './option-schema.ts';
+
+const TYPES: Record<NonNullable<Option['type']>, ArgumentType> = {
+  string: 'str', integer: 'int', number: 'float', boolean: 'bool', array: 'list', object: 'dict',
+};
+
+/** A task's arguments do not fit the module. `option` is the name at fault, as the task wrote it. */
+export class ArgumentError extends TaskFailure {
+  readonly option: string | undefined;
+
+  constructor(message: string, option?: string) {
+    super(message);
+    this.option = option;
+  }
+}
+
+const aliasTables = new WeakMap<Options, Map<string, string>>();
+
+/** Each option's name, by that name and by its aliases. */
+export function optionNames(options: Options): ReadonlyMap<string, string> {
+  let table = aliasTables.get(options);
+  if (!table) {
+    const pairs = Object.entries(options).flatMap(([name, { aliases = [] }]) => [name, ...aliases].map((alias) => [alias, name] as const));
+    aliasTables.set(options, (table = new Map(pairs)));
+  }
+  return table;
+}
+
+/** YAML reads `yes` as true, so a choice such as `yes` has to be found again. */
+function asChoice(text: string, choices: Option['enum']): string {
+  if (!choices || choices.includes(text) || (text !== 'True' && text !== 'False')) return text;
+  const alike = choices.filter((choice) => typeof choice === 'string' && toBoolean(choice) === (text === 'True'));
+  return alike.length === 1 ? String(alike[0]) : text;
+}
+
+function convert(value: Value, option: Option, name: string): unknown {
+  if (option.exact || option.expression) return value;
+  if (!option.type) return toPlain(value);
+  let converted: Value;
+  try {
+    converted = value === null && option.type === 'string' ? '' : coerce(value, TYPES[option.type]);
+  } catch (error) {
+    throw new ArgumentError(`argument '${name}' is of type ${typeName(value)} and we were unable to convert to ${TYPES[option.type]}: ${messageOf(error)}`, name);
+  }
+  if (Array.isArray(converted)) return converted.map((item) => convert(item, option.items ?? {}, name));
+  if (option.properties) return convertAll(converted as Dict, option.properties).args;
+  return typeof converted === 'string' ? asChoice(converted, option.enum) : toPlain(converted);
+}
+
+function convertAll(given: Dict, options: Options): { args: Record<string, unknown>; named: Set<string> } {
+  const names = optionNames(options);
+  const args = new Map<string, unknown>();
+  const named = new Set<string>();
+  for (const [key, value] of given) {
+    const written = str(key);
+    const name = names.get(written);
+    if (name === undefined) args.set(written, null);
+    else if (value !== null || options[name]!.nullable) {
+      // An alias beats the option's own name, whichever comes first.
+      if (written !== name || !named.has(name)) args.set(name, convert(value, options[name]!, written));
+      named.add(name);
+    }
+  }
+  for (const name in options) {
+    const { default: fallback, exact } = options[name]!;
+    if (fallback !== undefined && !named.has(name)) args.set(name, exact ? fromPlain(fallback) : typeof fallback === 'object' ? structuredClone(fallback) : fallback);
+  }
+  return { args: Object.fromEntries(args), named };
+}
+
+function describe(errors: readonly ErrorObject[], module: Module, action: string, args: Record<string, unknown>): ArgumentError {
+  const ofKind = (keyword: string, param: string): string[] =>
+    errors.filter((error) => error.keyword === keyword).map((error) => [...error.instancePath.split('/').slice(1), String(error.params[param])].join('.'));
+  const unknown = ofKind('additionalProperties', 'additionalProperty').toSorted();
+  if (unknown.length > 0) {
+    const known = [...optionNames(module.options).keys()].toSorted();
+    const message = `Unsupported parameters for (${action}) module: ${unknown.join(', ')}.${didYouMean(unknown[0]!, known)}`;
+    return new ArgumentError(`${message} Supported parameters include: ${known.join(', ')}.`, unknown[0]);
+  }
+  const missing = ofKind('required', 'missingProperty').toSorted();
+  if (missing.length > 0) return new ArgumentError(`missing required arguments: ${missing.join(', ')}`);
+  const { keyword, instancePath, params } = errors[0]!;
+  const path = instancePath.split('/').slice(1);
+  const got = str(fromPlain(path.reduce<unknown>((holder, key) => (holder as Record<string, unknown>)[key], args)));
+  const choices = keyword === 'enum' ? (params['allowedValues'] as unknown[]).map(String) : undefined;
+  const rule = choices ? `be one of: ${choices.join(', ')}`
+    : keyword === 'pattern' ? `match ${String(params['pattern'])}`
+    : keyword === 'type' ? `be of type ${String(params['type'])}`
+    : `be ${String(params['comparison'])} ${String(params['limit'])}`;
+  const hint = choices && didYouMean(got, choices);
+  return new ArgumentError(`value of ${path.filter((part) => !/^\d+$/.test(part)).join('.')} must ${rule}, got: ${got}${hint ? `.${hint}` : ''}`, path[0]);
+}
+
+/** A task's arguments as the module takes them: by their main names, converted, with defaults, and checked. */
+export function checkArguments(module: Module, validate: Validator, given: Dict, action: string): Record<string, unknown> {
+  const { args, named } = convertAll(given, module.options);
+  if (!validate(args)) throw describe(validate.errors ?? [], module, action, args);
+  const [fault] = brokenConstraints(module, args, named);
+  if (fault !== undefined) throw new ArgumentError(fault);
+  return args;
+}
