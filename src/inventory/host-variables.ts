@@ -99,7 +99,7 @@ export class InventoryVariables {
     const extensions = this.#config.get('YAML_FILENAME_EXTENSIONS');
     // A name that starts with a slash is a chroot's path, not a file of this folder.
     const possible = name.indexOf('/') > 0 || entries.has(name) || extensions.some((extension) => entries.has(name + extension));
-    dicts = (possible ? this.#loader.variableFiles(path, name, extensions) : []).flatMap((file) => {
+    dicts = (possible ? this.#loader.variableFiles(path, name, ['', ...extensions]) : []).flatMap((file) => {
       const data = this.#loader.load(file);
       if (isDict(data)) return [data];
       if (!truthy(data)) return [];

@@ -1,0 +1,74 @@
+import type { RunOptions } from '../engine/run-options.ts';
+import { ExitCode } from '../errors/errors.ts';
+import type { Display } from '../output/display.ts';
+import { repr } from '../values/text.ts';
+import { type Flags, type FlagTable, parseCommandLine, UsageError } from './command-line.ts';
+import { RUN_FLAGS } from './flags.ts';
+import { retryFileWriter } from './retry-file.ts';
+import { runOptions, runWithOutputs } from './run-options.ts';
+import { inSession } from './session.ts';
+
+const NAME = 'tsible-playbook';
+
+const FLAGS = {
+  ...RUN_FLAGS,
+  tags: ['-t --tags TAGS', 'list', 'run only the tasks that have one of these tags'],
+  skipTags: ['--skip-tags TAGS', 'list', 'leave out the tasks that have one of these tags'],
+  startAtTask: ['--start-at-task NAME', 'text', 'begin at the first task of this name'],
+  step: ['--step', 'switch', 'ask before each task'],
+  forceHandlers: ['--force-handlers', 'switch', 'run notified handlers even on hosts that have failed'],
+  listTasks: ['--list-tasks', 'switch', 'list the tasks that would run, and run nothing'],
+  listTags: ['--list-tags', 'switch', 'list the tags, and run nothing'],
+  syntaxCheck: ['--syntax-check', 'switch', 'read the playbooks, and run nothing'],
+} as const satisfies FlagTable;
+
+function tagsOf(configured: string[], given: string[] = []): string[] {
+  return [...new Set([...configured, ...given].flatMap((tags) => tags.split(',').map((tag) => tag.trim())))];
+}
+
+async function list(options: RunOptions, flags: Flags<typeof FLAGS>, display: Display): Promise<number> {
+  const { listPlaybooks } = await import('../engine/list.ts');
+  const sorted = (tags: Iterable<string>) => [...new Set(tags)].sort();
+  for (const { file, plays } of await listPlaybooks(options)) {
+    display.line(`\nplaybook: ${file}`);
+    if (!flags.listHosts && !flags.listTasks && !flags.listTags) continue;
+    for (const [index, { name, pattern, tags, hosts, tasks }] of plays.entries()) {
+      display.line(`\n  play #${index + 1} (${pattern.join(',')}): ${name}\tTAGS: [${sorted(tags).join(',')}]`);
+      if (flags.listHosts) {
+        display.line([`    pattern: ${repr([...pattern])}\n    hosts (${hosts.length}):`, ...hosts].join('\n      '));
+      }
+      if (flags.listTasks) {
+        display.line('    tasks:');
+        for (const task of tasks) display.line(`      ${task.name}\tTAGS: [${sorted([...tags, ...task.tags]).join(', ')}]`);
+      }
+      if (flags.listTags) display.line(`      TASK TAGS: [${sorted(tasks.flatMap((task) => [...tags, ...task.tags])).join(', ')}]`);
+    }
+  }
+  return ExitCode.ok;
+}
+
+export async function main(argv: string[]): Promise<number> {
+  const summary = 'Runs Ansible playbooks on the hosts of an inventory.';
+  const { flags, operands } = parseCommandLine({ name: NAME, summary, operands: 'PLAYBOOK...', flags: FLAGS }, argv);
+  return inSession(NAME, flags, async (session) => {
+    const { config, display } = session;
+    if (operands.length === 0) throw new UsageError('Name at least one playbook.', { help: `See ${NAME} --help.` });
+    const listing = Boolean(flags.listHosts ?? flags.listTasks ?? flags.listTags ?? flags.syntaxCheck);
+    const tags = tagsOf(config.get('TAGS_RUN'), flags.tags);
+    // The point of --list-tags is to find every tag, including those of tasks that do not run by default.
+    const defaultTags = flags.listTags ? ['all', 'never'] : ['all'];
+    const options: RunOptions = {
+      ...(await runOptions(flags, session, listing)),
+      playbooks: operands,
+      tags: tags.length > 0 ? tags : defaultTags,
+      skipTags: tagsOf(config.get('TAGS_SKIP'), flags.skipTags),
+      startAtTask: flags.startAtTask,
+      step: flags.step,
+      forceHandlers: flags.forceHandlers,
+      ...(flags.step && { prompt: session.prompt }),
+    };
+    if (listing) return list(options, flags, display);
+    const choice = { stdout: config.get('DEFAULT_STDOUT_CALLBACK'), extra: config.get('CALLBACKS_ENABLED') };
+    return runWithOutputs(options, session, choice, config.get('RETRY_FILES_ENABLED') ? retryFileWriter(session) : undefined);
+  });
+}

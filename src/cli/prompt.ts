@@ -1,0 +1,50 @@
+import { openSync, readSync } from 'node:fs';
+import { harmless, writeAll } from '../output/terminal.ts';
+import type { PromptRequest } from '../sdk/module.ts';
+
+function openTerminal(): number | undefined {
+  try {
+    return openSync('/dev/tty', 'r+');
+  } catch {
+    return undefined;
+  }
+}
+
+/** One byte at a time, so that the rest is left for the next question or command. */
+function readInputLine(): string | undefined {
+  const bytes: number[] = [];
+  const byte = Buffer.alloc(1);
+  while (readSync(0, byte) === 1) {
+    if (byte[0] === 10) return Buffer.from(bytes).toString().replace(/\r$/, '');
+    bytes.push(byte[0]!);
+  }
+  return bytes.length > 0 ? Buffer.from(bytes).toString() : undefined;
+}
+
+/** Asks on the terminal, or on standard input if there is none. Nothing comes back at the end of input or once aborted. */
+export async function ask({ message, hidden, signal }: PromptRequest): Promise<string | undefined> {
+  if (signal?.aborted) return undefined;
+  const descriptor = openTerminal();
+  if (descriptor === undefined) {
+    writeAll('stderr', `${harmless(message)}\n`);
+    return readInputLine();
+  }
+  const [{ createInterface }, { ReadStream, WriteStream }] = await Promise.all([import('node:readline'), import('node:tty')]);
+  const [input, output] = [new ReadStream(descriptor), new WriteStream(openTerminal()!)];
+  const reader = createInterface({ input, output: hidden ? undefined : output, terminal: true, historySize: 0, signal });
+  try {
+    return await new Promise((resolve) => {
+      reader.on('line', resolve).on('close', () => resolve(undefined));
+      // The terminal is raw, so Ctrl-C arrives as a key.
+      reader.on('SIGINT', () => process.kill(process.pid, 'SIGINT'));
+      reader.setPrompt(harmless(message));
+      if (hidden) output.write(harmless(message));
+      else reader.prompt();
+    });
+  } finally {
+    reader.close();
+    if (hidden) output.write('\n');
+    input.destroy();
+    output.destroy();
+  }
+}

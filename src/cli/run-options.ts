@@ -1,0 +1,53 @@
+import { fstatSync } from 'node:fs';
+import type { RunOptions } from '../engine/run-options.ts';
+import { type OutputChoice, openOutputs } from '../output/outputs.ts';
+import type { RunEvent } from '../engine/events.ts';
+import type { SharedFlags } from './flags.ts';
+import { loginPasswords, vaultRequest, vaultSecrets } from './passwords.ts';
+import type { Session } from './session.ts';
+
+/** What the shared flags say about a project. Until `runWithOutputs` takes over, only warnings and messages are shown. */
+export async function projectOptions(flags: SharedFlags, session: Session): Promise<RunOptions> {
+  const { config, display, signal } = session;
+  return {
+    playbooks: [],
+    config,
+    inventory: flags.inventory,
+    limit: flags.limit,
+    extraVars: flags.extraVars,
+    flushCache: flags.flushCache,
+    verbosity: display.verbosity,
+    vaultSecrets: await vaultSecrets(vaultRequest(flags, session), session),
+    signal,
+    onEvent: (event) => display.notice(event),
+  };
+}
+
+/** The same, for a command that reaches hosts unless it is only `listing`. */
+export async function runOptions(flags: SharedFlags, session: Session, listing: boolean): Promise<RunOptions> {
+  const { sshCommonArgs, sshExtraArgs, sftpExtraArgs, scpExtraArgs } = flags;
+  const passwords = listing ? {} : await loginPasswords(flags, session);
+  return {
+    ...(await projectOptions(flags, session)),
+    check: flags.check,
+    diff: flags.diff ?? session.config.get('DIFF_ALWAYS'),
+    connection: { ...passwords, sshCommonArgs, sshExtraArgs, sftpExtraArgs, scpExtraArgs },
+    // As in Ansible, a play asks nothing when standard input is not a terminal.
+    prompt: async (request) => (fstatSync(0).isCharacterDevice() && process.stdin.isTTY ? session.prompt(request) : undefined),
+  };
+}
+
+/** Runs playbooks with their events going to the chosen outputs, and to `watch`. */
+export async function runWithOutputs(options: RunOptions, { config, display }: Session, choice: OutputChoice, watch?: (event: RunEvent) => void): Promise<number> {
+  const { runPlaybooks } = await import('../engine/run.ts');
+  const output = await openOutputs({ config, display, check: Boolean(options.check) }, choice);
+  const onEvent = (event: RunEvent) => {
+    watch?.(event);
+    output.handle(event);
+  };
+  try {
+    return (await runPlaybooks({ ...options, onEvent })).exitCode;
+  } finally {
+    await output.close();
+  }
+}

@@ -1,0 +1,108 @@
+import type { Config } from '../config/config.ts';
+import type { SettingName } from '../config/settings.ts';
+import type { RunEvent } from '../engine/events.ts';
+import { type Diagnostic, messageOf } from '../errors/errors.ts';
+import { styleOf } from './colours.ts';
+import { type DiagnosticContext, formatDiagnostic } from './diagnostics.ts';
+import { type LogLevel, openLog } from './log-file.ts';
+import { harmless, type Stream, type Terminal } from './terminal.ts';
+
+export type Colour = Extract<SettingName, `COLOR_${string}`>;
+
+/** A piece of a line and its colour. */
+export type Span = string | readonly [text: string, colour: Colour | undefined];
+
+const NARROWEST = 79;
+const LOG_LEVELS: Partial<Record<Colour, LogLevel>> = {
+  COLOR_ERROR: 'ERROR',
+  COLOR_UNREACHABLE: 'ERROR',
+  COLOR_WARN: 'WARNING',
+  COLOR_DEPRECATE: 'WARNING',
+};
+
+/** Text for the operator. Whatever goes through here has its control characters spelled out, and reaches the log too. */
+export class Display {
+  readonly terminal: Terminal;
+  readonly verbosity: number;
+  readonly #config: Config;
+  readonly #styles: Map<Colour, (text: string) => string> | undefined;
+  readonly #log: ((level: LogLevel, text: string) => void) | undefined;
+  readonly #reported = new Set<string>();
+
+  constructor(config: Config, terminal: Terminal, verbosity = 0) {
+    this.#config = config;
+    this.terminal = terminal;
+    this.verbosity = verbosity;
+    const wanted = terminal.columns !== undefined && !config.get('ANSIBLE_NOCOLOR') && config.env['TERM'] !== 'dumb';
+    if (wanted || config.get('ANSIBLE_FORCE_COLOR')) this.#styles = new Map();
+    const log = config.get('DEFAULT_LOG_PATH');
+    try {
+      if (log) this.#log = openLog(log, config.env['LOGNAME'] ?? config.env['USER'] ?? String(process.getuid?.()));
+    } catch (error) {
+      this.warning({ message: `The log file cannot be written, so nothing is logged: ${messageOf(error)}` });
+    }
+  }
+
+  get columns(): number {
+    return Math.max(NARROWEST, (this.terminal.columns ?? 0) - 1);
+  }
+
+  /** Ends the line, unless the text does. */
+  line(text: string, colour?: Colour, stream: Stream = 'stdout'): void {
+    this.#emit(this.#paint(text.endsWith('\n') ? text.slice(0, -1) : text, colour), stream, colour);
+  }
+
+  spans(spans: readonly Span[]): void {
+    const text = spans.map((span) => (typeof span === 'string' ? harmless(span) : this.#paint(...span))).join('');
+    this.#emit(text.endsWith('\n') ? text.slice(0, -1) : text, 'stdout');
+  }
+
+  banner(text: string, colour?: Colour): void {
+    const title = text.trim();
+    this.line(`\n${title} ${'*'.repeat(Math.max(3, this.columns - title.length))}`, colour);
+  }
+
+  verbose(text: string, level: number, host?: string): void {
+    const line = host === undefined ? text : `<${host}> ${text}`;
+    if (level === 0) this.line(line);
+    else if (level <= this.verbosity) this.line(line, 'COLOR_VERBOSE', this.#config.get('VERBOSE_TO_STDERR') ? 'stderr' : 'stdout');
+    else if (level <= (this.#config.get('LOG_VERBOSITY') ?? 0)) this.#log?.('INFO', harmless(line));
+  }
+
+  /** Shows the events that look the same in every output. */
+  notice(event: RunEvent): void {
+    if (event.type === 'message') this.verbose(event.text, event.verbosity, event.host);
+    else if ('diagnostic' in event) this[event.type](event.diagnostic);
+  }
+
+  warning(diagnostic: Diagnostic): void {
+    this.#report('WARNING', diagnostic, 'COLOR_WARN');
+  }
+
+  deprecation(diagnostic: Diagnostic): void {
+    if (this.#config.get('DEPRECATION_WARNINGS')) this.#report('DEPRECATION WARNING', diagnostic, 'COLOR_DEPRECATE');
+  }
+
+  error(diagnostic: Diagnostic, context: DiagnosticContext & { stream?: Stream } = {}): void {
+    this.#report('ERROR', diagnostic, 'COLOR_ERROR', context);
+  }
+
+  /** Each is shown once, however many hosts give rise to it. */
+  #report(label: string, diagnostic: Diagnostic, colour: Colour, context: DiagnosticContext & { stream?: Stream } = {}): void {
+    const key = label + JSON.stringify(diagnostic);
+    if (this.#reported.has(key)) return;
+    this.#reported.add(key);
+    this.line(formatDiagnostic(label, diagnostic, context), colour, context.stream ?? 'stderr');
+  }
+
+  #paint(text: string, colour: Colour | undefined): string {
+    if (!colour || !this.#styles) return harmless(text);
+    if (!this.#styles.has(colour)) this.#styles.set(colour, styleOf(this.#config.get(colour)));
+    return this.#styles.get(colour)!(harmless(text));
+  }
+
+  #emit(text: string, stream: Stream, colour?: Colour): void {
+    this.terminal.write(stream, `${text}\n`);
+    this.#log?.((colour && LOG_LEVELS[colour]) ?? 'INFO', text);
+  }
+}

@@ -1,0 +1,73 @@
+import type { Config } from '../config/config.ts';
+import type { Outcome } from '../engine/events.ts';
+import { OptionsError } from '../errors/errors.ts';
+import { toBoolean } from '../values/convert.ts';
+import { formatJson } from '../values/json.ts';
+import type { Dict, Value } from '../values/value.ts';
+import { formatYaml } from '../yaml/format-yaml.ts';
+import type { OutputContext } from './output.ts';
+
+const NEVER_SHOWN = new Set<Value>(['failed', 'skipped', 'exception', 'warnings', 'deprecations']);
+const SHOWN_FROM_VVV = new Set<Value>(['invocation', 'diff']);
+const HIDDEN_IN_DEBUG = new Set<Value>(['changed', 'invocation', 'skip_reason']);
+
+/** A boolean under `[defaults]`, or in the variable of the same name. */
+export function outputFlag(config: Config, key: string, variable = `ANSIBLE_${key.toUpperCase()}`): boolean | undefined {
+  const text = config.option('defaults', key, variable);
+  return text === undefined ? undefined : (toBoolean(text) ?? false);
+}
+
+/** A result without the keys that only the engine needs. */
+export function shownResult({ task, result }: Pick<Outcome, 'task' | 'result'>, verbosity: number): Dict {
+  const debug = task.resolvedAction === 'ansible.builtin.debug';
+  if (debug && result.has('msg')) return new Map([['msg', result.get('msg')!]]);
+  const shown: Dict = new Map();
+  for (const [key, value] of result) {
+    if (NEVER_SHOWN.has(key) || (verbosity < 3 && SHOWN_FROM_VVV.has(key)) || (debug && HIDDEN_IN_DEBUG.has(key))) continue;
+    if (typeof key !== 'string' || !key.startsWith('_ansible_')) shown.set(key, value);
+  }
+  return shown;
+}
+
+/** Prints results as the `callback_result_format` settings ask. */
+export class ResultFormat {
+  readonly #yaml: boolean;
+  readonly #pretty: boolean | undefined;
+  readonly #indent: number;
+  readonly #verbosity: number;
+
+  constructor({ config, display }: OutputContext, forced?: 'yaml' | 'json') {
+    const format = forced ?? config.option('defaults', 'callback_result_format', 'ANSIBLE_CALLBACK_RESULT_FORMAT') ?? 'json';
+    if (format !== 'json' && format !== 'yaml') throw new OptionsError(`callback_result_format must be json or yaml, not '${format}'.`);
+    this.#yaml = format === 'yaml';
+    this.#pretty = outputFlag(config, 'callback_format_pretty');
+    this.#indent = Number(config.option('defaults', 'callback_result_indentation', 'ANSIBLE_CALLBACK_RESULT_INDENTATION')) || 4;
+    this.#verbosity = display.verbosity;
+  }
+
+  result(outcome: Pick<Outcome, 'task' | 'result' | 'verbose'>, spread = false): string {
+    return this.data(shownResult(outcome, this.#verbosity), spread || outcome.verbose);
+  }
+
+  /** `spread` puts JSON on several lines. */
+  data(data: Dict, spread: boolean): string {
+    if (!this.#yaml) {
+      const indent = (this.#pretty ?? (spread || this.#verbosity > 2)) ? this.#indent : undefined;
+      return formatJson(data, { indent, sortKeys: true, ensureAscii: false });
+    }
+    const shown = new Map(data);
+    for (const stream of ['stdout', 'stderr']) {
+      if (this.#pretty !== false && shown.has(stream) && shown.has(`${stream}_lines`)) shown.set(`${stream}_lines`, '<omitted>');
+    }
+    return `\n${this.#toYaml(shown).replace(/^(?=.)/gm, ' '.repeat(this.#indent))}`;
+  }
+
+  /** One side of a diff that is data rather than text. */
+  diffText(data: Value): string {
+    return this.#yaml ? `${this.#toYaml(data).replace(/^(?=.)/gm, '    ')}\n` : `${formatJson(data, { indent: 4, sortKeys: true })}\n`;
+  }
+
+  #toYaml(data: Value): string {
+    return formatYaml(data, { indent: this.#indent, allowUnicode: true, literalBlocks: this.#pretty !== false });
+  }
+}
