@@ -42,7 +42,7 @@ function uniqueName(): string {
 /** The bytes that have to travel. */
 function sizeOf(content: Content): number {
   if (typeof content === 'string' || content instanceof Uint8Array) return encodeText(content).length;
-  return 'hostFile' in content ? 0 : statSync(content.controllerFile).size;
+  return 'hostFile' in content ? 0 : statSync(encodeText(content.controllerFile)).size;
 }
 
 function printCommand(script: Script, bytes: Buffer): string {
@@ -58,13 +58,14 @@ function addContent(script: Script, content: Content, path: string): Buffer | Re
   if (!inMemory && 'hostFile' in content) return void script.add(`cat ${script.path(content.hostFile)} >|${target} || exit`);
   const size = sizeOf(content);
   if (size <= INLINE_BYTES) {
-    const bytes = inMemory ? encodeText(content) : readFileSync(content.controllerFile);
+    const bytes = inMemory ? encodeText(content) : readFileSync(encodeText(content.controllerFile));
     // Not every shell's printf says why it failed.
     return void script.add(`${printCommand(script, bytes)} >|${target} || { echo 'The write failed; the disk may be full.' >&2; exit 1; }`);
   }
   script.add(`cat >|${target} || exit`);
   script.add(`[ $(wc -c <${target}) -eq ${size} ] || { echo 'The transfer was cut short.' >&2; exit 1; }`);
-  return inMemory ? encodeText(content) : createReadStream(content.controllerFile, { highWaterMark: REQUEST_BYTES, end: size - 1 });
+  if (inMemory) return encodeText(content);
+  return createReadStream(encodeText(content.controllerFile), { highWaterMark: REQUEST_BYTES, end: size - 1 });
 }
 
 /**

@@ -119,12 +119,19 @@ export async function attributeChange(host: Host, stat: FileStat, wanted: FileAt
 
 /** The owner, group and mode for a file or folder that is about to be made, or to replace `current`. */
 export async function permissionsFor(host: Host, wanted: FileAttributes, current?: FileStat | 'directory'): Promise<Permissions> {
-  const { owner, group } = wanted;
-  if (wanted.mode === undefined || wanted.mode === null) return { owner, group };
-  const { umask } = await host.identity();
+  const { uid, gid, umask } = await host.identity();
   const isDirectory = current === 'directory';
-  const mode = current && !isDirectory && current.type !== 'link' ? current.mode : (isDirectory ? 0o777 : 0o666) & ~umask;
-  return { owner, group, mode: resolveMode(wanted.mode, { mode, isDirectory, umask }) };
+  // A file that takes the place of a link is a new one, and gets nothing from what the link led to.
+  const overLink = !isDirectory && current?.type === 'link';
+  const base = current && !isDirectory && !overLink ? current.mode : (isDirectory ? 0o777 : 0o666) & ~umask;
+  const mode = wanted.mode === undefined || wanted.mode === null ? undefined : resolveMode(wanted.mode, { mode: base, isDirectory, umask });
+  const { owner, group } = wanted;
+  return overLink ? { owner: owner ?? String(uid), group: group ?? String(gid), mode: mode ?? base } : { owner, group, mode };
+}
+
+/** The attributes that `permissionsFor` leaves out: flags and the SELinux context. */
+export function labelsOf({ attributes, seuser, serole, setype, selevel }: FileAttributes): FileAttributes {
+  return { attributes, seuser, serole, setype, selevel };
 }
 
 async function setFlags(host: Host, { path, flags }: AttributeChange): Promise<void> {
@@ -146,10 +153,12 @@ export async function applyAttributes(host: Host, changes: readonly AttributeCha
 }
 
 /** Gives paths that were just made whatever they still lack, such as flags and a context, and tells how they then stand. */
-export async function settleAttributes(host: Host, stats: readonly FileStat[], wanted: FileAttributes): Promise<readonly FileStat[]> {
+export async function settleAttributes(host: Host, made: readonly (FileStat | undefined)[], wanted: FileAttributes): Promise<FileStat[]> {
+  const stats = made.filter((stat) => stat !== undefined);
   const changes = (await Promise.all(stats.map((stat) => attributeChange(host, stat, wanted)))).filter((entry) => entry !== undefined);
   if (!changes.length) return stats;
-  const [, ...after] = await Promise.all([applyAttributes(host, changes), ...stats.map(({ path, resolved }) => host.stat(resolved ?? path))]);
+  const applied = applyAttributes(host, changes);
+  const [, after] = await Promise.all([applied, Promise.all(stats.map(({ path, resolved }) => host.stat(resolved ?? path)))]);
   return after.filter((stat) => stat !== undefined);
 }
 

@@ -1,11 +1,14 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { createReadStream, readFileSync, statSync } from 'node:fs';
+import { posix } from 'node:path';
 import { operand } from '../../host/files/script.ts';
 import { decodeText, encodeText } from '../../host/files/text.ts';
 import type { ChecksumAlgorithm, Content, FileStat, Host, Permissions } from '../../host/host.ts';
 import { splitWords } from '../commands.ts';
 import { change, type Diff, fail, type Plan, type Result } from '../plan.ts';
-import { describeFile, type FileAttributes, type FileContext, permissionsFor, planAttributes, settleAttributes } from './attributes.ts';
+import {
+  describeFile, type FileAttributes, type FileContext, labelsOf, permissionsFor, planAttributes, settleAttributes,
+} from './attributes.ts';
 
 const READ_AT_ONCE = 1024 * 1024;
 const DEFAULT_DIFF_BYTES = 104_448;
@@ -21,9 +24,10 @@ export type LocalContent = Exclude<Content, { hostFile: string }>;
 
 export async function checksumOf(content: LocalContent, algorithm: ChecksumAlgorithm = 'sha1'): Promise<string> {
   const hash = createHash(algorithm);
-  if (typeof content === 'string' || content instanceof Uint8Array) hash.update(encodeText(content));
-  else if (statSync(content.controllerFile).size <= READ_AT_ONCE) hash.update(readFileSync(content.controllerFile));
-  else for await (const chunk of createReadStream(content.controllerFile, { highWaterMark: READ_AT_ONCE })) hash.update(chunk as Buffer);
+  if (typeof content === 'string' || content instanceof Uint8Array) return hash.update(encodeText(content)).digest('hex');
+  const file = encodeText(content.controllerFile);
+  if (statSync(file).size <= READ_AT_ONCE) hash.update(readFileSync(file));
+  else for await (const chunk of createReadStream(file, { highWaterMark: READ_AT_ONCE })) hash.update(chunk as Buffer);
   return hash.digest('hex');
 }
 
@@ -39,9 +43,10 @@ export async function backupFile(host: Host, path: string): Promise<string | und
   return stdout ? path + stdout : undefined;
 }
 
-async function validateContent(host: Host, content: Content, command: string, permissions: Permissions): Promise<void> {
+/** Runs a `validate` command on a trial copy of the content. The copy ends as `path` does, since some checkers go by the extension. */
+export async function validateContent(host: Host, path: string, content: Content, command: string, permissions: Permissions): Promise<void> {
   if (!command.includes('%s')) fail(`validate must contain %s: ${command}`);
-  const trial = `${await host.temporaryDirectory()}/source-${randomBytes(6).toString('hex')}`;
+  const trial = `${await host.temporaryDirectory()}/source-${randomBytes(6).toString('hex')}${posix.extname(path)}`;
   const words = await Promise.all(splitWords(command).map((word) => host.expandPath(word)));
   const argv = words.map((word) => word.replace(/%[s%]/g, (code) => (code === '%s' ? trial : '%')));
   const [, { rc, stdout, stderr }] = await Promise.all([host.write(trial, content, permissions), host.exec(argv), host.remove(trial)]);
@@ -63,16 +68,19 @@ export async function replaceFile(host: Host, request: Replacement): Promise<{ s
   const { content, current, attributes = {} } = request;
   const path = current?.resolved ?? request.path;
   const permissions = await permissionsFor(host, attributes, current);
-  if (request.validate) await validateContent(host, content, request.validate, permissions);
+  if (request.validate) await validateContent(host, path, content, request.validate, permissions);
   const backup = request.backup && current ? await backupFile(host, path) : undefined;
   const [, written] = await Promise.all([host.write(path, content, { ...permissions, unsafe: attributes.unsafe_writes }), host.stat(path)]);
-  const [stat] = await settleAttributes(host, written ? [written] : [], { ...attributes, owner: undefined, group: undefined, mode: undefined });
+  const [stat] = await settleAttributes(host, [written], labelsOf(attributes));
   return { stat, backupFile: backup };
 }
 
 async function readForDiff(host: Host, content: Content, limit: number): Promise<Buffer | undefined> {
   if (typeof content === 'string' || content instanceof Uint8Array) return content.length > limit ? undefined : encodeText(content);
-  if ('controllerFile' in content) return statSync(content.controllerFile).size > limit ? undefined : readFileSync(content.controllerFile);
+  if ('controllerFile' in content) {
+    const file = encodeText(content.controllerFile);
+    return statSync(file).size > limit ? undefined : readFileSync(file);
+  }
   const size = (await host.stat(content.hostFile, { follow: true }))?.size ?? 0;
   return size > limit ? undefined : await host.read(content.hostFile) ?? Buffer.alloc(0);
 }

@@ -1,0 +1,66 @@
+import { posix } from 'node:path';
+import {
+  attributeChange, change, describeFile, fail, type FileStat, inRuns, operand, type Plan, planAttributes, settleAttributes,
+} from 'tsible/sdk';
+import { joinPath } from '../folders.ts';
+import type { CopyContext } from './options.ts';
+import { findDestination, planSingleFile } from './single-file.ts';
+import { applyTree, compareTree, type TreeEntry } from './tree.ts';
+
+const COPY_TIMES = 'while [ $# -gt 0 ]; do touch -c -r "$1" "$2"; shift 2; done';
+
+/** Files and folders bring their own modes. `mode` is for `dest` itself, whereas the owner and group are for all that it holds. */
+async function planFolder({ host, task, args }: CopyContext, source: FileStat, follow: boolean): Promise<Plan> {
+  const { dest, owner, group } = args;
+  const src = joinPath(source.path, '');
+  const root = source.path.endsWith('/') ? dest : joinPath(dest, posix.basename(source.path));
+  const enforced = { owner, group };
+  const [inside = [], top, existing = []] = await Promise.all([
+    host.list(src, { depth: Infinity, checksum: 'sha1', follow }),
+    host.stat(dest, { follow: true }),
+    (owner ?? group) === undefined ? undefined : host.list(root, { depth: Infinity }),
+  ]);
+  const result = { dest, src: source.path, md5sum: null, checksum: null };
+  if (top && top.type !== 'directory') fail(`Cannot copy the folder ${source.path} onto the file ${dest}`, result);
+
+  const entries = inside.map(({ path: hostFile, type, mode, checksum, linkTarget }): TreeEntry => {
+    const entry = { path: joinPath(root, hostFile.slice(src.length)), attributes: { owner, group, mode } };
+    if (type === 'directory') return { ...entry, type };
+    if (type === 'link') return { ...entry, type, target: linkTarget! };
+    return type === 'file' ? { ...entry, type, content: { hostFile }, checksum } : fail(`Cannot copy invalid source '${hostFile}': not a file`);
+  });
+  entries.unshift({ type: 'directory', path: root, attributes: { owner, group, mode: source.mode }, enforced });
+  const { stale = [], adjustments = [] } = await compareTree(host, entries, true) ?? {};
+  const replaced = new Set(stale.map(({ path }) => path));
+  const owned = await Promise.all(existing.filter(({ path }) => !replaced.has(path)).map((stat) => attributeChange(host, stat, enforced)));
+  const changes = { stale, adjustments: [...adjustments, ...owned.filter((needed) => needed !== undefined)] };
+
+  const attributes = { ...args, mode: args.mode === 'preserve' ? source.mode : args.mode };
+  if (top && !stale.length && !changes.adjustments.length) return planAttributes({ host, task }, { current: top, attributes, result });
+  return change({
+    result: { ...result, ...describeFile(top) },
+    async apply() {
+      await applyTree(host, changes, { force: true });
+      const copied = stale.flatMap((entry) => (entry.type === 'file' && !entry.current ? [entry.path] : []));
+      const pairs = copied.map((path) => [operand(src + path.slice(joinPath(root, '').length)), operand(path)]);
+      await Promise.all(inRuns(pairs, (pair) => pair.join().length).map((run) => host.script(COPY_TIMES, run.flat())));
+      return describeFile((await settleAttributes(host, [await host.stat(dest, { follow: true })], attributes))[0]);
+    },
+  });
+}
+
+export async function planWithinHost(context: CopyContext, src: string, localFollow: boolean): Promise<Plan> {
+  const { host } = context;
+  const [destination, source, md5] = await Promise.all([
+    findDestination(context, posix.basename(src)),
+    host.stat(src, { follow: true, checksum: 'sha1' }),
+    // Hosts in FIPS mode have no MD5, which only the result would show.
+    host.script('[ -f "$1" ] && md5sum <"$1"', [operand(src)]),
+  ]);
+  if (!source) fail(`Source ${src} not found`);
+  if (source.type === 'directory') return planFolder(context, source, localFollow);
+  if (source.type !== 'file') fail(`Cannot copy invalid source '${src}': not a file`);
+  const checksum = source.checksum ?? fail(`Source ${src} not readable`);
+  const md5sum = md5.stdout.split(' ')[0] || undefined;
+  return planSingleFile(context, { content: { hostFile: src }, path: src, checksum, md5sum, mode: () => source.mode }, destination);
+}

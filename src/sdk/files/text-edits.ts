@@ -1,0 +1,80 @@
+import { posix } from 'node:path';
+import type { FileStat, Host } from '../../host/host.ts';
+import { change, type Diff, fail, type Plan, type Result, unchanged } from '../plan.ts';
+import { applyAttributes, type FileAttributes, type FileContext, reviewAttributes } from './attributes.ts';
+import { replaceFile } from './contents.ts';
+import { type Codec, codecFor } from './encodings.ts';
+
+/** A text file as it stands, for `planTextEdit`. */
+export interface TextFile {
+  readonly path: string;
+  /** These two are missing if the file is. */
+  readonly stat?: FileStat;
+  readonly text?: string;
+  readonly codec: Codec;
+}
+
+/** Reads a file that is to be edited, through any symbolic link, in one round trip. */
+export async function openTextFile(host: Host, path: string, encoding?: string): Promise<TextFile> {
+  const reading = host.read(path);
+  // Reading a folder fails, but the stat tells why in Ansible's words.
+  const [stat, link] = await Promise.all([host.stat(path, { follow: true }), host.stat(path), reading.catch(() => {})]);
+  if (stat?.type === 'directory') fail(`Path ${path} is a directory !`, { rc: 256 });
+  const [bytes, codec] = await Promise.all([reading, codecFor(encoding)]);
+  return { path: link && !stat ? await host.realPath(path) : path, stat, text: bytes && codec.decode(bytes), codec };
+}
+
+export interface TextEdit {
+  readonly file: TextFile;
+  /** The new text. Without it, or if it is the same, only the attributes are seen to. */
+  readonly text: string | undefined;
+  readonly options: FileAttributes & { readonly backup?: boolean; readonly validate?: string };
+  /** The result's `msg`, if the text changes. */
+  readonly message: string;
+  readonly result?: Result;
+  /** The result's key for the backup's name; `backup_file` by default. */
+  readonly backupKey?: string;
+  /** Shows the text's diff alone, under the bare path. */
+  readonly plainDiff?: boolean;
+}
+
+/** The plan for "this text file shall read thus". A missing file is made, with its folders. */
+export async function planTextEdit(context: FileContext, edit: TextEdit): Promise<Plan> {
+  const { host, task } = context;
+  const { file: { path, stat, text: before, codec }, text = before, options } = edit;
+  const edited = text !== before;
+  const needed = stat && await reviewAttributes(context, stat, options);
+  const msg = [edited && edit.message, needed && 'ownership, perms or SE linux context changed'].filter(Boolean).join(' and ');
+  const result = { msg, ...edit.result };
+  const headers = (part: string): Diff => {
+    const header = edit.plainDiff ? path : `${path} (${part})`;
+    return { before_header: header, after_header: header };
+  };
+  const textDiff = { before: task.diffMode ? before ?? '' : '', after: task.diffMode ? text ?? '' : '', ...headers('content') };
+  const diff = edit.plainDiff ? textDiff : [textDiff, { before: needed?.before, after: needed?.after, ...headers('file attributes') }];
+  if (!edited && !needed) return unchanged(result);
+  return change({
+    diff,
+    result,
+    async apply() {
+      if (!edited) return applyAttributes(host, [needed!]);
+      const { backup, validate } = options;
+      const content = codec.encode(text!);
+      const [, { backupFile }] = await Promise.all([
+        stat ?? host.script('[ -d "$1" ] || mkdir -p -- "$1"', [posix.dirname(path)]),
+        replaceFile(host, { path, content, current: stat, attributes: options, backup, validate }),
+      ]);
+      return backupFile ? { [edit.backupKey ?? 'backup_file']: backupFile } : undefined;
+    },
+  });
+}
+
+/** The lines of a text, each with its own ending: LF, CRLF or CR. */
+export function linesOf(text: string): string[] {
+  return text.match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? [];
+}
+
+/** The ending to give new lines in this text. */
+export function lineEndingOf(text: string): string {
+  return /^[^\n]*\r\n/.test(text) ? '\r\n' : '\n';
+}
