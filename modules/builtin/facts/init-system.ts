@@ -1,7 +1,8 @@
+import type { Host } from 'tsible/sdk';
 import type { Collector } from './collector.ts';
 import { distribution } from './distribution.ts';
 import { platform } from './platform.ts';
-import { baseName, lines, type Probe, type Survey, words } from './survey.ts';
+import { baseName, lines, type Probe, survey, type Survey, words } from './survey.ts';
 
 const NAMES = new Map([['procd', 'openwrt_init'], ['runit-init', 'runit'], ['svscan', 'svc'], ['openrc-init', 'openrc']]);
 
@@ -27,15 +28,22 @@ function linuxInit(seen: Survey): string | undefined {
   return Object.entries(signs).find(([, sign]) => sign)?.[0];
 }
 
+function initOf(seen: Survey, system: string): string {
+  const other = system === 'Darwin' ? 'launchd' : /BSD|DragonFly/.test(system) ? 'bsdinit' : undefined;
+  return (system === 'Linux' ? linuxInit(seen) : other) ?? 'service';
+}
+
+export async function detectInitSystem(host: Host): Promise<string> {
+  const [seen, { system }] = await Promise.all([survey(host, [initProbe]), host.identity()]);
+  return initOf(seen, system);
+}
+
 export const initSystem: Collector = {
   name: 'service_mgr',
   minimal: true,
   needs: [platform, distribution],
   probes: [initProbe],
-  collect({ seen, identity: { system } }) {
-    const other = system === 'Darwin' ? 'launchd' : /BSD|DragonFly/.test(system) ? 'bsdinit' : undefined;
-    return { service_mgr: (system === 'Linux' ? linuxInit(seen) : other) ?? 'service' };
-  },
+  collect: ({ seen, identity }) => ({ service_mgr: initOf(seen, identity.system) }),
 };
 
 export const systemd: Collector = {

@@ -20,7 +20,7 @@ export function kernelOf(seen: Survey): { node: string; release: string; version
 }
 
 /** The resolver is asked only where the start of /etc/hosts does not settle the name by itself. */
-const nameProbe: Probe = {
+export const nameProbe: Probe = {
   files: ['/etc/hosts', '/var/lib/dbus/machine-id', '/etc/machine-id', '/proc/self/maps'],
   script: `if [ -r /proc/sys/kernel/hostname ]; then read -r node </proc/sys/kernel/hostname; else node=$(uname -n); fi
 found=0 count=0
@@ -34,7 +34,7 @@ fi`,
 };
 
 /** The first dotted name of the address that the host's own name has. */
-function qualifiedName(seen: Survey, node: string): string {
+export function qualifiedName(seen: Survey, node: string): string {
   const table = lines(seen.text('/etc/hosts')).map((line) => words(line.split('#')[0]));
   const address = table.find((entry) => entry.includes(node, 1))?.[0];
   const resolved = seen.output('names');

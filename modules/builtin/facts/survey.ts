@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Host } from 'tsible/sdk';
+import { fail, type Host } from 'tsible/sdk';
 
 /** What to find out about a host. Paths are shell words, so they may hold globs. */
 export interface Probe {
@@ -9,7 +9,10 @@ export interface Probe {
   /** Paths whose link targets and inodes matter. All of a survey's are read by one `ls`. */
   readonly links?: readonly string[];
   readonly programs?: readonly string[];
-  /** Shell text. `part NAME` starts a named piece of output, and `has PROGRAM` tests for a program. */
+  /**
+   * Shell text. `part NAME` starts a named piece of output, `ask NAME COMMAND...` makes one of all that a command prints,
+   * `has PROGRAM` tests for a program, and `need PROGRAM` fails the task without it.
+   */
   readonly script?: string;
   /** Like `script`, but run while the environment is still the task's own. */
   readonly prelude?: string;
@@ -99,6 +102,11 @@ export class Survey {
   output(part: string): string | undefined {
     return this.parts.get(part)?.trim();
   }
+
+  /** The exit status of a command that `ask` ran. */
+  status(part: string): number {
+    return Number(this.output(`status ${part}`));
+  }
 }
 
 function assemble(probes: readonly Probe[]): string {
@@ -108,6 +116,8 @@ function assemble(probes: readonly Probe[]): string {
     'mark=$1; shift',
     String.raw`part() { printf '\n%s%s\n' "$mark" "$1"; }`,
     'has() { command -v "$1" >/dev/null; }',
+    'need() { has "$1" || { part missing; printf \'"%s" in paths: %s\' "$1" "$PATH"; exit; }; }',
+    'ask() { asked=$1; shift; part "$asked"; "$@" 2>&1; status=$?; part "status $asked"; echo $status; return $status; }',
     ...all('prelude'),
     'export LC_ALL=C PATH="$PATH:/sbin:/usr/sbin:/usr/local/sbin"; unset QUOTING_STYLE GREP_OPTIONS CLICOLOR_FORCE',
     'part exists',
@@ -116,7 +126,7 @@ function assemble(probes: readonly Probe[]): string {
     ...step('files', (list) => `part files; grep -as '' /dev/null ${list}`),
     ...step('links', (list) => `part links; ls -dlni ${list}`),
     ...all('script'),
-    'true',
+    'part end',
   ].join('\n');
 }
 
@@ -124,7 +134,11 @@ function assemble(probes: readonly Probe[]): string {
 export async function survey(host: Host, probes: readonly Probe[], args: readonly string[] = []): Promise<Survey> {
   // No file or program can know the mark, so none can pass its text off as another part.
   const mark = `${randomUUID()}:`;
-  const { stdout } = await host.script(assemble(probes), [mark, ...args]);
+  const { stdout, stderr } = await host.script(assemble(probes), [mark, ...args]);
   const pieces = stdout.split(`\n${mark}`).slice(1);
-  return new Survey(new Map(pieces.map((piece) => [piece.slice(0, piece.indexOf('\n')), piece.slice(piece.indexOf('\n') + 1)])));
+  const parts = new Map(pieces.map((piece) => [piece.slice(0, piece.indexOf('\n')), piece.slice(piece.indexOf('\n') + 1)]));
+  if (parts.has('missing')) fail(`Failed to find required executable ${parts.get('missing')}`);
+  // Half an answer would read as "not there", and a module would act on that.
+  if (!parts.has('end')) fail(`Could not examine the host: ${stderr.trim()}`);
+  return new Survey(parts);
 }

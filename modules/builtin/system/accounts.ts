@@ -11,7 +11,8 @@ export const LOOKUP_FUNCTION = String.raw`lookup() {
     if [ "$3" ]; then field=@{entry#*:*:}; else field=$entry; fi
     case $field in "$2":*) printf '%s\n' "$entry"; return; esac
   done <"/etc/$1"
-  [ $most != -1 ] && entry=$(getent "$1" -- "$2") && { [ "$3" ] || [ "@{entry%%:*}" = "$2" ] || [ "$(expr "$2" : '[0-9]*$')" = 0 ]; } && printf '%s\n' "$entry"
+  [ $most != -1 ] && entry=$(getent "$1" -- "$2") || return
+  case $3:$2 in :*[!0-9]* | id:* | ":@{entry%%:*}") printf '%s\n' "$entry" ;; *) false; esac
 }`.replaceAll('@{', '${');
 
 /** Alpine, and any host without the shadow suite, has BusyBox's adduser and addgroup. */

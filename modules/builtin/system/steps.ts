@@ -1,4 +1,4 @@
-import { type ExecResult, fail, type Host } from 'tsible/sdk';
+import { type ExecResult, fail, type Host, joinWords } from 'tsible/sdk';
 
 /** One part of a change: a command, a command with input, or anything else. */
 export type Step = readonly string[] | { readonly argv: readonly string[]; readonly stdin: string } | (() => Promise<unknown>);
@@ -17,6 +17,19 @@ export async function runTool(host: Host, argv: readonly string[], stdin?: strin
 /** `[flag, value]`, or nothing where there is no value. `true` gives the flag alone. */
 export function flag(name: string, value: string | number | boolean | undefined, prefix = ''): string[] {
   return value === undefined || value === false ? [] : value === true ? [name] : [name, `${prefix}${value}`];
+}
+
+/** `runTool`, which fails the task unless the status is 0. */
+export async function mustRun(host: Host, argv: readonly string[], complaint?: (result: ExecResult) => string): Promise<ExecResult> {
+  const result = await runTool(host, argv);
+  if (result.rc === 0) return result;
+  const { rc, stdout, stderr } = result;
+  return complaint ? fail(complaint(result)) : fail(stderr.trimEnd() || stdout.trimEnd(), { cmd: joinWords(argv), rc, stdout, stderr });
+}
+
+/** Refuses a name that a tool would take for an option. */
+export function checkOperand(what: string, value: string): void {
+  if (value === '' || /^-|\n/.test(value)) fail(`${JSON.stringify(value)} is not a valid ${what}.`);
 }
 
 export interface Outcome<Seen> {
