@@ -1,3 +1,4 @@
+import { escapeField } from '../builtin/facts/mounts.ts';
 import { words } from '../builtin/facts/survey.ts';
 
 export interface FstabEntry {
@@ -7,10 +8,6 @@ export interface FstabEntry {
   readonly opts: string;
   readonly dump: string;
   readonly passno: string;
-}
-
-function escapeField(field = ''): string {
-  return field.replace(/[\\ &\t\n]/g, (character) => `\\${character.charCodeAt(0).toString(8).padStart(3, '0')}`);
 }
 
 const fieldsOf = (line: string) => words(line.replace(/(^|\s)#.*/, ''));

@@ -3,15 +3,15 @@ import { baseName, lines, type Probe, type Survey, words } from './survey.ts';
 
 const BLOCK = '/sys/block';
 const ATTRIBUTES = [
-  'size', 'removable', 'dm/name', '*/start', '*[0-9]/size',
+  'size', 'removable', 'dm/name', '*[0-9]/start', '*[0-9]/size',
   ...['vendor', 'model', 'serial', 'sas_address', 'sas_device_handle'].map((name) => `device/${name}`),
   ...['rotational', 'scheduler', 'logical_block_size', 'discard_granularity', 'discard_max_hw_bytes'].map((name) => `queue/${name}`),
 ];
 
-/** Where no udev keeps /dev/disk, lsblk reads the UUIDs from the disks. */
+/** Where no udev keeps /dev/disk, lsblk reads the UUIDs from the disks. It follows `usageProbe`, which tells whether any is mounted. */
 export const uuidProbe: Probe = {
   links: ['/dev/disk/by-uuid/*', '/dev/mapper/*'],
-  script: '[ ! -d /dev/disk/by-uuid ] && [ ! -e /run/systemd/container ] && has lsblk && { part uuids; lsblk -lnp -o NAME,UUID -e 2; }',
+  script: '[ "$disks" ] && [ ! -d /dev/disk/by-uuid ] && has lsblk && { part uuids; lsblk -lnp -o NAME,UUID -e 2; }',
 };
 
 export const deviceProbe: Probe = {

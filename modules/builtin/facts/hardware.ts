@@ -107,7 +107,7 @@ export const hardware: Collector = {
   name: 'hardware',
   aliases: ['processor', 'processor_cores', 'processor_count', 'mounts', 'devices'],
   needs: [platform],
-  probes: [probe, deviceProbe, uuidProbe, ...mountProbes],
+  probes: [probe, deviceProbe, ...mountProbes, uuidProbe],
   collect({ seen, known, warn }) {
     const darwin = seen.output('darwin');
     if (darwin) return macHardware(darwin);

@@ -2,7 +2,7 @@ import { defineModule, fail, fnmatch, type Host, joinWords, unchanged } from 'ts
 import { mustRun } from '../system/steps.ts';
 import type { Facts } from './collector.ts';
 import { deviceUuid, uuidProbe } from './devices.ts';
-import { unescapeField, usageOf, usageProbe } from './mounts.ts';
+import { escapeField, unescapeField, usageOf, usageProbe } from './mounts.ts';
 import { baseName, lines, survey, words } from './survey.ts';
 
 const DYNAMIC = ['/etc/mtab', '/proc/mounts', '/etc/mnttab'];
@@ -69,8 +69,8 @@ export default defineModule({
     const sources = new Set((args.sources?.length ? args.sources : ['all']).flatMap((source) => GROUPS.get(source) ?? source));
     const all = await readSources(host, [...sources], task.given.get('mount_binary') === null ? undefined : args.mount_binary);
     const typed = all.filter(({ fstype }) => matchesAny(fstype, args.fstypes));
-    const table = typed.map(({ mount, fstype }) => `- ${mount.replaceAll('\\', '\\134').replaceAll(' ', '\\040')} ${fstype}`);
-    const seen = await survey(host, [uuidProbe, usageProbe(joinWords(['printf', '%s\\n', ...table]), args.timeout ?? 86_400)]);
+    const table = typed.map(({ device, mount, fstype }) => [device, mount, fstype].map(escapeField).join(' '));
+    const seen = await survey(host, [usageProbe(joinWords(['printf', '%s\\n', ...table]), args.timeout ?? 86_400), uuidProbe]);
     const usage = usageOf(seen);
     const warnings: string[] = [];
     const entries = typed.flatMap((entry) => {

@@ -3,6 +3,10 @@ import { deviceUuid } from './devices.ts';
 import { lines, type Probe, type Survey, words } from './survey.ts';
 
 /** Mount tables write a space as `\040`. */
+export function escapeField(field = ''): string {
+  return field.replace(/[\\ &\t\n]/g, (character) => `\\${character.charCodeAt(0).toString(8).padStart(3, '0')}`);
+}
+
 export function unescapeField(field: string): string {
   return field.replace(/\\([0-3][0-7]{2})/g, (_, octal: string) => String.fromCodePoint(Number.parseInt(octal, 8)));
 }
@@ -16,7 +20,8 @@ export function usageProbe(selection: string, timeout: number): Probe {
     script: String.raw`measure() {
   format='%S %s %b %a %c %d %n'; set --
   while read -r device point type rest; do
-    case $point in *\\*) point=$(printf '%s\n' "$point" | sed 's/\\040/ /g; s/\\011/	/g; s/\\134/\\/g'); esac
+    case $point in *\\*) point=$(printf '%s\n' "$point" | sed 's/\\040/ /g; s/\\011/	/g; s/\\046/\&/g; s/\\134/\\/g'); esac
+    case $device in /dev/*) disks=yes; esac
     case $type in
       autofs) ;;
       nfs* | cifs | smb* | ceph | glusterfs | fuse.*) if has timeout; then limit='timeout -s KILL ${timeout}'; else limit=; fi
@@ -26,7 +31,7 @@ export function usageProbe(selection: string, timeout: number): Probe {
   done
   [ $# = 0 ] || stat -f -c "$format" "$@"
 }
-part usage; measure <<END
+disks=; part usage; measure <<END
 $(${selection})
 END`,
   };
