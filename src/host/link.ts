@@ -13,7 +13,7 @@ export class Link implements Transport, Evictable {
   readonly #pools = new Map<string, ShellPool>();
   #loading: Promise<Transport> | undefined;
   #transport: Transport | undefined;
-  #connectionPaid: Promise<void> | undefined;
+  #connectionPaid: Promise<number> | undefined;
   #opening = 0;
   #retired = false;
 
@@ -38,7 +38,7 @@ export class Link implements Transport, Evictable {
     try {
       const transport = (this.#transport ??= await (this.#loading ??= Promise.resolve(this.#load())));
       const { connection, channel: cost } = (this.descriptors = transport.descriptors);
-      await (this.#connectionPaid ??= this.#budget.take(connection, options?.urgent));
+      await (this.#connectionPaid ??= this.#budget.take(connection, options?.urgent).then(() => connection));
       await this.#budget.take(cost, options?.urgent);
       return await this.#openPaid(transport, argv, options);
     } finally {
@@ -89,7 +89,7 @@ export class Link implements Transport, Evictable {
     this.#transport?.close();
     const paid = this.#connectionPaid;
     this.#connectionPaid = undefined;
-    void paid?.then(() => this.#budget.give(this.descriptors.connection));
+    void paid?.then((count) => this.#budget.give(count));
   }
 
   async #openPaid(transport: Transport, argv: readonly string[], options?: ChannelOptions): Promise<Channel> {

@@ -1,4 +1,3 @@
-import { tmpdir } from 'node:os';
 import { DescriptorBudget } from './descriptor-budget.ts';
 import { Link } from './link.ts';
 import type { Shell } from './shell.ts';
@@ -18,6 +17,6 @@ export function openLocalShell(options: LocalShellOptions = {}): { shell: Shell;
   const link = new Link(() => localTransport(process.cwd(), process.env), new DescriptorBudget());
   const pool = link.pool('', () => ({ executable, become: undefined, timeout: 60 }));
   const user = { name: 'localhost', owner: 'localhost', environment: () => environment, signal };
-  const shell = new TaskShell(user, () => ({ connection: 'local', target: 'local', pool, temporaryBases: () => [tmpdir()] }));
+  const shell = new TaskShell(user, () => ({ connection: 'local', target: 'local', pool }));
   return { shell, close: () => link.retire() };
 }

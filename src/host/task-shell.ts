@@ -2,6 +2,7 @@ import { StringDecoder } from 'node:string_decoder';
 import { Call, type CallOptions, type StreamName } from './session/call.ts';
 import type { ShellPool } from './session/shell-pool.ts';
 import type { Command } from './session/wire.ts';
+import type { HostSettings } from './settings.ts';
 import type { ExecOptions, ExecResult, HostProcess, Identity, Shell } from './shell.ts';
 
 /** Where a task's shell leads. */
@@ -9,8 +10,7 @@ export interface Destination {
   readonly connection: string;
   readonly target: string;
   readonly pool: ShellPool;
-  /** Where to try for a temporary folder, in order. */
-  temporaryBases(): readonly string[];
+  readonly settings?: HostSettings;
 }
 
 export interface ShellUser {
@@ -86,7 +86,11 @@ export class TaskShell implements Shell {
   }
 
   async temporaryDirectory(): Promise<string> {
-    return this.#destination.pool.temporaryDirectory(this.#user.owner, this.#destination.temporaryBases());
+    const { pool, settings } = this.#destination;
+    const own = settings?.text({ variables: ['remote_tmp'], option: ['defaults', 'remote_tmp', 'ANSIBLE_REMOTE_TEMP', 'ANSIBLE_REMOTE_TMP'] });
+    const shared = settings?.list({ variables: ['system_tmpdirs'], option: ['defaults', 'system_tmpdirs', 'ANSIBLE_SYSTEM_TMPDIRS'] });
+    const bases = settings ? [own ?? '~/.ansible/tmp', ...(shared ?? ['/var/tmp', '/tmp'])] : [];
+    return pool.temporaryDirectory(this.#user.owner, [...new Set([...bases, '/tmp', '/dev/shm'])]);
   }
 
   async reset(): Promise<void> {

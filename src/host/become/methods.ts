@@ -9,6 +9,8 @@ export interface BecomeSettings {
   readonly flags: string | undefined;
   /** Words that a password prompt starts with, for a host in another language. */
   readonly prompts?: readonly string[];
+  /** Where sudo starts the shell. */
+  readonly directory?: string;
 }
 
 /** How to run a shell as another user. */
@@ -29,8 +31,9 @@ type Method = Pick<Become, 'prompt' | 'readsInput' | 'needsTerminal' | 'command'
 
 const SUDO_PROMPT = '[sudo via tsible] password:';
 
-function sudo({ user, password, exe = 'sudo', flags = '-H -S -n' }: BecomeSettings): Method {
+function sudo({ user, password, directory, exe = 'sudo', flags = '-H -S -n' }: BecomeSettings): Method {
   let words = splitWords(flags);
+  if (directory) words.push(`--chdir=${directory}`);
   if (password !== undefined) {
     words = words.filter((flag) => flag !== '-n' && flag !== '--non-interactive').map((flag) => flag.replace(/^(-\w*)n(\w*)$/, '$1$2'));
   }

@@ -1,7 +1,8 @@
 import { Readable } from 'node:stream';
 import { TsibleError } from '../../errors/errors.ts';
+import { encodeText } from '../files/text.ts';
 import type { ExecOptions, ExecResult } from '../shell.ts';
-import { type Command, toWire } from './wire.ts';
+import type { Command } from './wire.ts';
 
 export type StreamName = 'stdout' | 'stderr';
 
@@ -49,7 +50,7 @@ async function* segmentsOf(source: Readable): AsyncGenerator<Buffer, void> {
 function prepareInput(stdin: CallOptions['stdin']): string | Readable | undefined {
   if (stdin === undefined || stdin instanceof Readable) return stdin;
   if (stdin.length === 0) return undefined;
-  const bytes = typeof stdin === 'string' ? Buffer.from(toWire(stdin), 'latin1') : Buffer.from(stdin.buffer, stdin.byteOffset, stdin.length);
+  const bytes = encodeText(stdin);
   return bytes.length <= MAX_INLINE_BYTES ? bytes.toString('latin1') : Readable.from([bytes]);
 }
 

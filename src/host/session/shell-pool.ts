@@ -51,6 +51,12 @@ export class ShellPool implements SessionHolder {
     this.#growth ??= setTimeout(() => this.#grow(), PATIENCE_MS);
   }
 
+  /** Starts a shell for whoever comes first. If it fails before then, that is forgotten, since the host may yet come up. */
+  warm(): void {
+    if (this.#sessions.size > 0) return;
+    this.#open('').owner = undefined;
+  }
+
   /** It is asked along with the first request, since so many modules need it before they can ask anything else. */
   identity(owner: string): Promise<Identity> {
     if (!this.#identity && this.#sessions.size === 0) this.#open(owner);

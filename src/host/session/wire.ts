@@ -1,5 +1,6 @@
 /** The shell text that a session sends. Wire text holds one byte in each character. */
 import { TsibleError } from '../../errors/errors.ts';
+import { encodeText } from '../files/text.ts';
 import { quote } from '../words.ts';
 
 /** What to run, and in which surroundings. */
@@ -64,11 +65,8 @@ function feeder(id: number): string {
 [ "$_ts_n" -gt 0 ]; do head -c "$_ts_n" || { _ts_pid; _ts_kill $$ $_ts_p; kill -9 $$; exit; }; done; }`;
 }
 
-/** Lone surrogates stand for bytes that were not UTF-8, as in Python. */
-export function toWire(text: string): string {
-  if (Buffer.byteLength(text) === text.length) return text;
-  return text.replace(/([\udc80-\udcff])|[^\udc80-\udcff]+/gu, (run, byte: string | undefined) =>
-    byte ? String.fromCharCode(byte.charCodeAt(0) - 0xdc00) : Buffer.from(run).toString('latin1'));
+function toWire(text: string): string {
+  return Buffer.byteLength(text) === text.length ? text : encodeText(text).toString('latin1');
 }
 
 function word(text: string): string {

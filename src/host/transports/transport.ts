@@ -33,3 +33,15 @@ export interface Transport {
   blame?(end: ChannelEnd, output: string): Error | undefined;
   close(): void;
 }
+
+/** A machine and a login, as a host's settings name them. */
+export interface Endpoint {
+  /** Equal where one connection can serve. */
+  readonly key: string;
+  /** Equal for the same machine. */
+  readonly target: string;
+  readonly login: string | undefined;
+  /** Seconds. */
+  readonly timeout?: number;
+  load(this: void): Transport | Promise<Transport>;
+}
