@@ -101,7 +101,7 @@ const MARKS: readonly Mark[] = [
 function generalRelease(seen: Survey): Record<string, string> {
   const os = assignments(seen.text(OS_RELEASE) ?? seen.text('/usr/lib/os-release'));
   const lsbFile = assignments(seen.text('/etc/lsb-release'));
-  const legacy = seen.text('/etc/centos-release') ?? seen.text('/etc/redhat-release') ?? seen.text('/etc/system-release') ?? '';
+  const legacy = ['centos', 'oracle', 'redhat'].map((vendor) => seen.text(`/etc/${vendor}-release`)).find(Boolean) ?? '';
   const exacter = { centos: /\d+\.\d+/.exec(legacy)?.[0], debian: /^\d+\.[\d.]+/.exec(seen.text('/etc/debian_version') ?? '')?.[0] };
   const fallback = lsbFile.DISTRIB_RELEASE ?? /\d[\d.]*/.exec(legacy)?.[0] ?? seen.text('/etc/debian_version');
   const id = os.ID ?? lsbFile.DISTRIB_ID ?? 'OtherLinux';
