@@ -10,6 +10,7 @@ export { parseKeyValues, splitArguments, unquote } from '../playbook/key-value.t
 export { exact, fromPlain, type Plain, type PlainObject, toPlain } from '../values/plain.ts';
 export { type Dict, dict, isDict, OMIT, Opaque, Tuple, tuple, Undefined, UndefinedError, type Value } from '../values/value.ts';
 export * from './commands.ts';
+export * from './expect.ts';
 export * from './files.ts';
 export * from './formats.ts';
 export * from './module.ts';
@@ -17,3 +18,4 @@ export type * from './options.ts';
 export * from './plan.ts';
 export * from './python.ts';
 export * from './template-plugins.ts';
+export * from './versions.ts';

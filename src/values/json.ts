@@ -107,7 +107,8 @@ export function parseJson(text: string): Value {
 
 export interface JsonFormat {
   readonly indent?: number | string;
-  readonly sortKeys?: boolean;
+  /** Ansible sorts keys as the text that they become; up to 2.18 it sorted them `by-value`. */
+  readonly sortKeys?: boolean | 'by-value';
   readonly ensureAscii?: boolean;
   /** Between items, and after a key. */
   readonly separators?: readonly [string, string];
@@ -151,7 +152,7 @@ export function formatJson(root: Value, { indent, sortKeys = false, ensureAscii 
       parts.length === 0 ? open + close : open + inner + parts.join(comma + inner) + margin + close;
     if (Array.isArray(value)) return enclose('[', Array.from(value, (item) => write(item, inner, depth + 1)), ']');
     const entries = [...value];
-    if (sortKeys) entries.sort(([a], [b]) => compare(a, b));
+    if (sortKeys) entries.sort(([a], [b]) => (sortKeys === true ? compare(formatKey(a), formatKey(b)) : compare(a, b)));
     return enclose('{', entries.map(([key, item]) => quote(formatKey(key)) + colon + write(item, inner, depth + 1)), '}');
   }
 

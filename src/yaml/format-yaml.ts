@@ -1,6 +1,7 @@
 import { TsibleError } from '../errors/errors.ts';
 import { compare } from '../values/compare.ts';
 import { DateTime } from '../values/dates.ts';
+import { originOf } from '../values/origins.ts';
 import { repr } from '../values/text.ts';
 import { type Dict, isDict, Opaque, Undefined, type Value, VaultText } from '../values/value.ts';
 import { implicitType } from './scalars.ts';
@@ -20,6 +21,8 @@ export interface YamlFormat {
   readonly explicitEnd?: boolean;
   /** Writes text of several lines as a `|` block where it can. */
   readonly literalBlocks?: boolean;
+  /** Writes a list or dict that occurs twice as an alias, as Ansible did up to 2.18. */
+  readonly anchors?: boolean;
 }
 
 interface ScalarNode {
@@ -57,6 +60,15 @@ function isScalar(node: ScalarNode | Value[] | Dict): node is ScalarNode {
   return !Array.isArray(node) && !isDict(node);
 }
 
+/** Names for the collections that occur again. Loaded ones do not count: Ansible copied a variable each time that it was read. */
+function nameRepeats(value: Value, seen = new Set<Value>(), names = new Map<Value, string>()): Map<Value, string> {
+  if ((!Array.isArray(value) && !isDict(value)) || originOf(value) || names.has(value)) return names;
+  if (seen.has(value)) return names.set(value, `id${String(names.size + 1).padStart(3, '0')}`);
+  seen.add(value);
+  for (const item of value.values()) nameRepeats(item, seen, names);
+  return names;
+}
+
 interface Place {
   /** The column of the enclosing collection; negative at the top. */
   readonly margin: number;
@@ -70,11 +82,14 @@ class Writer {
   readonly page = new Page();
   readonly #format: YamlFormat;
   readonly #layout: Layout;
+  readonly #anchors: Map<Value, string>;
+  readonly #written = new Set<string>();
 
-  constructor(format: YamlFormat) {
+  constructor(format: YamlFormat, anchors: Map<Value, string>) {
     const { indent: wantedIndent = 2, width = 80, allowUnicode = true } = format;
     const indent = wantedIndent > 1 && wantedIndent < 10 ? wantedIndent : 2;
     this.#format = format;
+    this.#anchors = anchors;
     this.#layout = { indent, width: width < 0 ? Infinity : width > indent * 2 ? width : 80, allowUnicode };
   }
 
@@ -83,6 +98,12 @@ class Writer {
     const node = represent(value);
     const deeper = Math.max(place.margin, 0) + this.#layout.indent;
     if (isScalar(node)) return this.#scalar(node, deeper, place);
+    const anchor = this.#anchors.get(node);
+    if (anchor) {
+      if (this.#written.has(anchor)) return this.page.word(`*${anchor}`);
+      this.#written.add(anchor);
+      this.page.word(`&${anchor}`);
+    }
     const children = isDict(node) ? [...node].flat() : node;
     const { defaultFlowStyle = false, defaultStyle } = this.#format;
     const isPlain = (child: ReturnType<typeof represent>) => isScalar(child) && !child.style && !defaultStyle;
@@ -153,7 +174,7 @@ class Writer {
 
 /** The bytes that Ansible's YAML dumper gives. */
 export function formatYaml(value: Value, format: YamlFormat = {}): string {
-  const writer = new Writer(format);
+  const writer = new Writer(format, format.anchors ? nameRepeats(value) : new Map());
   const { page } = writer;
   if (format.explicitStart) page.put('---');
   writer.write(value, { margin: -1, inFlow: false, depth: 0 });

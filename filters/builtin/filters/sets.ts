@@ -1,0 +1,91 @@
+import { compareText, defineFilter, type Filter, isDict, iterate, repr, Tuple, type Value } from 'tsible/sdk';
+import { IntegerSet } from './integer-set.ts';
+
+/** Text that two values share exactly when they are equal, so that lists of dictionaries need no pairwise search. */
+export function fingerprint(value: Value): string {
+  if (typeof value === 'string') return JSON.stringify(value);
+  if (typeof value === 'boolean' || (typeof value === 'number' && Number.isInteger(value))) return String(BigInt(value));
+  if (Array.isArray(value)) return `${value instanceof Tuple ? '(' : '['}${value.map(fingerprint).join()}]`;
+  if (isDict(value)) return `{${Array.from(value, (entry) => entry.map(fingerprint).join(':')).sort(compareText).join()}}`;
+  return repr(value);
+}
+
+function distinct(items: Value[], keyOf: (item: Value) => Value = (item) => item): Value[] {
+  const seen = new Set<string>();
+  return items.filter((item) => seen.size < seen.add(fingerprint(keyOf(item))).size);
+}
+
+function select(items: Value[], others: Value[], shared: boolean): Value[] {
+  const known = new Set(others.map(fingerprint));
+  return items.filter((item) => known.has(fingerprint(item)) === shared);
+}
+
+const isIntegers = (items: Value[]): items is bigint[] => items.every((item) => typeof item === 'bigint');
+
+/** Python orders a set of text differently on each run; here such items keep the order in which they came. */
+function setFilter(
+  name: string,
+  summary: string,
+  inOrder: (a: Value[], b: Value[]) => Value[],
+  ofIntegers: (a: IntegerSet, b: IntegerSet) => bigint[],
+): Filter {
+  return defineFilter({
+    name,
+    summary,
+    exact: true,
+    options: { b: { description: 'The other list.' } },
+    required: ['b'],
+    apply(input, args, { dialect }) {
+      const [a, b] = [iterate(input), iterate(args.b)];
+      return dialect === 'current' && isIntegers(a) && isIntegers(b) ? ofIntegers(new IntegerSet(a), new IntegerSet(b)) : distinct(inOrder(a, b));
+    },
+  });
+}
+
+export const filters = [
+  setFilter('union', 'The items of both lists, each once.', (a, b) => [...a, ...b], (a, b) => a.copy().merge(b).list()),
+  setFilter(
+    'intersect',
+    'The items that both lists have.',
+    (a, b) => select(a, b, true),
+    (a, b) => new IntegerSet((b.size > a.size ? a : b).list().filter((member) => a.has(member) && b.has(member))).list(),
+  ),
+  setFilter(
+    'difference',
+    'The items that the other list lacks.',
+    (a, b) => select(a, b, false),
+    (a, b) => {
+      const remaining = (set: IntegerSet) => set.list().filter((member) => !b.has(member));
+      return a.size >> 2 > b.size ? remaining(a.copy()) : new IntegerSet(remaining(a)).list();
+    },
+  ),
+  setFilter(
+    'symmetric_difference',
+    'The items that only one of the lists has.',
+    (a, b) => [...select(a, b, false), ...select(b, a, false)],
+    (a, b) => {
+      const result = b.copy();
+      for (const member of a.list()) result.toggle(member);
+      return result.list();
+    },
+  ),
+  defineFilter({
+    name: 'unique',
+    summary: 'The items without repeats, in their order.',
+    exact: true,
+    options: {
+      case_sensitive: { type: 'boolean', description: 'Tell text apart by case.' },
+      attribute: { description: 'Compare this attribute of each item.' },
+    },
+    apply(input, { case_sensitive, attribute = null }, context) {
+      const items = iterate(input);
+      const path = typeof attribute === 'string' ? attribute.split('.').map((key) => (/^\d+$/.test(key) ? BigInt(key) : key)) : [attribute];
+      // Ansible gives up ignoring case once it meets a list or dictionary.
+      const keepCase = case_sensitive ?? (attribute === null && items.some((item) => isDict(item) || Array.isArray(item)));
+      return distinct(items, (item) => {
+        const key = attribute === null ? item : path.reduce((value: Value, step) => context.item(value, step), item);
+        return typeof key === 'string' && !keepCase ? key.toLowerCase() : key;
+      });
+    },
+  }),
+];

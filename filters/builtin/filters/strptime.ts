@@ -1,0 +1,80 @@
+import { DateTime, escapeRegex, TsibleError } from 'tsible/sdk';
+
+const MONTHS = 'january february march april may june july august september october november december'.split(' ');
+const DAYS = 'monday tuesday wednesday thursday friday saturday sunday'.split(' ');
+const short = (names: string[]) => names.map((name) => name.slice(0, 3)).join('|');
+const DAY_OF_MONTH = String.raw`3[01]|[12]\d|0[1-9]|[1-9]| [1-9]`;
+const HOUR = String.raw`2[0-3]|[01]\d|\d| \d`;
+const ONE_TO_TWELVE = '1[0-2]|0[1-9]|[1-9]';
+const WEEK = String.raw`5[0-3]|[0-4]\d|\d`;
+
+const PATTERNS = new Map(Object.entries({
+  Y: String.raw`\d{4}`,
+  y: String.raw`\d\d`,
+  m: ONE_TO_TWELVE,
+  d: DAY_OF_MONTH,
+  j: String.raw`36[0-6]|3[0-5]\d|[0-2]?\d?\d`,
+  H: HOUR,
+  I: `${ONE_TO_TWELVE}| [1-9]`,
+  M: String.raw`[0-5]?\d`,
+  S: String.raw`[0-5]?\d`,
+  f: String.raw`\d{1,6}`,
+  p: 'am|pm',
+  B: MONTHS.join('|'),
+  b: short(MONTHS),
+  A: DAYS.join('|'),
+  a: short(DAYS),
+  w: '[0-6]',
+  u: '[1-7]',
+  U: WEEK,
+  W: WEEK,
+  z: String.raw`[+-]\d\d:?[0-5]\d(?::?[0-5]\d)?|Z`,
+  Z: '[a-z]{3,5}',
+}));
+const SHORTHANDS = new Map(Object.entries({
+  c: '%a %b %d %H:%M:%S %Y', x: '%m/%d/%y', D: '%m/%d/%y', X: '%H:%M:%S', T: '%H:%M:%S', R: '%H:%M', r: '%I:%M:%S %p', F: '%Y-%m-%d',
+  e: '%d', h: '%b', k: '%H', l: '%I', P: '%p',
+}));
+
+function compile(format: string): RegExp {
+  const expanded = format.replace(/%[-_0^#]?(.)/gs, (_, letter: string) => SHORTHANDS.get(letter) ?? `%${letter}`);
+  const source = expanded.replace(/%(.?)|(\s+)|[^%\s]/gs, (literal, letter?: string, space?: string) => {
+    if (letter === undefined || letter === '%') return space ? String.raw`\s+` : escapeRegex(literal[0]!);
+    const pattern = PATTERNS.get(letter);
+    if (!pattern) throw new TsibleError(`'${letter}' is a bad directive in format '${format}'`);
+    return `(?<${letter}>${pattern})`;
+  });
+  return new RegExp(`^${source}$`, 'i');
+}
+
+type Fields = Partial<Record<string, string>>;
+
+/** From a day of the year, or from a week and a weekday. */
+function dayOfYear({ j, U, W, w, u, A, a = A }: Fields, year: number): number | undefined {
+  const weekday = a ? DAYS.findIndex((name) => name.startsWith(a.toLowerCase())) + 1 : Number(w ?? u);
+  if (j !== undefined || (U ?? W) === undefined || Number.isNaN(weekday)) return j === undefined ? undefined : Number(j);
+  const weekStart = U === undefined ? 1 : 0;
+  const firstWeek = (7 + weekStart - new Date(Date.UTC(year, 0, 1)).getUTCDay()) % 7;
+  return 1 + firstWeek + 7 * (Number(U ?? W) - 1) + ((weekday + 7 - weekStart) % 7);
+}
+
+function offsetOf(zone: string): number {
+  const [hours = 0, minutes = 0, seconds = 0] = (zone.match(/\d\d/g) ?? []).map(Number);
+  const size = hours * 3600 + minutes * 60 + seconds;
+  return zone.startsWith('-') ? 0 - size : size;
+}
+
+/** Python's `datetime.strptime` in the C locale. */
+export function strptime(text: string, format: string): DateTime {
+  const match = compile(format).exec(text);
+  if (!match) throw new TsibleError(`time data '${text}' does not match format '${format}'`);
+  const fields: Fields = match.groups ?? {};
+  const { Y, y, m = 1, B, b = B, d = 1, H = 0, I, p, M = 0, S = 0, f = '', z } = fields;
+  const year = Y === undefined && y !== undefined ? Number(y) + (Number(y) < 69 ? 2000 : 1900) : Number(Y ?? 1900);
+  const month = b ? MONTHS.findIndex((name) => name.startsWith(b.toLowerCase())) + 1 : m;
+  const hour = I === undefined ? H : (Number(I) % 12) + (p?.toLowerCase() === 'pm' ? 12 : 0);
+  const ordinal = dayOfYear(fields, year);
+  const counted = ordinal === undefined ? undefined : new Date(Date.UTC(year, 0, ordinal));
+  const date = counted ? [counted.getUTCFullYear(), counted.getUTCMonth() + 1, counted.getUTCDate()] : [year, month, d];
+  return DateTime.of([...date, hour, M, S, f.padEnd(6, '0')].map(Number), z === undefined ? undefined : offsetOf(z));
+}

@@ -1,0 +1,50 @@
+import { defineFilter, type Filter, formatYaml, parseYaml, parseYamlDocuments, truthy } from 'tsible/sdk';
+
+const OPTIONS = {
+  indent: { type: 'integer', description: 'Spaces for each level.' },
+  width: { type: 'number', description: 'The column past which text is folded.' },
+  default_flow_style: { description: 'True for brackets everywhere, false for none, None for the innermost collections.' },
+  default_style: { type: 'string', enum: ['', "'", '"', '|', '>'], description: 'How to quote scalars.' },
+  sort_keys: { type: 'boolean', description: 'Write keys in order, which is the default.' },
+  explicit_start: { type: 'boolean', description: 'Begin with ---.' },
+  explicit_end: { type: 'boolean', description: 'End with three dots.' },
+  line_break: { type: 'string', enum: ['\n', '\r\n', '\r'], default: '\n', description: 'What ends a line.' },
+} as const;
+
+function writer(name: string, summary: string, nice: boolean): Filter {
+  return defineFilter({
+    name,
+    summary,
+    exact: true,
+    options: OPTIONS,
+    apply(input, { default_flow_style: flow = nice ? false : null, ...args }, { dialect }) {
+      return formatYaml(input, {
+        indent: args.indent ?? (nice ? 4 : 2),
+        width: args.width,
+        defaultFlowStyle: flow === null ? null : truthy(flow),
+        defaultStyle: args.default_style,
+        sortKeys: args.sort_keys,
+        explicitStart: args.explicit_start,
+        explicitEnd: args.explicit_end,
+        anchors: dialect === 'classic',
+      }).replaceAll('\n', args.line_break);
+    },
+  });
+}
+
+export const toYaml = writer('to_yaml', 'The input as YAML.', false);
+export const toNiceYaml = writer('to_nice_yaml', 'The input as YAML in block style.', true);
+
+export const fromYaml = defineFilter({
+  name: 'from_yaml',
+  summary: 'The data that YAML text spells. Anything but text is left as it is.',
+  exact: true,
+  apply: (input) => (typeof input === 'string' ? parseYaml(input) : input),
+});
+
+export const fromYamlAll = defineFilter({
+  name: 'from_yaml_all',
+  summary: 'A list of the documents in YAML text.',
+  exact: true,
+  apply: (input) => (typeof input === 'string' ? parseYamlDocuments(input) : (input ?? [])),
+});

@@ -1,0 +1,66 @@
+import { compileRegex, defineLookup, didYouMean, expectText, str, TsibleError, Undefined } from 'tsible/sdk';
+
+export const env = defineLookup({
+  name: 'env',
+  summary: "The controller's environment variables.",
+  exact: true,
+  acceptsUndefined: true,
+  openEnded: true,
+  options: { default: { default: '', description: 'The value of one that is not set.' } },
+  run: (terms, args) =>
+    terms.map((term) => {
+      const [name = ''] = expectText(term, "The 'env' lookup").trim().split(/\s/);
+      return Object.hasOwn(process.env, name) ? process.env[name]! : args.default;
+    }),
+});
+
+export const vars = defineLookup({
+  name: 'vars',
+  summary: 'The values of variables, by name.',
+  exact: true,
+  openEnded: true,
+  options: { default: { description: 'The value of one that is not defined.' } },
+  run: (terms, args, context) =>
+    terms.map((term) => {
+      const name = expectText(term, "The 'vars' lookup");
+      const value = context.variable(name);
+      if (value !== undefined) return value;
+      return args.default ?? new Undefined(() => `No variable named '${name}' was found.${didYouMean(name, context.variableNames())}`);
+    }),
+});
+
+export const varnames = defineLookup({
+  name: 'varnames',
+  summary: 'The names of the variables that match regular expressions.',
+  exact: true,
+  run(terms, _args, context) {
+    const names = [...new Set(context.variableNames())];
+    const patterns = terms.map((term) => compileRegex(expectText(term, "The 'varnames' lookup")));
+    return patterns.flatMap((pattern) => names.filter((name) => pattern.search(name)));
+  },
+});
+
+export const inventoryHostnames = defineLookup({
+  name: 'inventory_hostnames',
+  summary: 'The names of the hosts that match a pattern.',
+  exact: true,
+  run: (terms, _args, { surroundings }) => (terms.length > 0 ? surroundings.matchHosts(terms.flat().map(str).join(',')) : []),
+});
+
+export const config = defineLookup({
+  name: 'config',
+  summary: 'The values of settings, by the names that `tsible-config list` shows.',
+  exact: true,
+  options: {
+    on_missing: { type: 'string', enum: ['error', 'warn', 'skip'], default: 'error', description: 'What an unknown name does.' },
+  },
+  run: (terms, { on_missing }, { surroundings }) =>
+    terms.flatMap((term) => {
+      const name = expectText(term, "The 'config' lookup");
+      const value = surroundings.setting(name);
+      if (value !== undefined) return [value];
+      if (on_missing === 'error') throw new TsibleError(`No config definition exists for '${name}'.`);
+      if (on_missing === 'warn') surroundings.warn(`Skipping ${name}: No config definition exists for '${name}'.`);
+      return [];
+    }),
+});
