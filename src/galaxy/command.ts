@@ -1,6 +1,6 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { loadConfig } from '../config/config.ts';
-import { OptionsError, TsibleError } from '../errors/errors.ts';
+import { OptionsError } from '../errors/errors.ts';
 import { installCollections } from './collections/install-collections.ts';
 import { listCollections } from './collections/installed.ts';
 import { collectionRequirement } from './collections/requirement.ts';
@@ -38,9 +38,6 @@ function action(parent: Command, usage: string, summary: string, run: (session: 
       for (const { message } of session.config.warnings) session.warn(message);
       try {
         await run(session, command.args);
-      } catch (error) {
-        // A folder that cannot be written, a full disk and the like are not bugs.
-        throw error instanceof Error && 'syscall' in error ? new TsibleError(error.message) : error;
       } finally {
         session.close();
       }

@@ -2,14 +2,14 @@ import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { messageOf, TsibleError } from '../errors/errors.ts';
-import { printable, type Session } from './session.ts';
+import { withoutCredentials, type Session } from './session.ts';
 
 async function git(args: string[], purpose: string): Promise<void> {
   try {
     await promisify(execFile)('git', args, { maxBuffer: 2 ** 26 });
   } catch (error) {
     const { code, stderr } = error as { code?: unknown; stderr?: string };
-    throw new TsibleError(printable(`Could not ${purpose}: ${code === 'ENOENT' ? 'git is not installed.' : stderr?.trim() || messageOf(error)}`));
+    throw new TsibleError(withoutCredentials(`Could not ${purpose}: ${code === 'ENOENT' ? 'git is not installed.' : stderr?.trim() || messageOf(error)}`));
   }
 }
 

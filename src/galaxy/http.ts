@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Response } from 'undici';
 import { messageOf, TsibleError } from '../errors/errors.ts';
-import { printable, type Session } from './session.ts';
+import { withoutCredentials, type Session } from './session.ts';
 
 export interface Request {
   readonly authorization?: string;
@@ -25,12 +25,11 @@ export function basicAuthorization(user: string, password: string): string {
 }
 
 export function httpFailure(address: string, reason: string): TsibleError {
-  return new TsibleError(printable(`Could not get ${address}: ${reason}`));
+  return new TsibleError(withoutCredentials(`Could not get ${address}: ${reason}`));
 }
 
 /** Sends a request and has `read` take the answer. A redirect to another origin does not get the credentials. */
 export async function request<T>(session: Session, address: string, options: Request, read: (answer: Response) => Promise<T>): Promise<T> {
-  if (session.flags.offline) throw httpFailure(address, '--offline was given.');
   const { EnvHttpProxyAgent, fetch } = await import('undici');
   const timeout = (session.flags.timeout ?? options.timeout ?? session.config.get('GALAXY_SERVER_TIMEOUT')) * 1000;
   const tls = { rejectUnauthorized: !(session.flags.ignoreCerts ?? options.ignoreCerts ?? session.config.get('GALAXY_IGNORE_CERTS')) };

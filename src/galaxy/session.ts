@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Config } from '../config/config.ts';
+import { harmless, writeAll } from '../output/terminal.ts';
 
 /** The flags of a `tsible-galaxy` command. */
 export interface Flags {
@@ -25,9 +26,9 @@ export interface Flags {
   readonly format?: string;
 }
 
-/** Names and versions come from servers and archives, and addresses may hold passwords. */
-export function printable(text: string): string {
-  return text.replace(/(:\/\/)[^/\s@]+@/g, '$1********@').replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');
+/** The text without the credentials that addresses may hold. */
+export function withoutCredentials(text: string): string {
+  return text.replace(/(:\/\/)[^/\s@]+@/g, '$1********@');
 }
 
 /** What one command works with. */
@@ -42,11 +43,11 @@ export class Session {
   }
 
   say(line: string): void {
-    process.stdout.write(`${printable(line)}\n`);
+    writeAll('stdout', `${harmless(withoutCredentials(line))}\n`);
   }
 
   warn(line: string): void {
-    process.stderr.write(`[WARNING]: ${printable(line)}\n`);
+    writeAll('stderr', `[WARNING]: ${harmless(withoutCredentials(line))}\n`);
   }
 
   /** A new private folder that lasts until `close`. */

@@ -1,7 +1,7 @@
 import { chmodSync, copyFileSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readlinkSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { messageOf, TsibleError } from '../errors/errors.ts';
-import { printable, type Session } from './session.ts';
+import { withoutCredentials, type Session } from './session.ts';
 
 /** The contents of a role or collection, by relative path. Links are only described, so nothing is ever written through one. */
 export interface Tree {
@@ -19,7 +19,7 @@ export function leavesRoot(path: string): boolean {
 }
 
 function outside(what: string, kind: string): TsibleError {
-  return new TsibleError(printable(`Invalid content: ${what} is not a subpath of the ${kind}.`));
+  return new TsibleError(withoutCredentials(`Invalid content: ${what} is not a subpath of the ${kind}.`));
 }
 
 export function readTree(root: string, keep: (path: string) => boolean = () => true): Tree {
@@ -46,7 +46,7 @@ export async function unpack(session: Session, file: string, label: string, kind
   const root = session.folder();
   const links = new Map<string, string>();
   let [size, entries] = [0, 0];
-  const unreadable = (reason: string) => new TsibleError(printable(`Could not unpack ${label}: ${reason}`));
+  const unreadable = (reason: string) => new TsibleError(withoutCredentials(`Could not unpack ${label}: ${reason}`));
   let fault: TsibleError | undefined;
   await extract({
     file,
