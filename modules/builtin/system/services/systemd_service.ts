@@ -22,9 +22,8 @@ const OFFLINE = '[ "$SYSTEMD_OFFLINE" = 1 ] || [ "$debian_chroot" ] || { [ -e /p
 const LOOK = `need systemctl; scope=$2 wants=$3 uid=$4; ${RUNTIME}
 ${INIT_SCRIPT}
 { ${OFFLINE}; } && part offline
-show() { systemctl $scope show "$1" 2>/dev/null; }
-ask show show "$1"
-if [ $? != 0 ] || [ ! -d /run/systemd/system ]; then wants=all; ask files systemctl $scope list-unit-files "$1"; ask bus systemctl $scope show -p Version; fi
+shown=$(systemctl $scope show "$1"); part show; printf %s "$shown"
+case $shown in *LoadState=*) ;; *) wants=all; ask files systemctl $scope list-unit-files "$1"; ask bus systemctl $scope show -p Version; esac
 [ "$wants" ] && ask enabled systemctl $scope is-enabled "$1" -l`;
 
 const scopeFlags = ({ scope }: Args) => (scope === 'system' ? [] : [`--${scope}`]);
