@@ -36,11 +36,13 @@ type Follower = { name: string; path: string; link: string | undefined };
 /** Reads what Debian's and Red Hat's `update-alternatives --display` print. Red Hat's leaves the links out. */
 function parseDisplay(text: string) {
   const links = new Map(Array.from(text.matchAll(/^\s*(?:slave|follower) (\S+) is (.*)/gm), ([, name, link]) => [name, link]));
-  const choices = new Map(Array.from(text.matchAll(/^(\/.*) - (?:family (\S+) )?priority (-?\d+)((?:\n\s+(?:slave|follower) .*)*)/gm), (match) => {
-    const listed = Array.from(match[4]?.matchAll(/(?:slave|follower) (\S+): (?!\(null\))(.*)/g) ?? []);
-    const followers = listed.map(([, name = '', path = '']): Follower => ({ name, path, link: links.get(name) }));
-    return [match[1], { family: match[2], priority: Number(match[3]), followers }] as const;
-  }));
+  const choices = new Map(
+    Array.from(text.matchAll(/^(\/.*) - (?:family (\S+) )?priority (-?\d+)((?:\n\s+(?:slave|follower) .*)*)/gm), (match) => {
+      const listed = Array.from(match[4]?.matchAll(/(?:slave|follower) (\S+): (?!\(null\))(.*)/g) ?? []);
+      const followers = listed.map(([, name = '', path = '']): Follower => ({ name, path, link: links.get(name) }));
+      return [match[1], { family: match[2], priority: Number(match[3]), followers }] as const;
+    }),
+  );
   return {
     manual: /^.* - (status is manual|manual mode)/.test(text),
     current: /link currently points to (.*)/.exec(text)?.[1],
@@ -59,7 +61,8 @@ function commandsFor(args: Args, shown: ReturnType<typeof parseDisplay>, exists:
   const { name, path, family, state, subcommands } = args;
   const known = shown.choices.get(path);
   const commands = new Map<string, string[]>();
-  if (state === 'absent') return path && known ? commands.set(`Remove alternative '${path}' from '${name}'.`, ['--remove', name, path]) : commands;
+  if (state === 'absent')
+    return path && known ? commands.set(`Remove alternative '${path}' from '${name}'.`, ['--remove', name, path]) : commands;
   const priority = args.priority ?? known?.priority ?? 50;
   const followers = subcommands ?? known?.followers ?? [];
   if (path && (known?.priority !== priority || !sameFollowers(known.followers, followers))) {
@@ -68,8 +71,10 @@ function commandsFor(args: Args, shown: ReturnType<typeof parseDisplay>, exists:
     const rest = [...flag('--family', family), ...followers.flatMap((one) => (one.link ? ['--slave', one.link, one.name, one.path] : []))];
     commands.set(`Install alternative '${path}' for '${name}'.`, ['--install', link, name, path, String(priority), ...rest]);
   }
-  const chosen = (path !== undefined && shown.current === path) || (family !== undefined && shown.choices.get(shown.current)?.family === family);
-  if (state === 'selected' && !chosen) commands.set(`Set alternative '${path ?? family}' for '${name}'.`, ['--set', name, path ?? family ?? '']);
+  const chosen =
+    (path !== undefined && shown.current === path) || (family !== undefined && shown.choices.get(shown.current)?.family === family);
+  if (state === 'selected' && !chosen)
+    commands.set(`Set alternative '${path ?? family}' for '${name}'.`, ['--set', name, path ?? family ?? '']);
   if (state === 'auto' && shown.manual) commands.set(`Set alternative to auto for '${name}'.`, ['--auto', name]);
   return commands;
 }
@@ -96,7 +101,10 @@ export default defineModule({
     const known = shown.choices.get(args.path);
     const before = { state: !known ? 'absent' : shown.current === args.path ? 'selected' : 'present', priority: known?.priority };
     return change({
-      diff: { before, after: { state: args.state, priority: args.state === 'absent' ? undefined : args.priority ?? known?.priority ?? 50 } },
+      diff: {
+        before,
+        after: { state: args.state, priority: args.state === 'absent' ? undefined : (args.priority ?? known?.priority ?? 50) },
+      },
       result,
       async apply() {
         for (const command of commands.values()) await mustRun(host, ['update-alternatives', ...command]);

@@ -36,7 +36,11 @@ function editsFor(seen: Survey, name: string, params: readonly string[], persist
   const edits: Edit[] = loads.length > 0 ? [] : [{ path: `${AT_BOOT}/${name}.conf`, disable: loadLine, add: [name] }];
   const sorted = (list: readonly string[]) => [...new Set(list)].sort().join(' ');
   if (sorted(settings.flatMap(({ found }) => found)) === sorted(params)) return edits;
-  return [...edits, ...settings, { path: `${OPTIONS}/${name}.conf`, disable: optionLine, add: params.map((param) => `options ${name} ${param}`) }];
+  return [
+    ...edits,
+    ...settings,
+    { path: `${OPTIONS}/${name}.conf`, disable: optionLine, add: params.map((param) => `options ${name} ${param}`) },
+  ];
 }
 
 async function applyEdit(host: Host, { path, disable, add = [] }: Edit): Promise<void> {
@@ -76,7 +80,10 @@ export default defineModule({
       result,
       async apply() {
         if (acts) {
-          const { rc, stdout, stderr } = await runTool(host, ['modprobe', ...(state === 'present' ? [name, ...splitWords(params)] : ['-r', name])]);
+          const { rc, stdout, stderr } = await runTool(host, [
+            'modprobe',
+            ...(state === 'present' ? [name, ...splitWords(params)] : ['-r', name]),
+          ]);
           if (rc !== 0) fail(stderr, { rc, stdout, stderr, ...result });
         }
         for (const edit of edits) await applyEdit(host, edit);

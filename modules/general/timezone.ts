@@ -22,7 +22,9 @@ const usesSysconfig = (seen: Survey) => seen.exists('/etc/sysconfig') && !seen.h
 function currentZone(seen: Survey, wanted: string): string {
   const linked = /zoneinfo\/(.*)/.exec(seen.link('/etc/localtime') ?? '')?.[1];
   if (usesSystemd(seen)) return linked ?? (seen.exists('/etc/localtime') ? 'n/a' : 'UTC');
-  const configured = usesSysconfig(seen) ? /^(?:TIME)?ZONE\s*=\s*"?([^"\s]+)/m.exec(seen.text(SYSCONFIG) ?? '')?.[1] : lines(seen.text('/etc/timezone'))[0];
+  const configured = usesSysconfig(seen)
+    ? /^(?:TIME)?ZONE\s*=\s*"?([^"\s]+)/m.exec(seen.text(SYSCONFIG) ?? '')?.[1]
+    : lines(seen.text('/etc/timezone'))[0];
   // Recent Debian releases have dropped /etc/timezone.
   if (configured === undefined && seen.has('dpkg-reconfigure')) return linked ?? 'n/a';
   return configured === wanted ? linked ?? (seen.parts.has('copy') ? wanted : 'n/a') : configured ?? 'n/a';
@@ -53,7 +55,8 @@ export default defineModule({
     const look = () => survey(host, [probe], [name ?? '']);
     const [seen, { system }] = await Promise.all([look(), host.identity()]);
     if (system !== 'Linux') fail(`timezone is not supported on ${system}.`);
-    if (name !== undefined && (!seen.parts.has('known') || name.includes('..'))) fail(`Error message:\ngiven timezone "${name}" is not available`);
+    if (name !== undefined && (!seen.parts.has('known') || name.includes('..')))
+      fail(`Error message:\ngiven timezone "${name}" is not available`);
     const stateOf = (now: Survey) => ({
       name: name && currentZone(now, name),
       hwclock: hwclock && (lines(now.text('/etc/adjtime'))[2] === 'LOCAL' ? 'local' : 'UTC'),
@@ -62,7 +65,11 @@ export default defineModule({
     const steps = name === undefined || diff.before.name === name ? [] : zoneSteps(host, seen, name);
     if (diff.before.hwclock !== hwclock) {
       const local = hwclock === 'local';
-      steps.push(usesSystemd(seen) ? ['timedatectl', 'set-local-rtc', local ? 'yes' : 'no'] : ['hwclock', '--systohc', local ? '--localtime' : '--utc']);
+      steps.push(
+        usesSystemd(seen)
+          ? ['timedatectl', 'set-local-rtc', local ? 'yes' : 'no']
+          : ['hwclock', '--systohc', local ? '--localtime' : '--utc'],
+      );
     }
     if (steps.length === 0) return unchanged();
     return change({

@@ -44,15 +44,24 @@ async function look(host: Host, { path, src = '' }: Args): Promise<Point> {
   const listed = seen.text('/proc/self/mounts') ?? fail('mount needs /proc/self/mounts, which this host does not have.');
   const table = lines(listed).map((line) => words(line).map(unescapeField));
   const top = table.findLast(([, point]) => point === seen.parts.get('real'));
-  return { mounted: top !== undefined, sameSource: top?.[0] === src || seen.parts.has('same'), missing: lines(seen.parts.get('missing-folders')) };
+  return {
+    mounted: top !== undefined,
+    sameSource: top?.[0] === src || seen.parts.has('same'),
+    missing: lines(seen.parts.get('missing-folders')),
+  };
 }
 
 /** The mount and umount commands for one task. */
 function commandsFor(host: Host, { state, fstab, opts_no_log }: Args, { name, src = '', fstype = '', opts }: FstabEntry) {
   const custom = opts === 'defaults' ? undefined : opts;
-  const source = state === 'ephemeral' ? ['-t', fstype, ...flag('-o', custom), src] : flag('-T', fstab === '/etc/fstab' ? undefined : fstab);
-  const run = (doing: string, argv: string[]) => mustRun(host, [...argv, name], ({ stdout, stderr }) =>
-    `Error ${doing} ${name}: ${opts_no_log ? (stdout + stderr).replaceAll(opts, '********') : stdout + stderr}`);
+  const source =
+    state === 'ephemeral' ? ['-t', fstype, ...flag('-o', custom), src] : flag('-T', fstab === '/etc/fstab' ? undefined : fstab);
+  const run = (doing: string, argv: string[]) =>
+    mustRun(
+      host,
+      [...argv, name],
+      ({ stdout, stderr }) => `Error ${doing} ${name}: ${opts_no_log ? (stdout + stderr).replaceAll(opts, '********') : stdout + stderr}`,
+    );
   const mount = () => run(state === 'remounted' ? 'remounting' : 'mounting', ['mount', ...source]);
   const unmount = () => run('unmounting', ['umount']);
   async function remount(): Promise<void> {
@@ -71,7 +80,11 @@ function fstabAfter(before: string, { state }: Args, entry: FstabEntry): string 
   return state.startsWith('absent') ? withoutEntry(before, entry) : before;
 }
 
-function actionFor({ state, opts = '' }: Args, { mounted, sameSource }: Point, edited: boolean): 'mount' | 'remount' | 'unmount' | undefined {
+function actionFor(
+  { state, opts = '' }: Args,
+  { mounted, sameSource }: Point,
+  edited: boolean,
+): 'mount' | 'remount' | 'unmount' | undefined {
   if (state === 'remounted') return 'remount';
   if (state === 'unmounted' || (state === 'absent' && edited)) return mounted ? 'unmount' : undefined;
   if (state !== 'mounted' && state !== 'ephemeral') return undefined;
@@ -85,7 +98,11 @@ export default defineModule({
   summary: 'Mount or unmount a file system, and keep its line in fstab.',
   options,
   required: ['path', 'state'],
-  requiredIf: ['mounted', 'present', 'ephemeral'].map((value) => ({ option: 'state' as const, value, requires: ['src', 'fstype'] as const })),
+  requiredIf: ['mounted', 'present', 'ephemeral'].map((value) => ({
+    option: 'state' as const,
+    value,
+    requires: ['src', 'fstype'] as const,
+  })),
   examples: `- mount:
     path: /srv/data
     src: LABEL=data
@@ -120,7 +137,8 @@ export default defineModule({
           if (made.length > 0) await host.exec(['rmdir', '--', ...made]);
           throw error;
         }
-        if (state === 'absent' && point.missing.length === 0) await mustRun(host, ['rmdir', name], ({ stderr }) => `Error rmdir ${name}: ${stderr}`);
+        if (state === 'absent' && point.missing.length === 0)
+          await mustRun(host, ['rmdir', name], ({ stderr }) => `Error rmdir ${name}: ${stderr}`);
         return { backup_file: saved?.backupFile ?? '' };
       },
     });

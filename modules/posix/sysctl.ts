@@ -16,7 +16,8 @@ function withSetting(lines: readonly string[], name: string, value: string | und
 }
 
 /** Some releases of sysctl exit with 0 when the kernel refuses a value. */
-const refused = ({ rc, stderr }: ExecResult) => rc !== 0 || /^sysctl: setting key "[^"]+": (Invalid argument|Read-only file system)$/m.test(stderr);
+const refused = ({ rc, stderr }: ExecResult) =>
+  rc !== 0 || /^sysctl: setting key "[^"]+": (Invalid argument|Read-only file system)$/m.test(stderr);
 
 export default defineModule({
   name: 'sysctl',

@@ -42,8 +42,13 @@ function humanSize(bytes: number): string {
 
 function volumes(seen: Survey): Facts | string {
   if (!seen.parts.has('vgs')) return 'N/A';
-  const table = (part: string, describe: (row: string[]) => Facts, keep = (_: string[]) => true) =>
-    Object.fromEntries(lines(seen.output(part)).map((line) => line.trim().split(',')).filter(keep).map((row) => [row[0] ?? '', describe(row)]));
+  const table = (part: string, describe: (row: string[]) => Facts, keep: (row: string[]) => boolean = Boolean) =>
+    Object.fromEntries(
+      lines(seen.output(part))
+        .map((line) => line.trim().split(','))
+        .filter(keep)
+        .map((row) => [row[0] ?? '', describe(row)]),
+    );
   return {
     lvs: table('lvs', (row) => ({ size_g: row[3], vg: row[1] })),
     vgs: table('vgs', (row) => ({

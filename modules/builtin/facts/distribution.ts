@@ -61,7 +61,10 @@ function debian({ text, values, seen }: Release) {
   }
   const name = DEBIAN_DERIVATIVES.find(([sign]) => sign.test(text))?.[1];
   if (name === undefined) return undefined;
-  return { name, release: name === 'Cumulus Linux' ? values.VERSION : ['Kali', 'Parrot'].includes(name) ? values.DISTRIB_RELEASE : undefined };
+  return {
+    name,
+    release: name === 'Cumulus Linux' ? values.VERSION : ['Kali', 'Parrot'].includes(name) ? values.DISTRIB_RELEASE : undefined,
+  };
 }
 
 function amazon({ text, values: { VERSION_ID } }: Release) {
@@ -80,7 +83,8 @@ const MARKS: readonly Mark[] = [
   {
     path: '/etc/centos-release',
     variety: 'CentOS',
-    read: ({ text }) => (/CentOS Stream/.test(text) ? { release: 'Stream' } : /TencentOS Server/.test(text) ? { name: 'TencentOS' } : undefined),
+    read: ({ text }) =>
+      /CentOS Stream/.test(text) ? { release: 'Stream' } : /TencentOS Server/.test(text) ? { name: 'TencentOS' } : undefined,
   },
   banner('/etc/redhat-release', 'RedHat', 'Red Hat'),
   { path: '/etc/vmware-release', variety: 'VMwareESX' },
@@ -94,7 +98,11 @@ const MARKS: readonly Mark[] = [
   { path: OS_RELEASE, variety: 'Debian', read: debian },
   { path: '/etc/lsb-release', variety: 'Debian', read: debian },
   { path: OS_RELEASE, variety: 'Flatcar', read: ({ values }) => (values.ID === 'flatcar' ? versioned(values.VERSION) : undefined) },
-  { path: OS_RELEASE, variety: 'NA', read: ({ values }) => ({ name: values.NAME, version: values.VERSION_ID ? undefined : values.VERSION }) },
+  {
+    path: OS_RELEASE,
+    variety: 'NA',
+    read: ({ values }) => ({ name: values.NAME, version: values.VERSION_ID ? undefined : values.VERSION }),
+  },
 ];
 
 /** What os-release says, filled in from the older files where it is silent or less exact. */

@@ -15,8 +15,8 @@ import { virtual } from './virtual.ts';
 
 /** Each comes after those that it needs. */
 const COLLECTORS: readonly Collector[] = [
-  platform, distribution, lsb, selinux, apparmor, chroot, fips, python, capabilities, packageTool, initSystem, commandLine, clock, env, load,
-  hostKeys, user, systemd, hardware, dns, ...storageNames, network, virtual, local, ...otherTools,
+  platform, distribution, lsb, selinux, apparmor, chroot, fips, python, capabilities, packageTool, initSystem, commandLine,
+  clock, env, load, hostKeys, user, systemd, hardware, dns, ...storageNames, network, virtual, local, ...otherTools,
 ];
 
 const namesOf = (collector: Collector) => [collector.name, ...(collector.aliases ?? [])];
@@ -27,11 +27,17 @@ export function selectCollectors(subsets: readonly string[]): Collector[] {
   const minimal = COLLECTORS.filter((collector) => collector.minimal).map(({ name }) => name);
   const named = subsets.filter((subset) => !subset.startsWith('!') && subset !== 'all' && subset !== 'min');
   const unknown = named.find((subset) => !every.includes(subset));
-  if (unknown !== undefined) fail(`Bad subset '${unknown}' given to Ansible. gather_subset options allowed: all, ${every.sort().join(', ')}`);
-  const excluded = new Set(subsets.filter((subset) => subset.startsWith('!')).map((subset) => subset.slice(1)).flatMap((name) => {
-    if (name === 'all') return every.filter((other) => !minimal.includes(other));
-    return name === 'min' ? minimal : COLLECTORS.filter((collector) => collector.name === name).flatMap(namesOf);
-  }));
+  if (unknown !== undefined)
+    fail(`Bad subset '${unknown}' given to Ansible. gather_subset options allowed: all, ${every.sort().join(', ')}`);
+  const excluded = new Set(
+    subsets
+      .filter((subset) => subset.startsWith('!'))
+      .map((subset) => subset.slice(1))
+      .flatMap((name) => {
+        if (name === 'all') return every.filter((other) => !minimal.includes(other));
+        return name === 'min' ? minimal : COLLECTORS.filter((collector) => collector.name === name).flatMap(namesOf);
+      }),
+  );
   const implied = subsets.length === 0 || subsets.includes('all') ? every : minimal;
   const wanted = new Set([...named, ...implied.filter((name) => !excluded.has(name))]);
   const chosen = COLLECTORS.filter((collector) => namesOf(collector).some((name) => wanted.has(name)));
@@ -39,8 +45,14 @@ export function selectCollectors(subsets: readonly string[]): Collector[] {
 }
 
 /** Runs the collectors in one round trip. The facts carry their prefixes. */
-export async function gather(host: Host, collectors: readonly Collector[], settings: Settings): Promise<{ facts: Facts; warnings: string[] }> {
-  const probes = collectors.flatMap((collector) => collector.probes ?? []).map((probe) => (typeof probe === 'function' ? probe(settings) : probe));
+export async function gather(
+  host: Host,
+  collectors: readonly Collector[],
+  settings: Settings,
+): Promise<{ facts: Facts; warnings: string[] }> {
+  const probes = collectors
+    .flatMap((collector) => collector.probes ?? [])
+    .map((probe) => (typeof probe === 'function' ? probe(settings) : probe));
   const [seen, identity, environment] = await Promise.all([survey(host, probes), host.identity(), host.environment()]);
   const known: Facts = {};
   const facts: Facts = {};

@@ -7,7 +7,8 @@ import { pairs, type Probe, type Survey, words } from './survey.ts';
 export const DMI = '/sys/devices/virtual/dmi/id';
 const DMI_FACTS = [
   'bios_date', 'bios_vendor', 'bios_version', 'board_asset_tag', 'board_name', 'board_serial', 'board_vendor', 'board_version',
-  'chassis_asset_tag', 'chassis_serial', 'chassis_vendor', 'chassis_version', 'product_name', 'product_serial', 'product_uuid', 'product_version',
+  'chassis_asset_tag', 'chassis_serial', 'chassis_vendor', 'chassis_version',
+  'product_name', 'product_serial', 'product_uuid', 'product_version',
 ];
 
 /** By SMBIOS chassis type. */
@@ -24,7 +25,9 @@ const probe: Probe = {
     '/sys/hypervisor/type',
   ],
   exists: ['/proc/xen'],
-  script: '[ -x /usr/bin/sw_vers ] && { part darwin; sysctl hw machdep.cpu kern.osversion kern.osrevision kern.boottime vm.page_free_count; date +now:%s; }',
+  script: `[ -x /usr/bin/sw_vers ] && {
+  part darwin; sysctl hw machdep.cpu kern.osversion kern.osrevision kern.boottime vm.page_free_count; date +now:%s
+}`,
 };
 
 /** The numbers in a list such as `0-3,8`. */

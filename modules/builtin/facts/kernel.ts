@@ -25,7 +25,8 @@ export const load: Collector = {
   name: 'loadavg',
   probes: [{ files: ['/proc/loadavg'], script: '[ -r /proc/loadavg ] || { part load; sysctl -n vm.loadavg; }' }],
   collect({ seen }) {
-    const [one, five, fifteen] = (seen.text('/proc/loadavg') ?? seen.output('load'))?.match(/\d+\.\d+/g)?.map((n) => exact(Number(n))) ?? [];
+    const [one, five, fifteen] =
+      (seen.text('/proc/loadavg') ?? seen.output('load'))?.match(/\d+\.\d+/g)?.map((n) => exact(Number(n))) ?? [];
     return one ? { loadavg: { '1m': one, '5m': five, '15m': fifteen } } : {};
   },
 };

@@ -8,7 +8,8 @@ function localProbe({ factPath }: Settings) {
   [ -e "$f" ] || [ -L "$f" ] || continue
   part "fact $f"
   if [ ! -e "$f" ]; then part "broken $f"
-  elif [ -x "$f" ]; then { said=$("$f" 2>&1 >&3 3>&-; rc=$?; echo .; exit $rc); } 3>&1 || { rc=$?; part "failed $f"; printf '%s, err: %s' $rc "$said"; }
+  elif [ -x "$f" ]; then { said=$("$f" 2>&1 >&3 3>&-; rc=$?; echo .; exit $rc); } 3>&1 ||
+    { rc=$?; part "failed $f"; printf '%s, err: %s' $rc "$said"; }
   else cat "$f"; fi
 done`,
   };
@@ -30,11 +31,14 @@ function parseIni(text: string): Value | undefined {
   }
   const defaults = sections.get('DEFAULT') ?? [];
   sections.delete('DEFAULT');
-  return new Map([...sections].map(([title, own]) => {
-    const all = new Map([...own, ...defaults, ...own]);
-    const expand = (value: string) => value.replace(/%%|%\((\w+)\)s/g, (whole, key?: string) => (key ? all.get(key.toLowerCase()) ?? whole : '%'));
-    return [title, new Map([...all].map(([key, value]) => [key, expand(value)]))];
-  }));
+  return new Map(
+    [...sections].map(([title, own]) => {
+      const all = new Map([...own, ...defaults, ...own]);
+      const expand = (value: string) =>
+        value.replace(/%%|%\((\w+)\)s/g, (whole, key?: string) => (key ? (all.get(key.toLowerCase()) ?? whole) : '%'));
+      return [title, new Map([...all].map(([key, value]) => [key, expand(value)]))];
+    }),
+  );
 }
 
 function json(text: string | undefined): Value | undefined {
@@ -77,6 +81,8 @@ function otherTool(name: string, script: string): Collector {
 }
 
 export const otherTools = [
-  otherTool('facter', 'for f in facter /opt/puppetlabs/bin/facter; do has $f && { part facter; $f --puppet --json || $f --json; break; }; done'),
+  otherTool('facter', `for f in facter /opt/puppetlabs/bin/facter; do
+  has $f && { part facter; $f --puppet --json || $f --json; break; }
+done`),
   otherTool('ohai', 'has ohai && { part ohai; ohai; }'),
 ];

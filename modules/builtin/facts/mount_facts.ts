@@ -28,8 +28,16 @@ function parseTable(source: string, text: string | undefined): Entry[] {
 /** Linux prints `DEVICE on PATH type TYPE (OPTIONS)`, and the BSDs `DEVICE on PATH (TYPE, OPTIONS)`. */
 async function askMount(host: Host, program: string): Promise<Entry[]> {
   const { stdout } = await mustRun(host, [program], ({ stderr }) => `Failed to execute ${program}: ${stderr}`);
-  return Array.from(stdout.matchAll(/^(\S+) on (.+?) (?:type (\S+) \(|\(([^,)]+),? ?)(.*)\)$/gm), ([line, device = '', mount = '', linux, bsd, options]) =>
-    ({ device, mount, fstype: linux ?? bsd ?? '', options: options || undefined, ansible_context: { source: 'mount', source_data: line } }));
+  return Array.from(
+    stdout.matchAll(/^(\S+) on (.+?) (?:type (\S+) \(|\(([^,)]+),? ?)(.*)\)$/gm),
+    ([line, device = '', mount = '', linux, bsd, options]) => ({
+      device,
+      mount,
+      fstype: linux ?? bsd ?? '',
+      options: options || undefined,
+      ansible_context: { source: 'mount', source_data: line },
+    }),
+  );
 }
 
 async function readSources(host: Host, sources: readonly string[], program: string | undefined): Promise<Entry[]> {
@@ -51,8 +59,16 @@ export default defineModule({
   name: 'mount_facts',
   summary: 'List what is mounted, or meant to be, as the fact `mount_points`.',
   options: {
-    sources: { type: 'array', items: { type: 'string' }, description: 'Files in the form of fstab, or `dynamic`, `static`, `all` (the default) or `mount`.' },
-    mount_binary: { type: 'string', default: 'mount', description: 'The program to ask where no file lists what is mounted; null for none.' },
+    sources: {
+      type: 'array',
+      items: { type: 'string' },
+      description: 'Files in the form of fstab, or `dynamic`, `static`, `all` (the default) or `mount`.',
+    },
+    mount_binary: {
+      type: 'string',
+      default: 'mount',
+      description: 'The program to ask where no file lists what is mounted; null for none.',
+    },
     devices: { type: 'array', items: { type: 'string' }, description: 'Keep only devices that match one of these globs.' },
     fstypes: { type: 'array', items: { type: 'string' }, description: 'Keep only types that match one of these globs.' },
     timeout: { type: 'number', description: 'Seconds to wait for the size of each network file system.' },
@@ -78,7 +94,8 @@ export default defineModule({
       const link = named && seen.link(`/dev/disk/by-uuid/${named}`);
       if (!matchesAny(link ? `/dev/${baseName(link)}` : entry.device, args.devices)) return [];
       const size = usage.get(entry.mount);
-      if (size === 'late' && args.on_timeout !== 'ignore') warnings.push(`Timed out getting mount size for mount ${entry.mount} (type ${entry.fstype})`);
+      if (size === 'late' && args.on_timeout !== 'ignore')
+        warnings.push(`Timed out getting mount size for mount ${entry.mount} (type ${entry.fstype})`);
       return [{ ...entry, ...(size !== 'late' && size), uuid: named ?? deviceUuid(seen, entry.device) ?? null }];
     });
     if (warnings[0] && args.on_timeout === 'error') fail(warnings[0]);

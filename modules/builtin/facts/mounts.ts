@@ -39,22 +39,29 @@ END`,
 
 /** Sizes by mount point; `late` for one that did not answer in time. */
 export function usageOf(seen: Survey): Map<string, Facts | 'late'> {
-  return new Map(lines(seen.output('usage')).map((line): [string, Facts | 'late'] => {
-    if (line.startsWith('late ')) return [line.slice('late '.length), 'late'];
-    const fields = line.split(' ');
-    const [unit = 0n, blockSize, blocks = 0n, free = 0n, inodes = 0n, freeInodes = 0n] = fields.slice(0, 6).map((n) => (/^\d+$/.test(n) ? BigInt(n) : 0n));
-    return [fields.slice(6).join(' '), {
-      size_total: unit * blocks,
-      size_available: unit * free,
-      block_size: blockSize,
-      block_total: blocks,
-      block_available: free,
-      block_used: blocks - free,
-      inode_total: inodes,
-      inode_available: freeInodes,
-      inode_used: inodes - freeInodes,
-    }];
-  }));
+  return new Map(
+    lines(seen.output('usage')).map((line): [string, Facts | 'late'] => {
+      if (line.startsWith('late ')) return [line.slice('late '.length), 'late'];
+      const fields = line.split(' ');
+      const [unit = 0n, blockSize, blocks = 0n, free = 0n, inodes = 0n, freeInodes = 0n] = fields
+        .slice(0, 6)
+        .map((n) => (/^\d+$/.test(n) ? BigInt(n) : 0n));
+      return [
+        fields.slice(6).join(' '),
+        {
+          size_total: unit * blocks,
+          size_available: unit * free,
+          block_size: blockSize,
+          block_total: blocks,
+          block_available: free,
+          block_used: blocks - free,
+          inode_total: inodes,
+          inode_available: freeInodes,
+          inode_used: inodes - freeInodes,
+        },
+      ];
+    }),
+  );
 }
 
 /** Devices and network shares, but not the kernel's own file systems. */
@@ -67,7 +74,12 @@ export const mountProbes = [
 
 export function mountFacts(seen: Survey, warn: (message: string) => void): Facts[] {
   const usage = usageOf(seen);
-  const bound = new Set(lines(seen.text('/proc/self/mountinfo')).map(words).filter((fields) => fields[3] !== '/').map((fields) => fields[4]));
+  const bound = new Set(
+    lines(seen.text('/proc/self/mountinfo'))
+      .map(words)
+      .filter((fields) => fields[3] !== '/')
+      .map((fields) => fields[4]),
+  );
   const real = new RegExp(REAL);
   const mounts = new Map<string, Facts>();
   for (const fields of lines(seen.text('/proc/self/mounts')).filter((line) => real.test(line)).map(words)) {
@@ -75,7 +87,8 @@ export function mountFacts(seen: Survey, warn: (message: string) => void): Facts
     if (fstype === 'none') continue;
     const size = usage.get(mount);
     if (size === 'late') warn(`Timeout exceeded when getting mount info for ${mount}`);
-    const extra = size === 'late' ? { note: 'Could not get extra information due to timeout' } : { ...size, uuid: deviceUuid(seen, device) ?? 'N/A' };
+    const extra =
+      size === 'late' ? { note: 'Could not get extra information due to timeout' } : { ...size, uuid: deviceUuid(seen, device) ?? 'N/A' };
     const listed = bound.has(fields[1]) ? `${options},bind` : options;
     mounts.set(mount, { mount, device, fstype, options: listed, dump: Number(dump), passno: Number(passno), ...extra });
   }

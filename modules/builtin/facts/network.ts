@@ -8,7 +8,7 @@ const TYPES: Record<string, string> = { 1: 'ether', 32: 'infiniband', 512: 'ppp'
 /** The default route is the one that leads to these. Only the kernel is asked: nothing is sent. */
 const FAR = { 4: '8.8.8.8', 6: '2404:6800:400a:800::1012' };
 const BONDING = ['slaves', 'mode', 'miimon', 'lacp_rate', 'primary', 'all_slaves_active'].map((name) => `bonding/${name}`);
-const ATTRIBUTES = ['address', 'mtu', 'operstate', 'type', 'speed', 'flags', 'bridge/bridge_id', 'bridge/stp_state', 'bonding_slave/perm_hwaddr'];
+const ATTRIBUTES = words('address mtu operstate type speed flags bridge/bridge_id bridge/stp_state bonding_slave/perm_hwaddr');
 
 /** BusyBox's `ip` has no batch mode, so a first batch that fails is asked again piece by piece. */
 const probe: Probe = {
@@ -155,7 +155,8 @@ export const dns: Collector = {
       if (keyword === 'nameserver') found.nameservers = [found.nameservers ?? [], values].flat();
       if (keyword === 'domain') found.domain = values[0];
       if (keyword === 'search' || keyword === 'sortlist') found[keyword] = values;
-      if (keyword === 'options') found.options = new Map(values.map((option) => option.split(':')).map(([key, value]) => [key, value || true]));
+      if (keyword === 'options')
+        found.options = new Map(values.map((option) => option.split(':')).map(([key, value]) => [key, value || true]));
     }
     return { dns: found };
   },

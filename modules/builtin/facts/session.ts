@@ -6,7 +6,7 @@ export const env: Collector = { name: 'env', minimal: true, collect: ({ environm
 
 export const user: Collector = {
   name: 'user',
-  aliases: ['user_id', 'user_uid', 'user_gid', 'user_gecos', 'user_dir', 'user_shell', 'real_user_id', 'effective_user_id', 'effective_group_ids'],
+  aliases: words('user_id user_uid user_gid user_gecos user_dir user_shell real_user_id effective_user_id effective_group_ids'),
   minimal: true,
   probes: [{ script: `${LOOKUP_FUNCTION}\npart user; lookup passwd "\${LOGNAME:-$USER}" || lookup passwd "$(id -u)" id` }],
   collect({ seen, identity, environment }) {

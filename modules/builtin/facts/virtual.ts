@@ -49,7 +49,10 @@ function machineSigns(seen: Survey): Sign[] {
     ['openstack', /^OpenStack (Compute|Nova)$/.test(product)],
     ['xen', bios === 'Xen'],
     ['virtualbox', bios === 'innotek GmbH'],
-    ['kvm', /^(Amazon EC2|DigitalOcean|Hetzner|Linode)$/.test(bios) || /^(QEMU|Amazon EC2|DigitalOcean|Google|Scaleway|Nutanix)$/.test(vendor)],
+    [
+      'kvm',
+      /^(Amazon EC2|DigitalOcean|Hetzner|Linode)$/.test(bios) || /^(QEMU|Amazon EC2|DigitalOcean|Google|Scaleway|Nutanix)$/.test(vendor),
+    ],
     ['KubeVirt', vendor === 'KubeVirt'],
     ['VirtualPC', vendor === 'Microsoft Corporation'],
     ['parallels', vendor === 'Parallels Software International Inc.'],

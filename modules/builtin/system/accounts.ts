@@ -35,7 +35,12 @@ export function checkName(name: string): void {
 }
 
 /** Changes fields of an entry, by their positions, where the host has no tool that does. */
-export async function editEntry(host: Host, database: string, name: string, changes: Record<number, string | number | undefined>): Promise<void> {
+export async function editEntry(
+  host: Host,
+  database: string,
+  name: string,
+  changes: Record<number, string | number | undefined>,
+): Promise<void> {
   const path = `/etc/${database}`;
   const bad = Object.values(changes).find((value) => /[:\n]/.test(String(value)));
   if (bad !== undefined) fail(`A field of ${path} cannot hold a colon or a line break.`, { name });

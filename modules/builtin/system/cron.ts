@@ -9,7 +9,11 @@ const options = {
   job: { type: 'string', aliases: ['value'], description: "The command; with `env`, the variable's value." },
   state: { type: 'string', enum: ['absent', 'present'], default: 'present', description: 'Whether the entry should exist.' },
   user: { type: 'string', description: 'Whose crontab it is, or who runs a job in `cron_file`.' },
-  cron_file: { type: 'string', format: 'path', description: "A file in /etc/cron.d, or an absolute path, to use instead of a user's crontab." },
+  cron_file: {
+    type: 'string',
+    format: 'path',
+    description: "A file in /etc/cron.d, or an absolute path, to use instead of a user's crontab.",
+  },
   backup: { type: 'boolean', default: false, description: 'Keep the old crontab in a temporary file.' },
   minute: { type: 'string', default: '*', description: 'At which minutes the job runs.' },
   hour: { type: 'string', default: '*', description: 'In which hours.' },
@@ -38,7 +42,11 @@ interface Table {
 async function openFile(host: Host, path: string): Promise<Table> {
   const [text = '', current] = await Promise.all([host.readText(path), host.stat(path, { follow: true }), host.requireProgram('crontab')]);
   // Cron ignores a file that others may write, whatever the umask.
-  return { title: path, text, save: (content) => replaceFile(host, { path, content, current, attributes: current ? {} : { mode: 0o644 } }) };
+  return {
+    title: path,
+    text,
+    save: (content) => replaceFile(host, { path, content, current, attributes: current ? {} : { mode: 0o644 } }),
+  };
 }
 
 async function openCrontab(host: Host, user: string | undefined): Promise<Table> {
@@ -52,7 +60,10 @@ async function openCrontab(host: Host, user: string | undefined): Promise<Table>
     async save(text) {
       // Going through a file keeps a transfer that is cut short from becoming the crontab.
       const path = `${await host.temporaryDirectory()}/crontab-${randomUUID()}`;
-      const [, { rc, stdout, stderr }] = await Promise.all([host.write(path, text), host.script('f=$1; shift; exec crontab "$@" - <"$f"', [path, ...whose])]);
+      const [, { rc, stdout, stderr }] = await Promise.all([
+        host.write(path, text),
+        host.script('f=$1; shift; exec crontab "$@" - <"$f"', [path, ...whose]),
+      ]);
       if (rc !== 0) fail(`Failed to install new cronfile: ${stderr.trim()}`, { rc, stdout, stderr });
     },
   };
@@ -85,14 +96,15 @@ function edit(lines: readonly string[], args: Args): string[] {
 function warningsFor({ cron_file, job = '', env }: Args): string[] | undefined {
   const file = posix.basename(cron_file || 'none');
   const warnings = [
-    ...(/^[\w-]+$/.test(file) ? [] : [`Filename portion of cron_file ("${file}") should consist solely of letters, digits, underscores and hyphens`]),
+    ...(/^[\w-]+$/.test(file) ? [] : [`Filename portion of cron_file ("${file}") should hold only letters, digits, _ and -`]),
     ...(!env && /[\r\n]/.test(job.trim()) ? ['Job should not contain line breaks'] : []),
   ];
   return warnings.length > 0 ? warnings : undefined;
 }
 
 async function keepCopy(host: Host, text: string): Promise<string> {
-  const path = (await host.script('mktemp "${TMPDIR:-/tmp}/crontabXXXXXXXX"')).stdout.trim() || fail('Could not make a file for the backup.');
+  const path =
+    (await host.script('mktemp "${TMPDIR:-/tmp}/crontabXXXXXXXX"')).stdout.trim() || fail('Could not make a file for the backup.');
   await host.write(path, text);
   return path;
 }

@@ -65,7 +65,8 @@ export default defineModule({
     const { name, state, system } = args;
     checkName(name);
     if (args.local && args.force) fail('force is not a valid option for local, force=True and local=True are mutually exclusive');
-    for (const key of ['gid_min', 'gid_max'] as const) if (args.local && args[key] !== undefined) fail(`'${key}' can not be used with 'local'`);
+    for (const key of ['gid_min', 'gid_max'] as const)
+      if (args.local && args[key] !== undefined) fail(`'${key}' can not be used with 'local'`);
     const report = (group: Group | undefined) => ({ name, state, ...(group && { system, gid: group.gid }) });
     const before = await look(host, args);
     const step = stepFor(host, args, before);

@@ -94,7 +94,10 @@ export default defineModule({
     const report = (seen: Survey) => {
       const fqdn = qualifiedName(seen, kernelOf(seen).node);
       const domain = fqdn.split('.').slice(1).join('.');
-      return { name, ansible_facts: { ansible_hostname: name.split('.')[0], ansible_nodename: name, ansible_fqdn: fqdn, ansible_domain: domain } };
+      return {
+        name,
+        ansible_facts: { ansible_hostname: name.split('.')[0], ansible_nodename: name, ansible_fqdn: fqdn, ansible_domain: domain },
+      };
     };
     const seen = await look();
     const detected = Object.entries(SIGNS).find(([path]) => seen.exists(path))?.[1] ?? { file: '/etc/hostname' };

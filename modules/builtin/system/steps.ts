@@ -38,7 +38,12 @@ export interface Outcome<Seen> {
 }
 
 /** Takes the steps until one fails, then looks again. The look shares the last command's round trip. */
-export async function takeSteps<Seen>(host: Host, steps: readonly Step[], failure: object, look: () => Promise<Seen>): Promise<Outcome<Seen>> {
+export async function takeSteps<Seen>(
+  host: Host,
+  steps: readonly Step[],
+  failure: object,
+  look: () => Promise<Seen>,
+): Promise<Outcome<Seen>> {
   let [stdout, stderr] = ['', ''];
   let looking: Promise<Seen> | undefined;
   for (const step of steps) {

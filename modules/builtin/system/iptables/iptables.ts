@@ -50,7 +50,9 @@ export default defineModule({
     const args = logs ? { ...given, jump: 'LOG' } : given;
     const versions = ip_version === 'both' ? (['ipv4', 'ipv6'] as const) : [ip_version];
     const result = { ip_version, table, chain, flush, rule: ruleWords(given, versions[0]).join(' '), state, chain_management, wait };
-    const commands = (await Promise.all(versions.map((version) => commandFor(host, args, version)))).filter((command) => command !== undefined);
+    const commands = (await Promise.all(versions.map((version) => commandFor(host, args, version)))).filter(
+      (command) => command !== undefined,
+    );
     if (commands.length === 0) return unchanged(result);
     return change({
       result,

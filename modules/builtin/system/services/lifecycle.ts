@@ -73,7 +73,8 @@ export function enablingCommands(seen: Survey, name: string, enabled: boolean, l
     const toggle = ['update-rc.d', name, enabled ? 'enable' : 'disable', ...levels];
     return enabled && !seen.output('levels') ? [['update-rc.d', name, 'defaults'], toggle] : [toggle];
   }
-  if (seen.has('chkconfig')) return [['chkconfig', ...(levels.length > 0 ? ['--level', levels.join('')] : []), name, enabled ? 'on' : 'off']];
+  if (seen.has('chkconfig'))
+    return [['chkconfig', ...(levels.length > 0 ? ['--level', levels.join('')] : []), name, enabled ? 'on' : 'off']];
   if (seen.has('insserv')) return [['insserv', ...(enabled ? [] : ['-r']), name]];
   return fail(`Cannot change whether ${name} starts at boot: the host has none of update-rc.d, chkconfig and insserv.`);
 }

@@ -2,8 +2,8 @@ import { type Arguments, change, defineModule, fail, type ModuleContext, type Pl
 import { lines, survey, type Survey, words } from '../../facts/survey.ts';
 import { checkOperand, mustRun } from '../steps.ts';
 import {
-  actionFor, control, enablingCommands, failMissing, INIT_PROGRAMS, INIT_SCRIPT, isRunning, levelsOf, pause, PROCESSES, scriptOptions, serviceOptions,
-  settledState,
+  actionFor, control, enablingCommands, failMissing, INIT_PROGRAMS, INIT_SCRIPT, isRunning, levelsOf, pause, PROCESSES,
+  scriptOptions, serviceOptions, settledState,
 } from './lifecycle.ts';
 
 const options = {
@@ -26,7 +26,9 @@ ${INIT_SCRIPT}
 has initctl && [ -e "/etc/init/$1.conf" ] && part upstart
 has rc-update && { part openrc; rc-update show; }
 ${PROCESSES} || if [ "$3" ] && [ -f "$script" ]; then
-  if has rc-service; then ask state rc-service "$1" status; elif has service; then ask state service "$1" status; else ask state "$script" status; fi
+  if has rc-service; then ask state rc-service "$1" status
+  elif has service; then ask state service "$1" status
+  else ask state "$script" status; fi
 fi`;
 
 function bootCommands(seen: Survey, name: string, enabled: boolean | undefined, runlevel: string): string[][] {
@@ -52,7 +54,8 @@ async function planWithScripts(context: Context): Promise<Plan> {
   const action = actionFor(state, isRunning(seen, name, pattern));
   const result = { name, enabled, state: settledState(state) };
   if (boot.length === 0 && !action) return unchanged(result);
-  const run = (step: string) => control(host, openrc ? ['rc-service', name] : seen.has('service') ? ['service', name] : [script], step, args.arguments);
+  const run = (step: string) =>
+    control(host, openrc ? ['rc-service', name] : seen.has('service') ? ['service', name] : [script], step, args.arguments);
   return change({
     result,
     async apply() {

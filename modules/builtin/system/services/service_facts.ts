@@ -27,12 +27,28 @@ interface Service {
 function scriptServices(seen: Survey): Service[] {
   const runlevels = new Map(pairs(seen.output('runlevels'), '|'));
   return [
-    ...Array.from(seen.output('sysv')?.matchAll(/\[ ([+-]) \]\s+(.+)/g) ?? [], ([, sign, name = '']) =>
-      ({ name, state: sign === '+' ? 'running' : 'stopped', source: 'sysv' })),
-    ...lines(seen.output('chkconfig')).map(words).map(([name = '', rc, ...levels]) =>
-      ({ name, state: rc === '0' ? 'running' : 'stopped', status: levels.includes('3:on') ? 'enabled' : 'disabled', source: 'sysv' })),
-    ...lines(seen.output('openrc')).map((line) => words(line.replace(/[[\]]/g, ''))).filter(([name = '']) => runlevels.has(name))
-      .map(([name = '', state = '']) => ({ name, runlevels: runlevels.get(name) ? words(runlevels.get(name)) : null, state, source: 'openrc' })),
+    ...Array.from(seen.output('sysv')?.matchAll(/\[ ([+-]) \]\s+(.+)/g) ?? [], ([, sign, name = '']) => ({
+      name,
+      state: sign === '+' ? 'running' : 'stopped',
+      source: 'sysv',
+    })),
+    ...lines(seen.output('chkconfig'))
+      .map(words)
+      .map(([name = '', rc, ...levels]) => ({
+        name,
+        state: rc === '0' ? 'running' : 'stopped',
+        status: levels.includes('3:on') ? 'enabled' : 'disabled',
+        source: 'sysv',
+      })),
+    ...lines(seen.output('openrc'))
+      .map((line) => words(line.replace(/[[\]]/g, '')))
+      .filter(([name = '']) => runlevels.has(name))
+      .map(([name = '', state = '']) => ({
+        name,
+        runlevels: runlevels.get(name) ? words(runlevels.get(name)) : null,
+        state,
+        source: 'openrc',
+      })),
   ];
 }
 
@@ -41,7 +57,12 @@ const TROUBLES = ['not-found', 'masked', 'failed'];
 function unitServices(seen: Survey): Service[] {
   const units = new Map<string, Service>();
   for (const [name = '', load = '', active = '', sub] of lines(seen.output('units')).map(words)) {
-    units.set(name, { name, state: sub === 'running' ? sub : 'stopped', status: TROUBLES.includes(load) ? load : active, source: 'systemd' });
+    units.set(name, {
+      name,
+      state: sub === 'running' ? sub : 'stopped',
+      status: TROUBLES.includes(load) ? load : active,
+      source: 'systemd',
+    });
   }
   const states = new Map((seen.output('states') ?? '').split('\n\n').flatMap((block) => {
     const properties = new Map(pairs(block, '='));

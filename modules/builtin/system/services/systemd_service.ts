@@ -10,7 +10,12 @@ const options = {
   force: { type: 'boolean', description: 'Replace links that are in the way.' },
   daemon_reload: { type: 'boolean', default: false, aliases: ['daemon-reload'], description: 'Have systemd read its unit files first.' },
   daemon_reexec: { type: 'boolean', default: false, aliases: ['daemon-reexec'], description: 'Have systemd run itself anew first.' },
-  scope: { type: 'string', enum: ['system', 'user', 'global'], default: 'system', description: "The system's units, this user's, or every user's." },
+  scope: {
+    type: 'string',
+    enum: ['system', 'user', 'global'],
+    default: 'system',
+    description: "The system's units, this user's, or every user's.",
+  },
   no_block: { type: 'boolean', default: false, description: 'Queue the job without waiting for it.' },
 } as const;
 
@@ -23,7 +28,9 @@ const LOOK = `need systemctl; scope=$2 wants=$3 uid=$4; ${RUNTIME}
 ${INIT_SCRIPT}
 { ${OFFLINE}; } && part offline
 shown=$(systemctl $scope show "$1"); part show; printf %s "$shown"
-case $shown in *LoadState=*) ;; *) wants=all; ask files systemctl $scope list-unit-files "$1"; ask bus systemctl $scope show -p Version; esac
+case $shown in *LoadState=*) ;; *)
+  wants=all; ask files systemctl $scope list-unit-files "$1"; ask bus systemctl $scope show -p Version
+esac
 [ "$wants" ] && ask enabled systemctl $scope is-enabled "$1" -l`;
 
 const scopeFlags = ({ scope }: Args) => (scope === 'system' ? [] : [`--${scope}`]);
@@ -44,7 +51,8 @@ function isEnabled(seen: Survey, { scope }: Args): boolean {
 
 function isLoaded(seen: Survey, name: string, status: Record<string, string>): boolean {
   if (status.LoadState === undefined) {
-    if (/^(enabled|linked|masked|static|indirect|disabled|generated|transient)/.test(enablement(seen)) || seen.status('files') === 0) return true;
+    if (/^(enabled|linked|masked|static|indirect|disabled|generated|transient)/.test(enablement(seen)) || seen.status('files') === 0)
+      return true;
     if (seen.status('bus') > 0) fail(seen.output('bus') ?? '', { cmd: 'systemctl', rc: seen.status('bus') });
     return false;
   }
@@ -80,7 +88,13 @@ async function decide(host: Host, args: Args, uid: number): Promise<Decision> {
   }
   const running = active === 'active' || active === 'activating' || (active === 'deactivating' && state === 'stopped');
   const action = active === undefined ? undefined : actionFor(state, running);
-  const result = { name, status, enabled, state: active ? settledState(state) : state, warnings: warnings.length > 0 ? warnings : undefined };
+  const result = {
+    name,
+    status,
+    enabled,
+    state: active ? settledState(state) : state,
+    warnings: warnings.length > 0 ? warnings : undefined,
+  };
   return { verbs: action ? [...verbs, action] : verbs, result, found };
 }
 
@@ -134,7 +148,10 @@ export default defineModule({
       // What the unit needs can be told only once systemd has read its files, and that alone is no change.
       return change({
         async apply() {
-          const [, decision] = await Promise.all([Promise.all(refreshes.map((verb) => refresh(host, args, uid, verb))), decide(host, args, uid)]);
+          const [, decision] = await Promise.all([
+            Promise.all(refreshes.map((verb) => refresh(host, args, uid, verb))),
+            decide(host, args, uid),
+          ]);
           return carryOut(host, args, uid, decision);
         },
       });

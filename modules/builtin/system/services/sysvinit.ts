@@ -2,7 +2,8 @@ import { change, defineModule, type ExecResult, fail, unchanged } from 'tsible/s
 import { survey } from '../../facts/survey.ts';
 import { checkOperand, mustRun } from '../steps.ts';
 import {
-  actionFor, control, enablingCommands, failMissing, INIT_PROGRAMS, INIT_SCRIPT, isRunning, levelsOf, pause, PROCESSES, scriptOptions, serviceOptions,
+  actionFor, control, enablingCommands, failMissing, INIT_PROGRAMS, INIT_SCRIPT, isRunning, levelsOf, pause, PROCESSES,
+  scriptOptions, serviceOptions,
 } from './lifecycle.ts';
 
 const LOOK = `${INIT_SCRIPT}
@@ -10,7 +11,12 @@ ${PROCESSES} || if [ "$3" ] && [ -f "$script" ]; then
   if has service; then ask state service "$1" status; else ask state "$script" status; fi
 fi`;
 
-const outcome = (changed: boolean, run?: ExecResult) => ({ changed, rc: run?.rc ?? null, stdout: run?.stdout ?? null, stderr: run?.stderr ?? null });
+const outcome = (changed: boolean, run?: ExecResult) => ({
+  changed,
+  rc: run?.rc ?? null,
+  stdout: run?.stdout ?? null,
+  stderr: run?.stderr ?? null,
+});
 
 export default defineModule({
   name: 'sysvinit',

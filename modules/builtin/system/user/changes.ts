@@ -27,7 +27,8 @@ const differing = <T>(wanted: T | undefined, current: T | undefined) => (wanted 
 const unlocked = (hash: string) => hash.replace(/^!+/, '');
 
 function passwordChanges({ password, password_lock: lock, update_password }: Args, current: string | undefined): Partial<Changes> {
-  const replaces = password !== undefined && (current === undefined || (update_password === 'always' && unlocked(current) !== unlocked(password)));
+  const replaces =
+    password !== undefined && (current === undefined || (update_password === 'always' && unlocked(current) !== unlocked(password)));
   if (!replaces) return { lock: current === undefined ? undefined : differing(lock, current.startsWith('!')) };
   if (/[:\n]/.test(password)) fail('The password hash cannot hold a colon or a line break.');
   return { hash: lock ? `!${password}` : password };
@@ -63,5 +64,10 @@ export function looksHashed(password: string): boolean {
   if (['', '*', '!', '*************'].includes(password)) return true;
   const [, scheme = '', ...rest] = password.split('$');
   const digest = rest.at(-1);
-  return digest !== undefined && !/[:*!]/.test(password) && /^[\w./=]*$/.test(digest) && digest.length === (HASH_LENGTHS[scheme] ?? digest.length);
+  return (
+    digest !== undefined &&
+    !/[:*!]/.test(password) &&
+    /^[\w./=]*$/.test(digest) &&
+    digest.length === (HASH_LENGTHS[scheme] ?? digest.length)
+  );
 }

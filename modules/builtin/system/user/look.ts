@@ -61,8 +61,12 @@ export function wantedGroups({ groups = [] }: Args): string[] {
 export async function look(host: Host, args: Args): Promise<Seen> {
   const { name, password, password_lock, expires } = args;
   const limits = [args.password_expire_min, args.password_expire_max, args.password_expire_warn, args.password_expire_account_disable];
-  const wants = [args.local && 'local', args.groups && 'groups', [password, password_lock, expires, ...limits].some((v) => v !== undefined) && 'shadow'];
-  const key = args.generate_ssh_key ? args.ssh_key_file ?? `.ssh/id_${args.ssh_key_type}` : '';
+  const wants = [
+    args.local && 'local',
+    args.groups && 'groups',
+    [password, password_lock, expires, ...limits].some((v) => v !== undefined) && 'shadow',
+  ];
+  const key = args.generate_ssh_key ? (args.ssh_key_file ?? `.ssh/id_${args.ssh_key_type}`) : '';
   const named = [args.group ?? [], wantedGroups(args)].flat();
   const seen = await survey(host, [{ script: LOOK }], [name, args.home ?? '', key, wants.filter(Boolean).join(), ...named]);
 

@@ -21,7 +21,8 @@ export interface Tools {
 
 /** The command, if it has any options to act on. */
 const ifAny = (program: string, flags: string[], name: string): Step[] => (flags.length > 0 ? [[program, ...flags, name]] : []);
-const dateOf = (days: number | undefined) => (days === undefined ? undefined : days < 0 ? '' : new Date(days * 86_400_000).toISOString().slice(0, 10));
+const dateOf = (days: number | undefined) =>
+  days === undefined ? undefined : days < 0 ? '' : new Date(days * 86_400_000).toISOString().slice(0, 10);
 
 /** The hash goes on standard input, where other users cannot see it. */
 function password({ args, changes: { hash } }: Job): Step[] {
@@ -96,8 +97,14 @@ function edit({ host, args }: Job, database: string, fields: Record<number, stri
 
 /** BusyBox has no usermod or chage, so the files are edited. */
 function busyboxRest(job: Job): Step[] {
-  const { args: { name }, seen, changes: { join, leave, lock, min, max, warn, inactive, expires } } = job;
-  const days = [min, max, warn, inactive, expires].map((value, index) => [index + 3, value !== undefined && value < 0 ? '' : value] as const);
+  const {
+    args: { name },
+    seen,
+    changes: { join, leave, lock, min, max, warn, inactive, expires },
+  } = job;
+  const days = [min, max, warn, inactive, expires].map(
+    (value, index) => [index + 3, value !== undefined && value < 0 ? '' : value] as const,
+  );
   const hash = seen.account?.hash ?? '';
   // Unlocking an account that has no password would let anyone in.
   const relocked = lock ? `!${hash}` : lock === false && hash.length > 1 ? hash.slice(1) : undefined;
@@ -115,7 +122,10 @@ export const busyboxTools: Tools = {
     const { args, seen } = job;
     const group = args.group === undefined ? undefined : seen.group(args.group).name;
     const flags = [flag('-u', args.uid), flag('-G', group), flag('-g', args.comment), flag('-h', args.home), flag('-s', args.shell)].flat();
-    return [['adduser', '-D', ...flags, ...flag('-H', !args.create_home), ...flag('-S', args.system), ...creationDefaults(args), args.name], ...busyboxRest(job)];
+    return [
+      ['adduser', '-D', ...flags, ...flag('-H', !args.create_home), ...flag('-S', args.system), ...creationDefaults(args), args.name],
+      ...busyboxRest(job),
+    ];
   },
   modify(job) {
     const { args, seen: { account, homeExists }, changes: { uid, gid, comment, home, shell } } = job;

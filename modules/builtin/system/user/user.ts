@@ -24,10 +24,13 @@ function describe(args: Args, { account, key }: Seen): object {
 function warningsFor(args: Args, { key }: Seen): string[] | undefined {
   const warnings: string[] = [];
   if (args.append && !args.groups) warnings.push("'append' is set, but no 'groups' are specified.");
-  if (!looksHashed(args.password ?? '')) warnings.push('The input password appears not to have been hashed. It must be a hash to be usable.');
+  if (!looksHashed(args.password ?? ''))
+    warnings.push('The input password appears not to have been hashed. It must be a hash to be usable.');
   if (key.exists || key.publicKey !== undefined) {
     const found = key.exists ? `private file "${key.path}"` : `public file "${key.path}.pub"`;
-    warnings.push(args.force ? `Overwriting existing ssh key ${found}` : `Found existing ssh key ${found}, no force, so skipping ssh-keygen generation`);
+    warnings.push(
+      args.force ? `Overwriting existing ssh key ${found}` : `Found existing ssh key ${found}, no force, so skipping ssh-keygen generation`,
+    );
   }
   return warnings.length > 0 ? warnings : undefined;
 }
@@ -38,7 +41,9 @@ const lacksKey = (args: Args, { key }: Seen) => args.generate_ssh_key && (args.f
 function planPresence(host: Host, args: Args, before: Seen, tools: Tools): Plan {
   const job = { host, args, seen: before, changes: changesFor(args, before) };
   const steps = before.account ? tools.modify(job) : tools.create(job);
-  const given = before.account ? { append: args.append, move_home: args.move_home } : { system: args.system, create_home: args.create_home };
+  const given = before.account
+    ? { append: args.append, move_home: args.move_home }
+    : { system: args.system, create_home: args.create_home };
   const result = { ...(before.account && { ...given, ...describe(args, before) }), warnings: warningsFor(args, before) };
   if (steps.length === 0 && !lacksHome(args, before) && !lacksKey(args, before)) return unchanged(result);
   // Not every useradd makes the folders above the home.
@@ -82,7 +87,8 @@ export default defineModule({
   async plan({ args, host }) {
     const { name, state, force, remove } = args;
     checkName(name);
-    for (const key of ['umask', 'uid_min', 'uid_max'] as const) if (args.local && args[key] !== undefined) fail(`'${key}' can not be used with 'local'`);
+    for (const key of ['umask', 'uid_min', 'uid_max'] as const)
+      if (args.local && args[key] !== undefined) fail(`'${key}' can not be used with 'local'`);
     if (Math.abs(args.expires ?? 0) > 8e12) fail(`Invalid value for 'expires': ${args.expires}`);
     const before = await look(host, args);
     const tools = args.local ? libuserTools : before.busybox ? busyboxTools : shadowTools;

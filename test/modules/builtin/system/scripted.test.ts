@@ -10,7 +10,10 @@ const cases = parse(readFileSync(join(ROOT, 'fixtures/system/scripted.yml'), 'ut
 for (const { name, tools = {}, files = {}, task, result, calls, after = {} } of cases) {
   test(name, () => {
     const standIns = Object.entries(tools).map(([tool, text]) => [`bin/${tool}`, `#!/bin/sh\necho "${tool} $*" >>calls\n${text}\n`]);
-    const tasks = [{ ...task, register: 'outcome', ignore_errors: true }, { copy: { dest: 'outcome', content: '{{ outcome | to_json }}' } }];
+    const tasks = [
+      { ...task, register: 'outcome', ignore_errors: true },
+      { copy: { dest: 'outcome', content: '{{ outcome | to_json }}' } },
+    ];
     const site = JSON.stringify([{ hosts: 'all', gather_facts: false, tasks }]);
     const folder = folderWith({ hosts: 'a\n', calls: '', 'site.yml': site, ...files, ...Object.fromEntries(standIns) });
     const run = runPlaybook({}, { folder, env: { PATH: `${folder}/bin:${process.env.PATH}` } });
