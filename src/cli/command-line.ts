@@ -90,3 +90,9 @@ export function parseCommandLine<T extends FlagTable>(line: CommandLine<T>, argv
   const flags = Object.fromEntries(options.map(({ key, option }) => [key, command.getOptionValue(option.attributeName())]));
   return { flags: flags as Flags<T>, operands: command.args };
 }
+
+/** The action that a command's first operand names. */
+export function chooseAction<A>(actions: Readonly<Record<string, A>>, name: string | undefined): A {
+  if (name !== undefined && Object.hasOwn(actions, name)) return actions[name]!;
+  throw new UsageError(`${name === undefined ? 'No action is given' : `There is no action '${name}'`}. Choose from ${Object.keys(actions).join(', ')}.`);
+}

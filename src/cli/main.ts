@@ -5,6 +5,11 @@ import { Finished } from './command-line.ts';
 
 const COMMANDS: Readonly<Record<string, () => Promise<{ main(argv: string[]): Promise<number> }>>> = {
   playbook: () => import('./playbook.ts'),
+  adhoc: () => import('./adhoc.ts'),
+  vault: () => import('./vault.ts'),
+  inventory: () => import('./inventory.ts'),
+  config: () => import('./config.ts'),
+  galaxy: () => import('../galaxy/command.ts'),
 };
 
 /** Prints an error that no command dealt with, and gives its exit code. */

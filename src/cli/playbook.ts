@@ -60,6 +60,7 @@ export async function main(argv: string[]): Promise<number> {
     const options: RunOptions = {
       ...(await runOptions(flags, session, listing)),
       playbooks: operands,
+      playbookDirectory: undefined,
       tags: tags.length > 0 ? tags : defaultTags,
       skipTags: tagsOf(config.get('TAGS_SKIP'), flags.skipTags),
       startAtTask: flags.startAtTask,

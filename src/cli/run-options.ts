@@ -15,6 +15,7 @@ export async function projectOptions(flags: SharedFlags, session: Session): Prom
     inventory: flags.inventory,
     limit: flags.limit,
     extraVars: flags.extraVars,
+    playbookDirectory: config.get('PLAYBOOK_DIR'),
     flushCache: flags.flushCache,
     verbosity: display.verbosity,
     vaultSecrets: await vaultSecrets(vaultRequest(flags, session), session),

@@ -131,6 +131,7 @@ export const SETTINGS = {
   DEFAULT_ASK_VAULT_PASS: flag(false, 'Ask for the vault password.'),
   VAULT_ENCRYPT_SALT: text(undefined, 'A fixed salt for encryption, in place of a random one.'),
   EDITOR: text('vi', 'The editor of tsible-vault.', { env: ['ANSIBLE_EDITOR', 'EDITOR'] }),
+  PAGER: text('less', 'The pager of tsible-vault view.', { env: ['ANSIBLE_PAGER', 'PAGER'] }),
 
   // Finding roles and plugins
   ANSIBLE_HOME: path('~/.ansible', 'The folder that other default paths are below.'),

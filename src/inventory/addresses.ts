@@ -35,14 +35,14 @@ function rangeMembers(range: string): string[] {
   if (![from, to, step].every(Number.isInteger) || step < 1) throw new TsibleError(`[${range}] is not a range of numbers or letters`);
   if (lettered && from > to) throw new TsibleError('host range must have begin <= end');
   const length = Math.max(0, Math.floor((to - from) / step) + 1);
-  checkSize(length);
+  checkHostCount(length);
   return Array.from({ length }, (_, index) => from + index * step).map((position) =>
     lettered ? LETTERS[position]! : String(position).padStart(padded ? first.length : 0, '0'),
   );
 }
 
-function checkSize(count: number): void {
-  if (count > MOST_HOSTS) throw new TsibleError(`host range names more than ${MOST_HOSTS} hosts`);
+export function checkHostCount(count: number): void {
+  if (count > MOST_HOSTS) throw new TsibleError(`One entry may name at most ${MOST_HOSTS} hosts.`);
 }
 
 /** The hosts that an inventory entry such as `web[01:20].example.com:2222` stands for. */
@@ -53,7 +53,7 @@ export function expandHosts(entry: string): { names: string[]; port?: number } {
   for (const [index, part] of host.split(/\[([^\]]*)\]/).entries()) {
     if (index % 2 === 0 && part.includes('[')) throw new TsibleError(`host range is not closed in '${entry}'`);
     const choices = index % 2 === 0 ? [part] : rangeMembers(part);
-    checkSize(names.length * choices.length);
+    checkHostCount(names.length * choices.length);
     names = names.flatMap((name) => choices.map((choice) => name + choice));
   }
   return { names, port };

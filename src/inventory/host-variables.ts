@@ -8,7 +8,7 @@ import { truthy } from '../values/compare.ts';
 import { typeName } from '../values/text.ts';
 import { type Dict, isDict } from '../values/value.ts';
 import type { Inventory } from './inventory.ts';
-import { Group, type InventoryHost, type Member } from './members.ts';
+import { Group, type InventoryHost, type Member, mergeDicts } from './members.ts';
 
 export interface VariableLayer {
   readonly level: string;
@@ -23,6 +23,12 @@ interface Folder {
 }
 
 const FILES_PLUGIN = /^(ansible\.(builtin|legacy)\.)?host_group_vars$/;
+
+/** One dict from several, weakest first, under the `hash_behaviour` setting. */
+export function combineVariables(layers: readonly Dict[], config: Config): Dict {
+  if (config.get('DEFAULT_HASH_BEHAVIOUR') === 'merge') return layers.reduce(mergeDicts, new Map());
+  return new Map(layers.flatMap((layer) => [...layer]));
+}
 
 /** The variables that the inventory, and the group_vars and host_vars folders, give a host. */
 export class InventoryVariables {

@@ -20,6 +20,8 @@ const FORMATS = new Map<string, () => InventorySource | Promise<InventorySource>
   ['yaml', () => yaml],
   ['ini', () => ini],
   ['toml', () => toml],
+  ['constructed', async () => (await import('./sources/constructed.ts')).constructed],
+  ['generator', async () => (await import('./sources/generator.ts')).generator],
 ]);
 
 const NEVER_SOURCES = /^\.|^(host_vars|group_vars|vars_plugins)$/;

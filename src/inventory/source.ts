@@ -3,6 +3,7 @@ import type { Diagnostic } from '../errors/errors.ts';
 import type { Loader } from '../loader/loader.ts';
 import type { Scope } from '../template/contracts.ts';
 import type { Templar } from '../template/templar.ts';
+import type { Dict } from '../values/value.ts';
 import type { Inventory } from './inventory.ts';
 
 export interface InventoryOptions {
@@ -13,6 +14,9 @@ export interface InventoryOptions {
   readonly templar: (scope: Scope) => Templar;
   readonly warn: (diagnostic: Diagnostic) => void;
   readonly message: (text: string, verbosity: number) => void;
+  /** The values of `-e`, and what the fact cache holds for a host, for `constructed`. */
+  readonly extraVars?: Dict;
+  readonly cachedFacts?: (host: string) => Dict | undefined;
   /** Finds a format that is not bundled. */
   readonly plugin?: (name: string) => InventorySource | undefined;
 }

@@ -52,6 +52,11 @@ export class Display {
     this.#emit(this.#paint(text.endsWith('\n') ? text.slice(0, -1) : text, colour), stream, colour);
   }
 
+  /** What a command was asked to print. It may hold secrets, so it stays out of the log. */
+  data(text: string): void {
+    this.terminal.write('stdout', harmless(text.endsWith('\n') ? text : `${text}\n`));
+  }
+
   spans(spans: readonly Span[]): void {
     const text = spans.map((span) => (typeof span === 'string' ? harmless(span) : this.#paint(...span))).join('');
     this.#emit(text.endsWith('\n') ? text.slice(0, -1) : text, 'stdout');

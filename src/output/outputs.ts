@@ -7,6 +7,12 @@ import type { Output, OutputContext, OutputDefinition } from './output.ts';
 const BUNDLED = new Map<string, OutputDefinition>([
   ['default', { kind: 'stdout', create: (context) => new DefaultOutput(context) }],
   ['yaml', { kind: 'stdout', create: (context) => new DefaultOutput(context, 'yaml') }],
+  ['minimal', { kind: 'stdout', create: async (context) => (await import('./formats/brief.ts')).minimalOutput(context) }],
+  ['oneline', { kind: 'stdout', create: async (context) => (await import('./formats/brief.ts')).onelineOutput(context) }],
+  ['json', { kind: 'stdout', create: async (context) => (await import('./formats/json.ts')).jsonOutput(context) }],
+  ['junit', { kind: 'extra', create: async (context) => (await import('./formats/junit.ts')).junitOutput(context) }],
+  ['profile_tasks', { kind: 'extra', create: async (context) => (await import('./formats/timing.ts')).profileTasksOutput(context) }],
+  ['timer', { kind: 'extra', create: async (context) => (await import('./formats/timing.ts')).timerOutput(context) }],
 ]);
 
 export interface OutputChoice {

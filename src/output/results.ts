@@ -5,11 +5,13 @@ import { toBoolean } from '../values/convert.ts';
 import { formatJson } from '../values/json.ts';
 import type { Dict, Value } from '../values/value.ts';
 import { formatYaml } from '../yaml/format-yaml.ts';
+import { formatDiffs } from './diffs.ts';
+import type { Span } from './display.ts';
 import type { OutputContext } from './output.ts';
 
 const NEVER_SHOWN = new Set<Value>(['failed', 'skipped', 'exception', 'warnings', 'deprecations']);
 const SHOWN_FROM_VVV = new Set<Value>(['invocation', 'diff']);
-const HIDDEN_IN_DEBUG = new Set<Value>(['changed', 'invocation', 'skip_reason']);
+const HIDDEN_IN_DEBUG = new Set<Value>(['changed', 'invocation', 'skip_reason', 'ansible_loop_var']);
 
 /** A boolean under `[defaults]`, or in the variable of the same name. */
 export function outputFlag(config: Config, key: string, variable = `ANSIBLE_${key.toUpperCase()}`): boolean | undefined {
@@ -35,6 +37,7 @@ export class ResultFormat {
   readonly #pretty: boolean | undefined;
   readonly #indent: number;
   readonly #verbosity: number;
+  readonly #diffContext: number;
 
   constructor({ config, display }: OutputContext, forced?: 'yaml' | 'json') {
     const format = forced ?? config.option('defaults', 'callback_result_format', 'ANSIBLE_CALLBACK_RESULT_FORMAT') ?? 'json';
@@ -43,6 +46,7 @@ export class ResultFormat {
     this.#pretty = outputFlag(config, 'callback_format_pretty');
     this.#indent = Number(config.option('defaults', 'callback_result_indentation', 'ANSIBLE_CALLBACK_RESULT_INDENTATION')) || 4;
     this.#verbosity = display.verbosity;
+    this.#diffContext = config.get('DIFF_CONTEXT');
   }
 
   result(outcome: Pick<Outcome, 'task' | 'result' | 'verbose'>, spread = false): string {
@@ -62,9 +66,10 @@ export class ResultFormat {
     return `\n${this.#toYaml(shown).replace(/^(?=.)/gm, ' '.repeat(this.#indent))}`;
   }
 
-  /** One side of a diff that is data rather than text. */
-  diffText(data: Value): string {
-    return this.#yaml ? `${this.#toYaml(data).replace(/^(?=.)/gm, '    ')}\n` : `${formatJson(data, { indent: 4, sortKeys: true })}\n`;
+  diffs(diffs: readonly Dict[]): Span[] {
+    const serialize = (data: Value) =>
+      this.#yaml ? this.#toYaml(data).replace(/^(?=.)/gm, '    ') : formatJson(data, { indent: 4, sortKeys: true });
+    return formatDiffs(diffs, this.#diffContext, (data) => `${serialize(data)}\n`);
   }
 
   #toYaml(data: Value): string {

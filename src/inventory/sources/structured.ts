@@ -27,7 +27,7 @@ function readGroup(holder: Dict, name: Value, context: SourceContext): Group | u
     warn({ message: `Skipping '${str(name)}' as this is not a valid group definition`, origin });
     return undefined;
   }
-  const group = at(origin, () => inventory.addGroup(nameOf(name, 'group')));
+  const group = at(origin, () => inventory.addGroup(nameOf(name, 'Group name')));
   for (const [key, given] of body ?? []) {
     const place = originOf(body, key, 'key');
     if (!SECTIONS.includes(key)) {
@@ -49,7 +49,7 @@ function readGroup(holder: Dict, name: Value, context: SourceContext): Group | u
 
 function nameOf(name: Value, kind: string): string {
   if (typeof name === 'string') return name;
-  throw new ParseError(`The ${kind} name ${str(name)} must be a string.`, { help: 'Put it in quotes.' });
+  throw new ParseError(`${kind} ${str(name)} must be a string.`, { help: 'Put it in quotes.' });
 }
 
 function readChildren(children: Dict, group: Group, context: SourceContext): void {
@@ -63,7 +63,7 @@ function readHosts(hosts: Dict, group: Group, { inventory }: SourceContext): voi
   for (const [entry, variables] of hosts) {
     const origin = originOf(hosts, entry, 'key');
     at(origin, () => {
-      const { names, port } = expandHosts(nameOf(entry, 'host'));
+      const { names, port } = expandHosts(nameOf(entry, 'Host pattern'));
       for (const name of names) setVariables(inventory, inventory.addHost(name, group, port), truthy(variables) ? variables : null, origin);
     });
   }

@@ -2,7 +2,6 @@ import { basename } from 'node:path';
 import type { Outcome, PlayInfo, RunEvent, TaskInfo } from '../../engine/events.ts';
 import { truthy } from '../../values/compare.ts';
 import { str } from '../../values/text.ts';
-import { formatDiffs } from '../diffs.ts';
 import type { Display } from '../display.ts';
 import { type EventOf, hostLabel, isInclude, type Output, type OutputContext } from '../output.ts';
 import { outputFlag, ResultFormat } from '../results.ts';
@@ -165,7 +164,7 @@ export class DefaultOutput implements Output {
   }
 
   #diff({ task, diffs }: EventOf<'diff'>): void {
-    const spans = formatDiffs(diffs, this.#context.config.get('DIFF_CONTEXT'), (data) => this.#format.diffText(data));
+    const spans = this.#format.diffs(diffs);
     if (spans.length === 0) return;
     this.#ensureBanner(task);
     this.#display.spans(spans);
