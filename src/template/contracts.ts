@@ -50,6 +50,8 @@ export interface Surroundings {
   /** Has the text masked wherever the run prints it. */
   markSecret(text: string): void;
   warn(message: string): void;
+  /** Called before any lookup runs, with its name less `ansible.builtin.`. It may throw to refuse it. */
+  beforeLookup?(name: string): void;
 }
 
 /** What a filter, test or lookup may ask of the template that calls it. */

@@ -101,3 +101,13 @@ export function sorted<T>(items: readonly T[], keyOf: (item: T) => Value, revers
   const keyed = items.map((item) => ({ item, key: keyOf(item) }));
   return keyed.sort((a, b) => (reverse ? compare(b.key, a.key) : compare(a.key, b.key))).map(({ item }) => item);
 }
+
+export type Comparison = '==' | '!=' | '<' | '<=' | '>' | '>=' | 'in' | 'not in';
+
+/** Whether `a OPERATOR b` is true. */
+export function holds(operator: Comparison, a: Value, b: Value): boolean {
+  if (operator === '==' || operator === '!=') return equals(a, b) === (operator === '==');
+  if (operator === 'in' || operator === 'not in') return contains(b, a) === (operator === 'in');
+  const order = compare(a, b, operator);
+  return order === 0 ? operator.length === 2 : operator.startsWith('<') ? order < 0 : order > 0;
+}

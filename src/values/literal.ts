@@ -8,6 +8,7 @@ const GAP = /(?:[ \t\f\r\n]|\\\n|#[^\n]*)*/y;
 const STRING = /([uU]|[rR]?[bB]?|[bB][rR])(?:'''((?:\\[^]|[^\\])*?)'''|"""((?:\\[^]|[^\\])*?)"""|'((?:[^\\'\n]+(?![^\\'\n])|\\[^])*)'|"((?:[^\\"\n]+(?![^\\"\n])|\\[^])*)")/y;
 const NUMBER = /([+-]?)[ \t]*(0[xob]\w+|(?:\d[\d_]*(?:\.[\d_]*)?|\.\d[\d_]*)(?:e[+-]?\d+)?)/iy;
 const CONSTANT = /(?:True|False|None)\b/y;
+const JSON_CONSTANT = /(?:true|false|null)\b/y;
 /** Python's parser gives up at the same depth. */
 const MAX_DEPTH = 200;
 
@@ -15,11 +16,13 @@ class NotLiteral extends TsibleError {}
 
 class LiteralReader {
   private readonly text: string;
+  private readonly jsonWords: boolean;
   private index = 0;
   private depth = 0;
 
-  constructor(text: string) {
+  constructor(text: string, jsonWords: boolean) {
     this.text = text;
+    this.jsonWords = jsonWords;
   }
 
   whole(): Value {
@@ -113,16 +116,16 @@ class LiteralReader {
     }
     const scalar = this.strings() ?? this.number();
     if (scalar !== undefined) return scalar;
-    const word = this.take(CONSTANT)?.[0];
+    const word = (this.take(CONSTANT) ?? (this.jsonWords ? this.take(JSON_CONSTANT) : null))?.[0].toLowerCase();
     if (word === undefined) throw new NotLiteral('');
-    return word === 'None' ? null : word === 'True';
+    return word.startsWith('n') ? null : word === 'true';
   }
 }
 
-/** Python's `ast.literal_eval`; nothing if the text is not a literal. */
-export function parseLiteral(text: string): Value | undefined {
+/** Python's `ast.literal_eval`; nothing if the text is not a literal. `jsonWords` also allows `true`, `false` and `null`. */
+export function parseLiteral(text: string, jsonWords = false): Value | undefined {
   try {
-    return new LiteralReader(text).whole();
+    return new LiteralReader(text, jsonWords).whole();
   } catch (error) {
     if (error instanceof TsibleError) return undefined;
     throw error;

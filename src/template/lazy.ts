@@ -1,0 +1,132 @@
+import { within } from '../values/limits.ts';
+import { Range } from '../values/range.ts';
+import { Deferred, type Dict, OMIT, Opaque, Tuple, Undefined, type Value } from '../values/value.ts';
+import { VirtualDict } from '../values/virtual-dict.ts';
+import { Transient } from './runtime/callable.ts';
+
+type Reader = (value: Value) => Value;
+
+/** A dict whose entries go through `read` when first wanted. Changing it leaves the source alone. */
+export class LazyDict extends VirtualDict {
+  private readonly source: Dict;
+  private readonly read: Reader;
+  private readonly known: Dict = new Map();
+  /** Only once it has been changed. */
+  private ownKeys: Set<Value> | undefined;
+
+  constructor(source: Dict, read: Reader) {
+    super();
+    this.source = source;
+    this.read = read;
+  }
+
+  override get(key: Value): Value | undefined {
+    const known = this.known.get(key);
+    if (known !== undefined || this.ownKeys?.has(key) === false) return known;
+    const raw = this.source.get(key);
+    if (raw === undefined) return undefined;
+    const value = this.read(raw);
+    this.known.set(key, value);
+    return value;
+  }
+
+  override has(key: Value): boolean {
+    return (this.ownKeys ?? this.source).has(key);
+  }
+
+  override keys(): MapIterator<Value> {
+    return (this.ownKeys ?? this.source).keys();
+  }
+
+  override get size(): number {
+    return (this.ownKeys ?? this.source).size;
+  }
+
+  override set(key: Value, value: Value): this {
+    (this.ownKeys ??= new Set(this.source.keys())).add(key);
+    this.known.set(key, value);
+    return this;
+  }
+
+  override delete(key: Value): boolean {
+    this.known.delete(key);
+    return (this.ownKeys ??= new Set(this.source.keys())).delete(key);
+  }
+
+  override clear(): void {
+    this.known.clear();
+    this.ownKeys = new Set();
+  }
+}
+
+const IS_LAZY = Symbol('lazy');
+
+/** A copy of a list whose items go through `read` when first wanted. */
+export function lazyList(source: Value[], read: Reader): Value[] {
+  const waiting = new Uint8Array(source.length).fill(1);
+  const indexOf = (key: string | symbol): number => (typeof key === 'string' ? Number(key) : NaN);
+  const items: Value[] = Array.from({ length: source.length }, () => null);
+  return new Proxy(items, {
+    get(target, key) {
+      const index = indexOf(key);
+      if (waiting[index] === 1 && index < target.length) {
+        target[index] = read(source[index]!);
+        waiting[index] = 0;
+      }
+      return key === IS_LAZY || (Reflect.get(target, key) as unknown);
+    },
+    set(target, key, value) {
+      if (waiting[indexOf(key)] === 1) waiting[indexOf(key)] = 0;
+      return Reflect.set(target, key, value);
+    },
+  });
+}
+
+export function isLazy(container: Dict | Value[]): boolean {
+  return container instanceof Map ? container instanceof VirtualDict : (container as { [IS_LAZY]?: true })[IS_LAZY] === true;
+}
+
+/** A value that a template may change at any depth without touching the original. Nothing is copied until it is read. */
+export function privateCopy(value: Value): Value {
+  if (value instanceof Map) return new LazyDict(value, privateCopy);
+  if (!Array.isArray(value)) return value;
+  if (value instanceof Tuple) return Object.assign(new (value.constructor as typeof Tuple)(), value, value.map(privateCopy));
+  return isLazy(value) ? lazyList(value, privateCopy) : value.map(privateCopy);
+}
+
+/** What is somewhere in a value. */
+export interface Survey {
+  /** How many values, counting a shared one each time it appears. */
+  readonly weight: number;
+  readonly deferred: boolean;
+  /** Something that a finished value cannot hold. */
+  readonly unfinished: boolean;
+}
+
+const PLAIN: Survey = { weight: 1, deferred: false, unfinished: false };
+const UNFINISHED: Survey = { weight: 1, deferred: false, unfinished: true };
+const DEFERRED: Survey = { weight: 1, deferred: true, unfinished: true };
+/** Smaller containers are quicker to look through again than to remember. */
+const WORTH_REMEMBERING = 12;
+const surveys = new WeakMap<object, Survey>();
+
+/** Only for values that will not change again, since the answer is remembered. */
+export function survey(value: Value): Survey {
+  if (typeof value !== 'object' || value === null || value instanceof Uint8Array) return PLAIN;
+  if (value instanceof Opaque) {
+    if (value instanceof Deferred) return DEFERRED;
+    return value === OMIT || value instanceof Undefined || value instanceof Range || value instanceof Transient ? UNFINISHED : PLAIN;
+  }
+  if (isLazy(value)) return UNFINISHED;
+  const known = surveys.get(value);
+  if (known) return known;
+  const found = { weight: 1, deferred: false, unfinished: value instanceof Tuple };
+  for (const item of value.values()) {
+    const inner = survey(item);
+    found.weight += inner.weight;
+    found.deferred ||= inner.deferred;
+    found.unfinished ||= inner.unfinished;
+  }
+  if (within('values in one result', found.weight) >= WORTH_REMEMBERING) surveys.set(value, found);
+  return found;
+}

@@ -1,0 +1,98 @@
+// Where a template's output becomes a value. This is the one place in which the dialects differ by design.
+import { TsibleError } from '../errors/errors.ts';
+import { within } from '../values/limits.ts';
+import { parseLiteral } from '../values/literal.ts';
+import { BLANK, firstMarker } from '../values/markers.ts';
+import { Range } from '../values/range.ts';
+import { str } from '../values/text.ts';
+import { Deferred, type Dict, OMIT, Opaque, Tuple, tuple, Undefined, type Value } from '../values/value.ts';
+import { survey } from './lazy.ts';
+import { Transient } from './runtime/callable.ts';
+import type { Templar } from './templar.ts';
+
+/** Copies a value into plain lists and dicts: templates are evaluated, `omit` is dropped, and an undefined value fails. */
+class Finisher {
+  private readonly templar: Templar;
+  /** What is about to be printed may hold objects that a result cannot, and may still change. */
+  private readonly printing: boolean;
+  private count = 0;
+
+  constructor(templar: Templar, printing: boolean) {
+    this.templar = templar;
+    this.printing = printing;
+  }
+
+  finish(value: Value): Value {
+    if (typeof value !== 'object' || value === null || value instanceof Uint8Array) return value;
+    if (value instanceof Opaque) return this.finishObject(value);
+    if (!this.printing && !survey(value).unfinished) return value;
+    if (value instanceof Map) {
+      const made: Dict = new Map();
+      for (const [key, raw] of value) {
+        const item = this.finishItem(raw);
+        if (item !== OMIT) made.set(key, item);
+      }
+      return made;
+    }
+    const items = value.map((item) => this.finishItem(item)).filter((item) => item !== OMIT);
+    return value instanceof Tuple && this.templar.dialect === 'classic' ? tuple(items) : items;
+  }
+
+  private finishItem(item: Value): Value {
+    within('items in a list', ++this.count);
+    return this.finish(item);
+  }
+
+  private finishObject(value: Opaque): Value {
+    if (value instanceof Deferred) return this.finish(this.templar.lazy(value));
+    if (value instanceof Undefined) return this.templar.onUndefined(value);
+    if (value instanceof Range) return this.printing && this.templar.dialect === 'current' ? value : value.items();
+    if (value === BLANK && !this.printing) return '';
+    if (this.printing || !(value instanceof Transient)) return value;
+    throw new TsibleError(`Type '${value.typeName}' is unsupported for variable storage.`);
+  }
+}
+
+export function finish(value: Value, templar: Templar): Value {
+  return typeof value === 'object' ? new Finisher(templar, false).finish(value) : value;
+}
+
+function printed(value: Value, templar: Templar): string {
+  if (typeof value !== 'object') return str(value);
+  return value === OMIT || value === null ? '' : str(new Finisher(templar, true).finish(value));
+}
+
+/** In `current`, a lone part keeps its type and no parts are None. */
+export function joinOutput(parts: Value[], templar: Templar): Value {
+  const [first = null] = parts;
+  if (parts.length < 2 && (templar.dialect === 'current' || first === OMIT)) return first;
+  const marker = templar.replacesUndefined ? undefined : firstMarker(parts);
+  if (marker) return marker;
+  let length = 0;
+  const texts = parts.map((part) => {
+    const text = printed(part, templar);
+    within('characters of text', (length += text.length));
+    return text;
+  });
+  return texts.join('');
+}
+
+const mayBeData = (text: string): boolean => text.startsWith('[') || text.startsWith('{') || text === 'True' || text === 'False';
+
+/** The list, dict or bool that `classic` makes of a template's text, if it makes one. */
+export function classicData(text: string): Value | undefined {
+  return mayBeData(text) ? parseLiteral(text, true) : undefined;
+}
+
+/** `classic` prints a lone list or dict and reads it back, which leaves plain data as it was. `omit` must survive the trip. */
+export function classicOutput(parts: Value[], templar: Templar): Value {
+  const [first] = parts;
+  if (parts.length !== 1 || first instanceof Tuple || !(first instanceof Map || Array.isArray(first))) return joinOutput(parts, templar);
+  const data = finish(first, templar);
+  return readsBack(data) ? data : str(data);
+}
+
+function readsBack(value: Value): boolean {
+  if (value instanceof Map || Array.isArray(value)) return [...value.values()].every(readsBack);
+  return typeof value === 'number' ? Number.isFinite(value) : !(value instanceof Opaque);
+}

@@ -1,0 +1,120 @@
+import { diagnose, type Origin, summarize, TsibleError } from '../errors/errors.ts';
+import { didYouMean } from '../errors/nearest.ts';
+import { truthy } from '../values/compare.ts';
+import { Failure, firstMarker } from '../values/markers.ts';
+import { Range } from '../values/range.ts';
+import { str } from '../values/text.ts';
+import { type Dict, Undefined, UndefinedError, type Value } from '../values/value.ts';
+import type { TemplateFunction } from './contracts.ts';
+import { markerFor, rethrowLimit, TemplateSyntaxError, trace } from './errors.ts';
+import type { CompiledTemplate } from './syntax/compiler.ts';
+import type { Templar } from './templar.ts';
+
+type Kind = 'filter' | 'test';
+
+const BUILTIN = 'ansible.builtin.';
+/** Filters and tests whose answer may differ from one call to the next. */
+const VOLATILE = /(?:^|[._])(?:random|shuffle|password_hash|vault|strftime|fileglob|realpath|exists|file|directory|link|mount)(?:_|$)/;
+/** Filters that do not read every item of a list, or that pass undefined items on. */
+const SELECTIVE = /(?:^|\.)(?:map|select|reject|selectattr|rejectattr|length|count|first|last|random)$/;
+/** Filters whose text `classic` never turns into data. */
+const TEXT_FILTERS = new Set(['string', 'to_json', 'to_nice_json', 'to_yaml', 'to_nice_yaml', 'ppretty', 'json']);
+/** A longer range reaches a plugin as it is, since `random` can pick from one without listing it. */
+const LISTED_RANGE = 100_000;
+
+const listed = (value: Value): Value => (value instanceof Range && value.length <= LISTED_RANGE ? value.items() : value);
+
+/** Finds and calls filters, tests and lookups for one Templar. */
+export class PluginCalls {
+  /** The latest text that must stay text. */
+  verbatim: Value | undefined;
+  private readonly templar: Templar;
+
+  constructor(templar: Templar) {
+    this.templar = templar;
+  }
+
+  private unknown(kind: Kind | 'lookup', name: string, origin?: Origin): never {
+    const { plugins } = this.templar.environment;
+    const hint = kind === 'filter' && plugins.test(name) ? ` It is a test: write 'is ${name}'.` : didYouMean(name, plugins.names(kind));
+    if (kind === 'lookup') throw new TsibleError(`The lookup plugin '${name}' was not found.${hint}`);
+    throw new TemplateSyntaxError(`Syntax error in template: No ${kind} named '${name}'.${hint}`, { origin });
+  }
+
+  /** Before 2.9 a test could be used as a filter. */
+  private find(kind: Kind, name: string, origin?: Origin): TemplateFunction {
+    const { plugins } = this.templar.environment;
+    return (kind === 'filter' ? plugins.filter(name) : undefined) ?? plugins.test(name) ?? this.unknown(kind, name, origin);
+  }
+
+  requireTrueFilter(name: string, origin: Origin | undefined): void {
+    if (!this.templar.environment.plugins.filter(name)) this.unknown('filter', name, origin);
+  }
+
+  checkRequirements(template: CompiledTemplate): void {
+    if (template.requirements.length === 0) return;
+    for (const { kind, name, origin } of template.requirements) {
+      const extension = name === 'do' ? 'jinja2.ext.do' : 'jinja2.ext.loopcontrols';
+      if (kind !== 'tag') this.find(kind, name, origin);
+      else if (!str(this.templar.surroundings.setting('DEFAULT_JINJA2_EXTENSIONS') ?? '').includes(extension)) {
+        const help = `Add ${extension} to jinja2_extensions under [defaults] in ansible.cfg.`;
+        throw new TemplateSyntaxError(`Syntax error in template: Encountered unknown tag '${name}'.`, { origin, help });
+      }
+    }
+    template.requirements = [];
+  }
+
+  /** The result is a marker if an argument is undefined or the plugin fails. */
+  apply(kind: Kind, name: string, given: Value, positional: Value[], keywords: Dict | undefined, site?: Origin): Value {
+    const { environment } = this.templar;
+    const plugin = this.find(kind, name, site);
+    if (!plugin.acceptsUndefined) {
+      const marker = given instanceof Undefined ? given : (firstMarker(positional) ?? firstMarker(keywords?.values()));
+      if (marker) return marker;
+      const inner = kind === 'filter' && Array.isArray(given) && !SELECTIVE.test(name) ? firstMarker(given) : undefined;
+      if (inner) return inner;
+    }
+    if (VOLATILE.test(name)) environment.volatileCalls++;
+    try {
+      const result = plugin.call(kind === 'filter' ? listed(given) : given, positional.map(listed), keywords, this.templar);
+      if (result instanceof Undefined) return trace(result, result.origin ?? site);
+      if (TEXT_FILTERS.has(name)) this.verbatim = result;
+      return kind === 'test' ? truthy(result) : result;
+    } catch (error) {
+      const inner = firstMarker([given, ...positional]);
+      if (inner instanceof Failure && inner.error === error) return inner;
+      const bundled = !name.includes('.') && environment.plugins[kind](BUILTIN + name) === plugin;
+      return markerFor(error, site, `The ${kind} plugin '${bundled ? BUILTIN : ''}${name}' failed.`);
+    }
+  }
+
+  /** A lookup's results, or nothing if it failed and `errors` says to go on. */
+  query(name: string, terms: Value[], given: Dict | undefined): Value[] | undefined {
+    const { environment, surroundings } = this.templar;
+    surroundings.beforeLookup?.(name.replace(BUILTIN, ''));
+    const plugin = environment.plugins.lookup(name) ?? this.unknown('lookup', name);
+    const markers = [...terms, ...(given?.values() ?? [])].filter((value) => value instanceof Undefined);
+    markers.find((marker) => !plugin.acceptsUndefined || marker instanceof Failure)?.fail();
+    const keywords = given && new Map([...given].filter(([key]) => key !== 'errors' && key !== 'wantlist'));
+    environment.volatileCalls++;
+    try {
+      return plugin.call(terms.map(listed), keywords, this.templar);
+    } catch (error) {
+      rethrowLimit(error, undefined);
+      if (error instanceof UndefinedError) throw error;
+      const errors = given?.get('errors');
+      if (errors === 'warn') surroundings.warn(`An error occurred while running the lookup plugin '${name}': ${summarize(diagnose(error))}`);
+      else if (errors !== 'ignore') throw new TsibleError(`The lookup plugin '${name}' failed.`, { cause: error });
+      return undefined;
+    }
+  }
+
+  /** `lookup()` gives a lone result as it is and joins texts with commas, unless a list is wanted. */
+  lookup(name: string, terms: Value[], keywords: Dict | undefined, wantsList: boolean): Value {
+    const results = this.query(name, terms, keywords);
+    if (wantsList || truthy(keywords?.get('wantlist') ?? false)) return results ?? [];
+    if (!results) return null;
+    if (results.length === 1) return results[0]!;
+    return results.length > 0 && results.every((result) => typeof result === 'string') ? results.join(',') : results;
+  }
+}

@@ -1,0 +1,53 @@
+import { TsibleError } from '../../errors/errors.ts';
+import { str } from '../../values/text.ts';
+import { type Dict, tuple, Undefined, type Value } from '../../values/value.ts';
+import { Callable } from './callable.ts';
+import type { Frame } from './frame.ts';
+
+export interface MacroSignature {
+  readonly name: string;
+  readonly parameters: readonly string[];
+  /** Those of `varargs`, `kwargs` and `caller` that the body uses. */
+  readonly extras: readonly string[];
+}
+
+export type Defaults = readonly (((frame: Frame) => Value) | undefined)[];
+
+function fillFrame(frame: Frame, { name, parameters, extras }: MacroSignature, defaults: Defaults, positional: Value[], keywords: Dict): Frame {
+  const take = (key: string, absent: () => Value): void => {
+    frame.set(key, keywords.has(key) ? keywords.get(key)! : absent());
+    keywords.delete(key);
+  };
+  parameters.forEach((parameter, index) => {
+    const fallback = defaults[index] ?? (() => new Undefined(() => `parameter '${parameter}' was not provided`));
+    if (index < positional.length) frame.set(parameter, positional[index]!);
+    else take(parameter, () => fallback(frame));
+  });
+  if (extras.includes('caller')) take('caller', () => new Undefined(() => 'No caller defined'));
+  if (extras.includes('kwargs')) frame.set('kwargs', keywords);
+  else if (keywords.size > 0) throw new TsibleError(`macro '${name}' takes no keyword argument '${str([...keywords.keys()][0]!)}'`);
+  if (extras.includes('varargs')) frame.set('varargs', tuple(positional.slice(parameters.length)));
+  else if (positional.length > parameters.length) throw new TsibleError(`macro '${name}' takes not more than ${parameters.length} argument(s)`);
+  return frame;
+}
+
+export class Macro extends Callable {
+  override readonly typeName = 'Macro';
+  private readonly signature: MacroSignature;
+
+  constructor(signature: MacroSignature, defaults: Defaults, closure: Frame, run: (frame: Frame) => Value) {
+    const call = (positional: Value[], keywords: Dict | undefined) => run(fillFrame(closure.child(), signature, defaults, positional, new Map(keywords)));
+    super(signature.name, call, { acceptsUndefined: true });
+    this.signature = signature;
+  }
+
+  override attribute(name: string): Value | undefined {
+    const { parameters, extras } = this.signature;
+    if (name === 'caller' || name === 'catch_kwargs' || name === 'catch_varargs') return extras.includes(name.replace('catch_', ''));
+    return name === 'name' ? this.name : name === 'arguments' ? tuple(parameters) : undefined;
+  }
+
+  override repr(): string {
+    return `<Macro '${this.name}'>`;
+  }
+}

@@ -1,0 +1,213 @@
+import { type Origin, TsibleError } from '../../errors/errors.ts';
+import { didYouMean } from '../../errors/nearest.ts';
+import { iterate } from '../../values/convert.ts';
+import { within } from '../../values/limits.ts';
+import { Failure, firstMarker } from '../../values/markers.ts';
+import { str, typeName, wrongType } from '../../values/text.ts';
+import { type Dict, Opaque, TemplateText, Undefined, type Value } from '../../values/value.ts';
+import type { RenderOptions } from '../contracts.ts';
+import { markerFor, trace } from '../errors.ts';
+import { privateCopy } from '../lazy.ts';
+import { joinOutput } from '../output.ts';
+import type { CompiledTemplate } from '../syntax/compiler.ts';
+import type { Templar } from '../templar.ts';
+import { findTemplate } from '../template-files.ts';
+import { Callable } from './callable.ts';
+import { Frame } from './frame.ts';
+import { globalNamed } from './globals.ts';
+import { ImportedTemplate, Inheritance } from './inheritance.ts';
+import { Loop, type LoopCode } from './loop.ts';
+import { type Defaults, Macro, type MacroSignature } from './macro.ts';
+import { attributeOf, itemOf } from './members.ts';
+
+type Site = Origin | undefined;
+type Statements = (frame: Frame, output: Value[]) => void;
+
+const asItIs = (value: Value): Value => value;
+
+/** One run of one template. Compiled code calls the public methods. */
+export class Render {
+  /** The statement being run, or the place of a template that is not a file. */
+  at: Site;
+  private readonly templar: Templar;
+  private readonly template: CompiledTemplate;
+  private readonly options: RenderOptions | undefined;
+  private readonly isolate: (value: Value) => Value;
+  private readonly frame: Frame;
+  private family: Inheritance | undefined;
+
+  /** An included or imported template gets the frame that it may see. */
+  constructor(templar: Templar, template: CompiledTemplate, at: Site, options?: RenderOptions, outer?: Frame) {
+    this.templar = templar;
+    this.template = template;
+    this.at = at;
+    this.options = options;
+    this.isolate = outer || template.changesData ? privateCopy : asItIs;
+    this.frame = outer?.child() ?? new Frame((name) => {
+      const value = templar.variable(name);
+      return value === undefined ? this.global(name) : this.isolate(value);
+    });
+  }
+
+  get inheritance(): Inheritance {
+    return (this.family ??= new Inheritance(this.template, this, this.frame));
+  }
+
+  /** An error ends the output, as its last part. */
+  run(output: Value[]): Value[] {
+    try {
+      this.templar.plugins.checkRequirements(this.template);
+      if (this.template.changesData) this.inheritance.run(output);
+      else this.template.root(this, this.frame, output);
+    } catch (error) {
+      output.push(markerFor(error, this.at));
+    }
+    return output;
+  }
+
+  private global(name: string): Value | undefined {
+    return globalNamed(name, this.templar, this.isolate);
+  }
+
+  name(frame: Frame, name: string, site: Site): Value {
+    const value = frame.get(name);
+    if (value !== undefined) return value;
+    if (name === 'self') return this.inheritance;
+    return new Undefined(() => {
+      const hint = this.templar.environment.idle ? didYouMean(name, [...frame.names(), ...this.templar.variableNames()]) : '';
+      return `'${name}' is undefined${hint && '.'}${hint}`;
+    }, site);
+  }
+
+  attribute(value: Value, name: string, site: Site): Value {
+    const found = attributeOf(value, name, this.templar.dialect);
+    return found === undefined ? this.templar.missing(value, name, site) : found;
+  }
+
+  item(value: Value, key: Value, site: Site): Value {
+    const found = itemOf(value, key, this.templar.dialect);
+    return found === undefined ? this.templar.missing(value, key, site) : found;
+  }
+
+  embedded(source: string): Value {
+    return this.isolate(this.templar.lazy(new TemplateText(source, this.at)));
+  }
+
+  /** Older releases raised an error at once, where 2.20 waits until the value is used. */
+  private settled(result: Value): Value {
+    return result instanceof Failure && this.templar.dialect === 'classic' ? result.fail() : result;
+  }
+
+  filter(name: string, input: Value, positional: Value[], keywords: Dict | undefined, site: Site): Value {
+    return this.settled(this.templar.plugins.apply('filter', name, input, positional, keywords, site));
+  }
+
+  /** The filter whose result is printed. Here alone, a test cannot stand in for it. */
+  printedFilter(name: string, input: Value, positional: Value[], keywords: Dict | undefined, site: Site): Value {
+    this.templar.plugins.requireTrueFilter(name, site);
+    return this.filter(name, input, positional, keywords, site);
+  }
+
+  test(name: string, input: Value, positional: Value[], keywords: Dict | undefined, site: Site): Value {
+    return this.settled(this.templar.plugins.apply('test', name, input, positional, keywords, site));
+  }
+
+  call(callee: Value, positional: Value[], keywords: Dict | undefined, site: Site): Value {
+    if (callee instanceof Undefined) return this.templar.dialect === 'classic' ? callee.fail() : callee;
+    const traits = callee instanceof Callable ? callee.traits : {};
+    const skips = !traits.acceptsUndefined && this.templar.dialect === 'current';
+    const marker = skips ? (firstMarker(positional) ?? firstMarker(keywords?.values())) : undefined;
+    if (marker) return marker;
+    if (traits.changesData && this.isolate === asItIs) throw new TsibleError('A method that changes data must be called by its own name.');
+    let result: Value;
+    try {
+      result = callee instanceof Opaque && callee.call ? callee.call(positional, keywords) : wrongType(`'${typeName(callee)}' object is not callable`);
+    } catch (error) {
+      result = markerFor(error, site);
+      if (traits.failsAtOnce && result instanceof Failure) result.fail();
+    }
+    return result instanceof Undefined ? this.settled(trace(result, site)) : result;
+  }
+
+  print(output: Value[], value: Value): void {
+    if (value instanceof Undefined) trace(value, this.at);
+    if (value !== null) output.push(value instanceof ImportedTemplate ? value.str() : value);
+  }
+
+  /** What a body prints, as a value. */
+  capture(frame: Frame, body: Statements): Value {
+    const { environment } = this.templar;
+    const [output, at]: [Value[], Site] = [[], this.at];
+    environment.enter();
+    try {
+      body(frame, output);
+    } catch (error) {
+      markerFor(error, this.at).fail();
+    } finally {
+      environment.leave();
+      this.at = at;
+    }
+    return joinOutput(output, this.templar);
+  }
+
+  macro(closure: Frame, signature: MacroSignature, defaults: Defaults, body: Statements): Macro {
+    return new Macro(signature, defaults, closure, (frame) => this.capture(frame, body));
+  }
+
+  loop(outer: Frame, output: Value[], items: Value, code: LoopCode, depth = 0): void {
+    const frameFor = (item: Value): Frame => {
+      const frame = outer.child();
+      this.templar.environment.step();
+      code.bind(frame, item);
+      return frame;
+    };
+    const descend = (children: Value) => this.capture(outer, (_, inner) => this.loop(outer, inner, children, code, depth + 1));
+    const loop = new Loop(iterate(items), code.accepts && ((item) => code.accepts!(frameFor(item))), depth, code.recursive ? descend : undefined);
+    let item = loop.advance();
+    if (item === undefined) code.otherwise?.(outer.child(), output);
+    for (; item !== undefined; item = loop.advance()) {
+      const frame = frameFor(item);
+      frame.set('loop', loop);
+      within('items in a list', output.length);
+      if (code.body(frame, output) === 'break') break;
+    }
+  }
+
+  private load(names: Value): CompiledTemplate {
+    return findTemplate(this.templar, names, this.options, false)!;
+  }
+
+  private runOther(template: CompiledTemplate, context: Frame | undefined, output: Value[]): Render {
+    const { environment } = this.templar;
+    const render = new Render(this.templar, template, this.at, this.options, context ?? new Frame((name) => this.global(name)));
+    const start = output.length;
+    environment.enter();
+    try {
+      render.run(output);
+    } finally {
+      environment.leave();
+    }
+    const marker = firstMarker(output.slice(start));
+    if (marker) trace(marker, this.at);
+    return render;
+  }
+
+  include(names: Value, context: Frame | undefined, output: Value[], ignoreMissing: boolean): void {
+    const template = findTemplate(this.templar, names, this.options, ignoreMissing);
+    if (template) this.runOther(template, context, output);
+  }
+
+  import(name: Value, context: Frame | undefined): ImportedTemplate {
+    const output: Value[] = [];
+    const { frame } = this.runOther(this.load(name), context, output);
+    const last = output.at(-1);
+    if (last instanceof Undefined) last.fail();
+    return new ImportedTemplate(frame.own, () => output.map(str).join(''));
+  }
+
+  extend(name: Value, output: Value[]): void {
+    const parent = this.load(name);
+    this.templar.plugins.checkRequirements(parent);
+    this.inheritance.extend(parent, output);
+  }
+}
