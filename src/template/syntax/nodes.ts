@@ -53,7 +53,7 @@ export function placeOf({ lineno, colno }: { lineno: number; colno: number }): [
 export function childrenOf(node: Node): Node[] {
   const fields: unknown[] = [];
   node.iterFields((value) => fields.push(value));
-  return fields.flat().filter((field) => field instanceof stock.Node);
+  return fields.flat().filter((field): field is Node => field instanceof stock.Node);
 }
 
 /** Whether a name is read or assigned anywhere below a node. */
