@@ -6,6 +6,7 @@ import { originIn, type Source } from './source.ts';
 
 export const LOOKUP_FUNCTIONS = new Set(['lookup', 'query', 'q']);
 export const GLOBAL_FUNCTIONS = new Set([...LOOKUP_FUNCTIONS, 'range', 'dict', 'namespace', 'cycler', 'joiner', 'now', 'undef', 'lipsum']);
+const MARKS_SAFE = /^(?:e|escape|forceescape|safe|tojson)$/;
 const CHANGING_METHOD = /^(?:append|extend|insert|remove|pop|popitem|clear|sort|reverse|update|setdefault|__setitem__|__delitem__)$/;
 
 /** What must exist for a template to run at all, whichever way its branches go. */
@@ -165,6 +166,10 @@ export class ExpressionCompiler extends stock.Compiler {
 
   protected compilePlugin(kind: 'filter' | 'test', node: NodeOf<'Filter' | 'Test'>, method: string = kind): void {
     const [input, ...rest] = node.args.children;
+    // Text does not carry Jinja's mark of being safe for HTML, so the mark is followed only along a chain of filters.
+    if (input instanceof nodes.Filter && MARKS_SAFE.test(input.name.value) && /^(?:e|escaped?)$/.test(node.name.value)) {
+      return kind === 'filter' ? this.compile(input) : this.code`(py.truthy(${input}),true)`;
+    }
     if (this.branchDepth === 0) this.require(kind, node.name.value, node);
     this.code`r.${method}(${JSON.stringify(node.name.value)},${input!},`;
     this.compileArguments(rest);
