@@ -11,8 +11,10 @@ function isSchedulable(node: KubeObject): boolean {
 
 /** A drain leaves the pods of daemon sets and those that the node itself starts. */
 function isEvictable(pod: KubeObject): boolean {
-  return !listAt(pod, 'metadata', 'ownerReferences').some(({ kind }) => kind === 'DaemonSet')
-    && field(pod, 'metadata', 'annotations', 'kubernetes.io/config.mirror') === undefined;
+  return (
+    !listAt(pod, 'metadata', 'ownerReferences').some(({ kind }) => kind === 'DaemonSet') &&
+    field(pod, 'metadata', 'annotations', 'kubernetes.io/config.mirror') === undefined
+  );
 }
 
 export default defineModule({
@@ -48,26 +50,40 @@ export default defineModule({
       ? await Promise.all(node.map(async (name) => existing(await oc.get({ kind: 'node', name }))))
       : (await oc.get({ kind: 'node', selector })).items;
     const names = nodes.map(nameOf);
-    const pods = await Promise.all((list_pods || evacuate ? names : []).map(async (name) =>
-      (await everywhere.get({ kind: 'pods', selector: pod_selector, fieldSelector: `spec.nodeName=${name}` })).items));
-    if (list_pods) return unchanged(outcome('present', { returncode: 0, nodes: Object.fromEntries(names.map((name, i) => [name, pods[i]])) }));
+    const pods = await Promise.all(
+      (list_pods || evacuate ? names : []).map(
+        async (name) => (await everywhere.get({ kind: 'pods', selector: pod_selector, fieldSelector: `spec.nodeName=${name}` })).items,
+      ),
+    );
+    if (list_pods)
+      return unchanged(outcome('present', { returncode: 0, nodes: Object.fromEntries(names.map((name, i) => [name, pods[i]])) }));
 
     const wanted = evacuate && !dry_run ? false : schedulable;
     if (wanted === false && schedulable) fail('A node that is evacuated cannot be schedulable.');
     const stale = nodes.filter((one) => wanted !== undefined && isSchedulable(one) !== wanted).map(nameOf);
     const drains = pods.flat().some(isEvictable);
     const summary = { returncode: 0, nodes: nodes.map((one) => ({ name: nameOf(one), schedulable: wanted ?? isSchedulable(one) })) };
-    const drain = () => oc.run(
-      ['adm', 'drain', '--ignore-daemonsets', ...flags({
-        force, 'delete-emptydir-data': force, 'pod-selector': pod_selector, 'grace-period': grace_period, 'dry-run': dry_run ? 'client' : undefined,
-      })],
-      { operands: names, output: 'text' },
-    );
-    if (stale.length === 0 && (!drains || dry_run)) return unchanged(outcome('present', { ...summary, ...(drains && await drain()) }));
+    const drain = () =>
+      oc.run(
+        [
+          'adm',
+          'drain',
+          '--ignore-daemonsets',
+          ...flags({
+            force,
+            'delete-emptydir-data': force,
+            'pod-selector': pod_selector,
+            'grace-period': grace_period,
+            'dry-run': dry_run ? 'client' : undefined,
+          }),
+        ],
+        { operands: names, output: 'text' },
+      );
+    if (stale.length === 0 && (!drains || dry_run)) return unchanged(outcome('present', { ...summary, ...(drains && (await drain())) }));
     return change({
       result: outcome('present', summary),
       async apply() {
-        const marked = stale.length > 0 && await oc.run(['adm', wanted ? 'uncordon' : 'cordon'], { operands: stale, output: 'text' });
+        const marked = stale.length > 0 && (await oc.run(['adm', wanted ? 'uncordon' : 'cordon'], { operands: stale, output: 'text' }));
         return outcome('present', { ...summary, ...(drains ? await drain() : marked) });
       },
     });

@@ -19,14 +19,16 @@ function userOf(subject: PlainObject, binding: KubeObject): string | undefined {
 
 function bindingGrants(oc: Oc, { query, reply, items }: Found, user: string, applies: (binding: KubeObject) => boolean): Grant[] {
   const others = (binding: KubeObject) => listAt(binding, 'subjects').filter((subject) => userOf(subject, binding) !== user);
-  return items.filter((binding) => applies(binding) && others(binding).length < listAt(binding, 'subjects').length).map((object) => async () => {
-    const one = { kind: query.kind, name: nameOf(object) };
-    // Like oc, leave no empty binding behind, unless it is marked to keep the server from restoring its default subjects.
-    const pinned = textAt(object, 'metadata', 'annotations', 'rbac.authorization.kubernetes.io/autoupdate') === 'false';
-    if (others(object).length === 0 && !pinned) return oc.delete(one);
-    const update = (live: KubeObject) => withFields(live, { subjects: others(live) });
-    return (await replace(oc, { query: one, reply, object, items: [object] }, { state: 'absent', update })).reply;
-  });
+  return items
+    .filter((binding) => applies(binding) && others(binding).length < listAt(binding, 'subjects').length)
+    .map((object) => async () => {
+      const one = { kind: query.kind, name: nameOf(object) };
+      // Like oc, leave no empty binding behind, unless it is marked to keep the server from restoring its default subjects.
+      const pinned = textAt(object, 'metadata', 'annotations', 'rbac.authorization.kubernetes.io/autoupdate') === 'false';
+      if (others(object).length === 0 && !pinned) return oc.delete(one);
+      const update = (live: KubeObject) => withFields(live, { subjects: others(live) });
+      return (await replace(oc, { query: one, reply, object, items: [object] }, { state: 'absent', update })).reply;
+    });
 }
 
 /** OpenShift 3 lists the user in the SCC itself. */
@@ -49,7 +51,11 @@ export default defineModule({
     namespace,
     state: { type: 'string', enum: ['present', 'absent'], default: 'present', description: 'Whether the user has it.' },
     user: { type: 'string', description: 'A user, or `system:serviceaccount:NAMESPACE:NAME`.' },
-    resource_kind: { type: 'string', enum: ['role', 'cluster-role', 'scc'], description: 'What is granted; a `role` holds in `namespace` alone.' },
+    resource_kind: {
+      type: 'string',
+      enum: ['role', 'cluster-role', 'scc'],
+      description: 'What is granted; a `role` holds in `namespace` alone.',
+    },
     resource_name: { type: 'string', description: 'The name of the role or constraint.' },
     role_namespace: { type: 'string', description: 'The namespace of the role, if it is not a cluster role.' },
     rolebinding_name: { type: 'string', description: 'The binding to use.' },
@@ -65,9 +71,9 @@ export default defineModule({
     const home = (isScc ? /^system:serviceaccount:([^:]+):/.exec(user)?.[1] : undefined) ?? context.args.namespace;
     const local = cluster.within(home);
     const applies = (binding: KubeObject) =>
-      textAt(binding, 'roleRef', 'name') === (isScc ? `system:openshift:scc:${name}` : name)
-      && textAt(binding, 'roleRef', 'kind') === (role_namespace ? 'Role' : 'ClusterRole')
-      && (rolebinding_name === undefined || nameOf(binding) === rolebinding_name);
+      textAt(binding, 'roleRef', 'name') === (isScc ? `system:openshift:scc:${name}` : name) &&
+      textAt(binding, 'roleRef', 'kind') === (role_namespace ? 'Role' : 'ClusterRole') &&
+      (rolebinding_name === undefined || nameOf(binding) === rolebinding_name);
     const bound = async (oc: Oc, bindings: string) => bindingGrants(oc, await oc.get({ kind: bindings }), user, applies);
 
     const [scc, ...found] = await Promise.all([
@@ -80,7 +86,12 @@ export default defineModule({
     if (grants.length > 0 === (state === 'present')) return unchanged({ state });
 
     const line = `${user} has the ${kind} ${name}\n`;
-    const command = ['adm', 'policy', `add-${kind}-to-user`, ...flags({ 'role-namespace': role_namespace, 'rolebinding-name': rolebinding_name })];
+    const command = [
+      'adm',
+      'policy',
+      `add-${kind}-to-user`,
+      ...flags({ 'role-namespace': role_namespace, 'rolebinding-name': rolebinding_name }),
+    ];
     const grant = () => (kind === 'role' ? local : cluster).run(command, { operands: [name, user] });
     return change({
       diff: state === 'present' ? { before: '', after: line } : { before: line, after: '' },

@@ -12,7 +12,8 @@ function output({ rc, stdout, stderr }: ExecResult): string {
 function checkVersion({ rc, stdout, stderr }: ExecResult): void {
   if (rc !== 0) fail('Error in running atomic command', { err: stderr || stdout });
   const version = stdout.trim();
-  if (version.localeCompare(OLDEST_ATOMIC, 'en', { numeric: true }) < 0) fail(`atomic version ${OLDEST_ATOMIC}+ is required`, { err: version });
+  if (version.localeCompare(OLDEST_ATOMIC, 'en', { numeric: true }) < 0)
+    fail(`atomic version ${OLDEST_ATOMIC}+ is required`, { err: version });
 }
 
 export default defineModule({
@@ -48,13 +49,14 @@ export default defineModule({
     checkVersion(version);
     const [container] = [toPlain(parseJson(output(listing).trim() || '[]'))].flat();
     const settings = values.map((value) => `--set=${value}`);
-    const running = (commands: string[][], changes?: RegExp) => change({
-      async apply() {
-        let msg = '';
-        for (const words of commands) msg = output(await atomic(...words));
-        return { msg, changed: changes?.test(msg) ?? false };
-      },
-    });
+    const running = (commands: string[][], changes?: RegExp) =>
+      change({
+        async apply() {
+          let msg = '';
+          for (const words of commands) msg = output(await atomic(...words));
+          return { msg, changed: changes?.test(msg) ?? false };
+        },
+      });
     const install = ['install', '--system', '--system-package=no', `--name=${name}`, ...settings, image];
 
     if (state === 'rollback') return running([['containers', 'rollback', name]], /Rolling back/);

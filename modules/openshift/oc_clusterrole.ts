@@ -30,7 +30,11 @@ export default defineModule({
   ports: originals.oc_clusterrole,
   options: {
     ...objectOptions,
-    rules: { type: 'array', items: { type: 'object' }, description: 'All its rules, in any order. `apiGroups` defaults to the core group.' },
+    rules: {
+      type: 'array',
+      items: { type: 'object' },
+      description: 'All its rules, in any order. `apiGroups` defaults to the core group.',
+    },
   },
   requiredIf: nameUnlessListing,
   returns: returning('The last `oc` call, whose `results` is the cluster role.'),

@@ -42,7 +42,10 @@ export default defineModule({
       description: 'The labels.',
       items: {
         type: 'object',
-        properties: { key: { type: 'string', description: 'Its name.' }, value: { type: 'string', default: '', description: 'Its value.' } },
+        properties: {
+          key: { type: 'string', description: 'Its name.' },
+          value: { type: 'string', default: '', description: 'Its value.' },
+        },
         required: ['key'],
       },
     },
@@ -52,7 +55,9 @@ export default defineModule({
     { option: 'state', value, requires: ['name', 'selector'], any: true } as const,
     { option: 'state', value, requires: ['labels'] } as const,
   ]),
-  returns: returning('The last `oc` call, whose `results` has `labels` (a map for each object) and `item_count`; with `list`, those two alone.'),
+  returns: returning(
+    'The last `oc` call, whose `results` has `labels` (a map for each object) and `item_count`; with `list`, those two alone.',
+  ),
 
   async plan(context) {
     const { state, kind, name, selector, labels = [] } = context.args;
@@ -65,12 +70,21 @@ export default defineModule({
     const given = Object.fromEntries(labels.map(({ key, value }) => [key, value]));
     const set = state === 'absent' ? {} : given;
     const goes = (key: string) => key !== PERMANENT && state !== 'add' && Object.hasOwn(given, key) === (state === 'absent');
-    const wanted = (object: KubeObject) => ({ ...Object.fromEntries(Object.entries(labelsOf(object)).filter(([key]) => !goes(key))), ...set });
+    const wanted = (object: KubeObject) => ({
+      ...Object.fromEntries(Object.entries(labelsOf(object)).filter(([key]) => !goes(key))),
+      ...set,
+    });
     const stale = found.items.filter((object) => !isDeepStrictEqual(wanted(object), labelsOf(object)));
     const result = (latest: Found) => outcome(state, { ...latest.reply, results: summary(latest) });
     if (stale.length === 0) return unchanged(result(found));
 
-    const removals = new Set(stale.flatMap((object) => Object.keys(labelsOf(object)).filter(goes).map((key) => `${key}-`)));
+    const removals = new Set(
+      stale.flatMap((object) =>
+        Object.keys(labelsOf(object))
+          .filter(goes)
+          .map((key) => `${key}-`),
+      ),
+    );
     const operands = [kind, ...stale.map(nameOf), ...removals, ...Object.entries(set).map(([key, value]) => `${key}=${value}`)];
     return change({
       diff: stale.map((object) => ({ before: labelsOf(object), after: wanted(object), after_header: `${kind}/${nameOf(object)}` })),

@@ -9,11 +9,18 @@ import { textMap } from './cluster/text-map.ts';
 import { originals } from './originals.ts';
 
 /** The types that `oc secrets new` inferred from a lone key. */
-const TYPE_BY_KEY = new Map([['.dockercfg', 'kubernetes.io/dockercfg'], ['.dockerconfigjson', 'kubernetes.io/dockerconfigjson']]);
+const TYPE_BY_KEY = new Map([
+  ['.dockercfg', 'kubernetes.io/dockercfg'],
+  ['.dockerconfigjson', 'kubernetes.io/dockerconfigjson'],
+]);
 
 function decoded(secret: KubeObject | undefined): Record<string, string> {
-  return Object.fromEntries(Object.entries(mapAt(secret, 'data')).map(([key, value]) =>
-    [key, typeof value === 'string' ? Buffer.from(value, 'base64').toString() : '']));
+  return Object.fromEntries(
+    Object.entries(mapAt(secret, 'data')).map(([key, value]) => [
+      key,
+      typeof value === 'string' ? Buffer.from(value, 'base64').toString() : '',
+    ]),
+  );
 }
 
 export default defineModule({
@@ -66,11 +73,18 @@ export default defineModule({
     const { state, name, contents = [] } = args;
     const files = state === 'present' ? (args.files ?? []) : [];
     const oc = new Oc(context);
-    const [found, read] = await Promise.all([oc.get({ kind: 'secret', name }), readSources(host, files.map((file) => [file.name, file.path]))]);
+    const [found, read] = await Promise.all([
+      oc.get({ kind: 'secret', name }),
+      readSources(
+        host,
+        files.map((file) => [file.name, file.path]),
+      ),
+    ]);
     const entries = [...read, ...contents.map(({ path, data }) => [posix.basename(path), Buffer.from(data)] as const)];
     const data = entries.length > 0 ? byKey(entries.map(([key, bytes]) => [key, bytes.toString('base64')])) : { null: '' };
     const type = args.type ?? TYPE_BY_KEY.get(Object.keys(data).join()) ?? 'Opaque';
-    const update = (secret: KubeObject) => withFieldsAt(withFields(secret, { data, type }), ['metadata', 'annotations'], textMap(args.annotations));
+    const update = (secret: KubeObject) =>
+      withFieldsAt(withFields(secret, { data, type }), ['metadata', 'annotations'], textMap(args.annotations));
 
     const plan = planObject(oc, found, {
       state,

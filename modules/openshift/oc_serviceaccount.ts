@@ -18,7 +18,11 @@ export default defineModule({
     ...objectOptions,
     namespace: namespaceWithoutDefault,
     secrets: { type: 'array', items: { type: 'string' }, description: 'Secrets that it must list. Others are kept.' },
-    image_pull_secrets: { type: 'array', items: { type: 'string' }, description: 'Secrets that it must pull images with. Others are kept.' },
+    image_pull_secrets: {
+      type: 'array',
+      items: { type: 'string' },
+      description: 'Secrets that it must pull images with. Others are kept.',
+    },
   },
   required: ['name', 'namespace'],
   returns: returning(),

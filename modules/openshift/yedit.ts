@@ -20,7 +20,7 @@ function applyAll(start: Value, edits: Value[], separator: string): { document: 
 export default defineModule({
   name: 'yedit',
   summary: 'Read or change single values in a YAML or JSON file.',
-  description: "A YAML file keeps its comments and the order of its keys, and any file its owner and mode.",
+  description: 'A YAML file keeps its comments and the order of its keys, and any file its owner and mode.',
   examples: `- yedit:
     src: /etc/origin/node/node-config.yaml
     key: kubeletArguments.max-pods[0]
@@ -61,7 +61,8 @@ export default defineModule({
     const value = args.value ?? null;
     const index = args.index === undefined ? undefined : BigInt(args.index);
     const action = args.update ? 'update' : args.append ? 'append' : 'put';
-    const edits = value === null ? [args.edits ?? []].flat() : [dict({ key, value, value_type, action, index, curr_value, curr_value_format })];
+    const edits =
+      value === null ? [args.edits ?? []].flat() : [dict({ key, value, value_type, action, index, curr_value, curr_value_format })];
     if (args.update && args.append) fail('parameters are mutually exclusive: update|append');
     if (src !== undefined && key === '' && (value !== null || edits.length === 0 || edits.some((edit) => !valueAt(edit, ['key'])))) {
       if (state !== 'list' && !args.content) fail('Empty value for parameter key not allowed.');

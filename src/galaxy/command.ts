@@ -23,7 +23,12 @@ function seconds(text: string): number {
 }
 
 /** A subcommand with the flags that all of them take. */
-function action(parent: Command, usage: string, summary: string, run: (session: Session, names: string[]) => Promise<void> | void): Command {
+function action(
+  parent: Command,
+  usage: string,
+  summary: string,
+  run: (session: Session, names: string[]) => Promise<void> | void,
+): Command {
   const command = parent.command(usage).description(summary);
   return command
     .option('-s, --server <server>', 'the address of a Galaxy server, or its name in server_list')
@@ -63,35 +68,44 @@ function checkOneSource(file: string | undefined, names: string[]): void {
 function addRoleActions(parent: Command, { withCollections }: { withCollections: boolean }): void {
   const rolesPath = () => new Option('-p, --roles-path <folders>', 'where roles are kept').argParser(addPaths);
   const summary = withCollections ? 'install roles, and the collections in a requirements file' : 'install roles';
-  withInstallFlags(action(parent, 'install [roles...]', summary, async (session, names) => {
-    const { roleFile } = session.flags;
-    checkOneSource(roleFile, names);
-    const { roles, collections } = roleFile === undefined ? { roles: names.map(roleRequirement), collections: [] } : readRequirements(roleFile);
-    const both = withCollections && !session.flags.rolesPath;
-    if (!both && collections.length > 0) session.warn(`The collections in ${roleFile} are left out. 'collection install -r' installs them.`);
-    if (roles.length > 0) await installRoles(session, roles);
-    if (both && collections.length > 0) await installCollections(session, collections);
-    else if (roles.length === 0) session.say('Skipping install, no requirements found');
-  }))
+  withInstallFlags(
+    action(parent, 'install [roles...]', summary, async (session, names) => {
+      const { roleFile } = session.flags;
+      checkOneSource(roleFile, names);
+      const { roles, collections } =
+        roleFile === undefined ? { roles: names.map(roleRequirement), collections: [] } : readRequirements(roleFile);
+      const both = withCollections && !session.flags.rolesPath;
+      if (!both && collections.length > 0)
+        session.warn(`The collections in ${roleFile} are left out. 'collection install -r' installs them.`);
+      if (roles.length > 0) await installRoles(session, roles);
+      if (both && collections.length > 0) await installCollections(session, collections);
+      else if (roles.length === 0) session.say('Skipping install, no requirements found');
+    }),
+  )
     .addOption(rolesPath())
     .option('-r, --role-file <file>', 'a requirements.yml')
     .option('-g, --keep-scm-meta', 'keep the .git folder of a role from git');
   action(parent, 'list [role]', 'show the installed roles', (session, [name]) => listRoles(session, name)).addOption(rolesPath());
   action(parent, 'remove <roles...>', 'delete installed roles', removeRoles).addOption(rolesPath());
-  withInitFlags(action(parent, 'init <role>', 'make a new role', (session, [name = '']) => initRole(session, name)))
-    .option('--offline', 'accepted for scripts; no server is asked anyway');
+  withInitFlags(action(parent, 'init <role>', 'make a new role', (session, [name = '']) => initRole(session, name))).option(
+    '--offline',
+    'accepted for scripts; no server is asked anyway',
+  );
 }
 
 function addCollectionActions(parent: Command): void {
   const collectionsPath = () => new Option('-p, --collections-path <folders>', 'where collections are kept').argParser(addPaths);
-  withInstallFlags(action(parent, 'install [collections...]', 'install collections', async (session, names) => {
-    const { requirementsFile: file } = session.flags;
-    checkOneSource(file, names);
-    const { roles, collections } = file === undefined ? { roles: [], collections: names.map(collectionRequirement) } : readRequirements(file);
-    if (roles.length > 0) session.warn(`The roles in ${file} are left out. 'role install -r' installs them.`);
-    if (collections.length > 0) await installCollections(session, collections);
-    else session.say('Skipping install, no requirements found');
-  }))
+  withInstallFlags(
+    action(parent, 'install [collections...]', 'install collections', async (session, names) => {
+      const { requirementsFile: file } = session.flags;
+      checkOneSource(file, names);
+      const { roles, collections } =
+        file === undefined ? { roles: [], collections: names.map(collectionRequirement) } : readRequirements(file);
+      if (roles.length > 0) session.warn(`The roles in ${file} are left out. 'role install -r' installs them.`);
+      if (collections.length > 0) await installCollections(session, collections);
+      else session.say('Skipping install, no requirements found');
+    }),
+  )
     .addOption(collectionsPath())
     .option('-r, --requirements-file <file>', 'a requirements.yml')
     .option('-U, --upgrade', 'take newer versions of what is installed')
@@ -111,7 +125,10 @@ export async function main(argv: string[]): Promise<number> {
   addCollectionActions(program.command('collection').description('work with collections'));
   addRoleActions(program, { withCollections: true });
   try {
-    await program.parseAsync(argv.filter((word) => !/^-v+$/.test(word)), { from: 'user' });
+    await program.parseAsync(
+      argv.filter((word) => !/^-v+$/.test(word)),
+      { from: 'user' },
+    );
     return 0;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : USAGE_ERROR;

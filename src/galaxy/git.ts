@@ -9,7 +9,8 @@ async function git(args: string[], purpose: string): Promise<void> {
     await promisify(execFile)('git', args, { maxBuffer: 2 ** 26 });
   } catch (error) {
     const { code, stderr } = error as { code?: unknown; stderr?: string };
-    throw new TsibleError(withoutCredentials(`Could not ${purpose}: ${code === 'ENOENT' ? 'git is not installed.' : stderr?.trim() || messageOf(error)}`));
+    const reason = code === 'ENOENT' ? 'git is not installed.' : stderr?.trim() || messageOf(error);
+    throw new TsibleError(withoutCredentials(`Could not ${purpose}: ${reason}`));
   }
 }
 

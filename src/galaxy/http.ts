@@ -33,13 +33,22 @@ export async function request<T>(session: Session, address: string, options: Req
   const { EnvHttpProxyAgent, fetch } = await import('undici');
   const timeout = (session.flags.timeout ?? options.timeout ?? session.config.get('GALAXY_SERVER_TIMEOUT')) * 1000;
   const tls = { rejectUnauthorized: !(session.flags.ignoreCerts ?? options.ignoreCerts ?? session.config.get('GALAXY_IGNORE_CERTS')) };
-  const dispatcher = new EnvHttpProxyAgent({ connect: { ...tls, timeout }, requestTls: tls, headersTimeout: timeout, bodyTimeout: timeout });
+  const dispatcher = new EnvHttpProxyAgent({
+    connect: { ...tls, timeout },
+    requestTls: tls,
+    headersTimeout: timeout,
+    bodyTimeout: timeout,
+  });
   try {
     const url = new URL(address);
-    const authorization = url.username ? basicAuthorization(decodeURIComponent(url.username), decodeURIComponent(url.password)) : options.authorization;
+    const authorization = url.username
+      ? basicAuthorization(decodeURIComponent(url.username), decodeURIComponent(url.password))
+      : options.authorization;
     url.username = url.password = '';
     const body = options.form && new URLSearchParams(options.form);
-    return await read(await fetch(url, { dispatcher, method: body ? 'POST' : 'GET', body, headers: authorization ? { authorization } : {} }));
+    return await read(
+      await fetch(url, { dispatcher, method: body ? 'POST' : 'GET', body, headers: authorization ? { authorization } : {} }),
+    );
   } catch (error) {
     if (error instanceof TsibleError) throw error;
     throw httpFailure(address, messageOf(error instanceof Error ? (error.cause ?? error) : error));
@@ -55,16 +64,21 @@ export function download(session: Session, address: string, options: Request = {
     const file = join(session.folder(), 'archive');
     const hash = createHash('sha256');
     let size = 0;
-    await pipeline(body, async function* (chunks: AsyncIterable<Uint8Array>) {
-      for await (const chunk of chunks) {
-        size += chunk.length;
-        if (size > LARGEST_DOWNLOAD) throw httpFailure(address, 'it is larger than 2 GiB.');
-        hash.update(chunk);
-        yield chunk;
-      }
-    }, createWriteStream(file));
+    await pipeline(
+      body,
+      async function* (chunks: AsyncIterable<Uint8Array>) {
+        for await (const chunk of chunks) {
+          size += chunk.length;
+          if (size > LARGEST_DOWNLOAD) throw httpFailure(address, 'it is larger than 2 GiB.');
+          hash.update(chunk);
+          yield chunk;
+        }
+      },
+      createWriteStream(file),
+    );
     const actual = hash.digest('hex');
-    if (sha256 && actual !== sha256.toLowerCase()) throw httpFailure(address, `its checksum is ${actual}, but the server promised ${sha256}.`);
+    if (sha256 && actual !== sha256.toLowerCase())
+      throw httpFailure(address, `its checksum is ${actual}, but the server promised ${sha256}.`);
     return file;
   });
 }

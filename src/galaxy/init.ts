@@ -14,8 +14,9 @@ function roleSkeleton(name: string): Skeleton {
     'defaults/main.yml': '---\n# Variables that users of the role may override.\n',
     'files/': '',
     'handlers/main.yml': '---\n# Tasks that run when they are notified.\n',
-    'meta/main.yml': '---\ngalaxy_info:\n  author: your name\n  description: what the role does\n  license: your licence\n'
-      + '  min_ansible_version: "2.14"\n  galaxy_tags: []\n\ndependencies: []\n',
+    'meta/main.yml':
+      '---\ngalaxy_info:\n  author: your name\n  description: what the role does\n  license: your licence\n' +
+      '  min_ansible_version: "2.14"\n  galaxy_tags: []\n\ndependencies: []\n',
     'tasks/main.yml': '---\n# The tasks of the role.\n',
     'templates/': '',
     'tests/inventory': 'localhost\n',
@@ -29,10 +30,11 @@ function collectionSkeleton(name: string): Skeleton {
   return {
     'README.md': `# ${name}\n\nSay what the collection holds.\n`,
     'docs/': '',
-    'galaxy.yml': `---\nnamespace: "${namespace}"\nname: "${collection}"\nversion: 1.0.0\nreadme: README.md\nauthors:\n  - your name\n`
-      + 'description: what the collection holds\nlicense: []\ntags: []\n\n'
-      + '# Other collections, each with a range such as ">=1.0.0,<2.0.0".\ndependencies: {}\n\n'
-      + '# Patterns of files to leave out of an install.\nbuild_ignore: []\n',
+    'galaxy.yml':
+      `---\nnamespace: "${namespace}"\nname: "${collection}"\nversion: 1.0.0\nreadme: README.md\nauthors:\n  - your name\n` +
+      'description: what the collection holds\nlicense: []\ntags: []\n\n' +
+      '# Other collections, each with a range such as ">=1.0.0,<2.0.0".\ndependencies: {}\n\n' +
+      '# Patterns of files to leave out of an install.\nbuild_ignore: []\n',
     'meta/runtime.yml': '---\nrequires_ansible: ">=2.14.0"\n',
     'plugins/README.md': 'Plugins go into a folder for each type, such as `modules` or `filter`.\n',
     'roles/': '',
@@ -41,7 +43,9 @@ function collectionSkeleton(name: string): Skeleton {
 
 function create(session: Session, folder: string, skeleton: Skeleton): void {
   if (existsSync(folder) && !session.flags.force) {
-    throw new TsibleError(`The directory ${folder} already exists.`, { help: 'With --force its main files are written anew, and the others kept.' });
+    throw new TsibleError(`The directory ${folder} already exists.`, {
+      help: 'With --force its main files are written anew, and the others kept.',
+    });
   }
   for (const [path, text] of Object.entries(skeleton)) {
     const isFolder = path.endsWith('/');

@@ -34,7 +34,9 @@ export function readRequirements(path: string, including: readonly string[] = []
   if (!isDict(content) && !Array.isArray(content)) throw new TsibleError(`No requirements found in file '${file}'.`);
   for (const key of isDict(content) ? content.keys() : []) {
     if (key === 'roles' || key === 'collections') continue;
-    throw new TsibleError(`A requirements file has only 'roles' and 'collections', not '${str(key)}'.`, { origin: originOf(content, key, 'key') });
+    throw new TsibleError(`A requirements file has only 'roles' and 'collections', not '${str(key)}'.`, {
+      origin: originOf(content, key, 'key'),
+    });
   }
   const roles = eachEntry(isDict(content) ? listAt(content, 'roles') : content, (entry) => {
     const included = textAt(entry, 'include');

@@ -66,7 +66,9 @@ export class Server {
       const reply = await this.get(root);
       if (!isDict(reply) || !reply.has('available_versions')) continue;
       const versions = mapAt(reply, 'available_versions');
-      return new Map([...versions].map(([version, path]) => [version, new URL(typeof path === 'string' ? path : '', root).href.replace(/\/*$/, '/')]));
+      return new Map(
+        [...versions].map(([version, path]) => [version, new URL(typeof path === 'string' ? path : '', root).href.replace(/\/*$/, '/')]),
+      );
     }
     throw httpFailure(this.url, 'there is no Galaxy API at this address.');
   }

@@ -1,4 +1,16 @@
-import { chmodSync, copyFileSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readlinkSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import {
+  chmodSync,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readlinkSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+} from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { messageOf, TsibleError } from '../errors/errors.ts';
 import { withoutCredentials, type Session } from './session.ts';
@@ -96,7 +108,8 @@ export function place(tree: Tree, destination: string, kind: string, finish: (fo
   const staging = mkdtempSync(join(dirname(destination), '.tsible-'));
   const [fresh, old] = [join(staging, 'new'), join(staging, 'old')];
   try {
-    for (const folder of ['', ...tree.folders, ...links.map(([path]) => dirname(path))]) mkdirSync(join(fresh, folder), { recursive: true });
+    for (const folder of ['', ...tree.folders, ...links.map(([path]) => dirname(path))])
+      mkdirSync(join(fresh, folder), { recursive: true });
     for (const file of tree.files) {
       copyFileSync(join(tree.root, file), join(fresh, file));
       chmodSync(join(fresh, file), statSync(join(fresh, file)).mode & 0o100 ? 0o755 : 0o644);

@@ -15,11 +15,16 @@ export function compareVersions(a: string, b: string): number {
 }
 
 function clauses(range: string): { operator: string; bound: string }[] {
-  return range.split(',').map((clause) => clause.trim()).filter((clause) => clause !== '*' && clause !== '').map((clause) => {
-    const [, operator = '==', bound] = COMPARISON.exec(clause) ?? [];
-    if (bound === undefined) throw new TsibleError(`'${range}' is not a version range.`, { help: "Write one like '>=1.2.0,<2.0.0,!=1.4.1'." });
-    return { operator, bound };
-  });
+  return range
+    .split(',')
+    .map((clause) => clause.trim())
+    .filter((clause) => clause !== '*' && clause !== '')
+    .map((clause) => {
+      const [, operator = '==', bound] = COMPARISON.exec(clause) ?? [];
+      if (bound === undefined)
+        throw new TsibleError(`'${range}' is not a version range.`, { help: "Write one like '>=1.2.0,<2.0.0,!=1.4.1'." });
+      return { operator, bound };
+    });
 }
 
 /** Whether a version meets every comparison in a range. An unknown version, `*`, meets any. */

@@ -100,7 +100,8 @@ export class Oc {
       if (!NOT_FOUND.test(answer.stderr ?? '')) succeeded(reply);
       return { query, reply: { ...reply, returncode: 0 }, object: undefined, items: [] };
     }
-    if (query.name === undefined || !isObject(answer.results)) return { query, reply, object: undefined, items: listAt(answer.results, 'items') };
+    if (query.name === undefined || !isObject(answer.results))
+      return { query, reply, object: undefined, items: listAt(answer.results, 'items') };
     return { query, reply, object: answer.results, items: [answer.results] };
   }
 

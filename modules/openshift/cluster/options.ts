@@ -22,7 +22,11 @@ export const nameUnlessListing = [
 
 /** The `returns` of a module, given what its `results` hold. */
 export function returning(results = 'The last `oc` call: `returncode`, `cmd` and `results`, a list that holds the object.') {
-  return { results, module_results: 'The same as `results`, under the name that openshift-ansible 3.11 uses.', state: 'The state asked for.' };
+  return {
+    results,
+    module_results: 'The same as `results`, under the name that openshift-ansible 3.11 uses.',
+    state: 'The state asked for.',
+  };
 }
 
 export function outcome(state: string, results: unknown, olderKey = 'results'): object {

@@ -6,8 +6,11 @@ export type Step = string | number;
 /** `spec.ports[0].name` is `spec`, `ports`, 0, `name`. The empty key is the whole document. */
 export function parseKey(key: string, separator: string): Step[] {
   if (separator === '') fail('The separator cannot be empty.');
-  return key.split(separator).flatMap((part) =>
-    part.split(/\[(-?\d+)\]/).flatMap((piece, i): Step[] => (i % 2 === 1 ? [Number(piece)] : piece === '' ? [] : [piece])));
+  return key
+    .split(separator)
+    .flatMap((part) =>
+      part.split(/\[(-?\d+)\]/).flatMap((piece, i): Step[] => (i % 2 === 1 ? [Number(piece)] : piece === '' ? [] : [piece])),
+    );
 }
 
 function child(parent: Value | undefined, step: Step): Value | undefined {
@@ -23,7 +26,8 @@ export function valueAt(document: Value, path: readonly Step[]): Value | undefin
 export function withValueAt(document: Value | undefined, [step, ...rest]: readonly Step[], value: Value): Value {
   if (step === undefined) return value;
   if (typeof step === 'number') {
-    if (!Array.isArray(document) || document.at(step) === undefined) fail(`There is no list with an element [${step}] on the way to the key.`);
+    if (!Array.isArray(document) || document.at(step) === undefined)
+      fail(`There is no list with an element [${step}] on the way to the key.`);
     return document.with(step, withValueAt(document.at(step), rest, value));
   }
   const isEmpty = !document || (Array.isArray(document) && document.length === 0);

@@ -30,7 +30,7 @@ class Available implements Catalog {
       return [{ name: location, range: version ?? '*', by }];
     }
     const key = `${location},${version}`;
-    const found = this.#fetched.get(key) ?? await fetchCollections(this.#session, requirement);
+    const found = this.#fetched.get(key) ?? (await fetchCollections(this.#session, requirement));
     this.#fetched.set(key, found);
     return found.map(({ name }) => ({ name, range: (type !== 'git' && version) || '*', by }));
   }
@@ -38,7 +38,7 @@ class Available implements Catalog {
   async demandsOf({ name, dependencies }: Candidate): Promise<Demand[]> {
     const demands: Demand[] = [];
     for (const [other, version] of this.#session.flags.deps ? dependencies : []) {
-      demands.push(...await this.demandsFor(collectionRequirement(dict({ name: other, version })), name));
+      demands.push(...(await this.demandsFor(collectionRequirement(dict({ name: other, version })), name)));
     }
     return demands;
   }
@@ -71,7 +71,7 @@ class Available implements Catalog {
 
   /** Newest first. */
   async #releasesOf(name: string): Promise<Release[]> {
-    const releases = this.#releases.get(name) ?? await listReleases(this.#session, this.#servers.for(this.#sources.get(name)), name);
+    const releases = this.#releases.get(name) ?? (await listReleases(this.#session, this.#servers.for(this.#sources.get(name)), name));
     this.#releases.set(name, releases);
     return releases.sort((a, b) => compareVersions(b.version, a.version));
   }
@@ -87,9 +87,10 @@ export async function installCollections(session: Session, requirements: Collect
 
   const available = new Available(session, configured.includes(root) ? [root, ...configured] : [root]);
   const demands: Demand[] = [];
-  for (const requirement of requirements) demands.push(...await available.demandsFor(requirement));
+  for (const requirement of requirements) demands.push(...(await available.demandsFor(requirement)));
   const chosen = await resolveVersions(demands, available);
-  if (!chosen.some((candidate) => 'install' in candidate)) return session.say('Nothing to do. All requested collections are already installed.');
+  if (!chosen.some((candidate) => 'install' in candidate))
+    return session.say('Nothing to do. All requested collections are already installed.');
 
   for (const candidate of chosen) {
     const label = `${candidate.name}:${candidate.version}`;

@@ -10,7 +10,9 @@ import { checkedCollectionName, isCollectionName } from './requirement.ts';
 
 /** The `ansible_collections` folders for these paths. */
 export function collectionRoots(paths: readonly string[]): string[] {
-  return [...new Set(paths.map((path) => (basename(path) === 'ansible_collections' ? resolve(path) : resolve(path, 'ansible_collections'))))];
+  return [
+    ...new Set(paths.map((path) => (basename(path) === 'ansible_collections' ? resolve(path) : resolve(path, 'ansible_collections')))),
+  ];
 }
 
 export function folderOf(root: string, name: string): string {
@@ -18,7 +20,9 @@ export function folderOf(root: string, name: string): string {
 }
 
 export function subfolders(folder: string): string[] {
-  return readdirSync(folder).sort().filter((name) => statSync(join(folder, name), { throwIfNoEntry: false })?.isDirectory());
+  return readdirSync(folder)
+    .sort()
+    .filter((name) => statSync(join(folder, name), { throwIfNoEntry: false })?.isDirectory());
 }
 
 /** An install never makes these, so they mark somebody's own work. */
@@ -35,8 +39,9 @@ export function installedIn(root: string, name: string): Description | undefined
 function table(collections: Description[]): string[] {
   const rows = collections.map(({ name, version }) => [name, version]);
   const widths = ['Collection', 'Version'].map((title, column) => Math.max(title.length, ...rows.map((row) => row[column]?.length ?? 0)));
-  return [['Collection', 'Version'], widths.map((width) => '-'.repeat(width)), ...rows]
-    .map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join(' '));
+  return [['Collection', 'Version'], widths.map((width) => '-'.repeat(width)), ...rows].map((row) =>
+    row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join(' '),
+  );
 }
 
 export function listCollections(session: Session, only: string | undefined): void {
@@ -44,13 +49,19 @@ export function listCollections(session: Session, only: string | undefined): voi
   const paths = [...(flags.collectionsPath ?? []), ...config.get('COLLECTIONS_PATHS')];
   if (!paths.some(existsSync)) throw new OptionsError('None of the collections paths exists. Name one with --collections-path.');
   const namesIn = (root: string) => subfolders(root).flatMap((space) => subfolders(join(root, space)).map((name) => `${space}.${name}`));
-  const listing = collectionRoots(paths).filter(existsSync).map((root) => {
-    const names = only === undefined ? namesIn(root).filter(isCollectionName) : [checkedCollectionName(only)];
-    return { root, collections: names.flatMap((name) => installedIn(root, name) ?? []) };
-  }).filter(({ collections }) => collections.length > 0);
+  const listing = collectionRoots(paths)
+    .filter(existsSync)
+    .map((root) => {
+      const names = only === undefined ? namesIn(root).filter(isCollectionName) : [checkedCollectionName(only)];
+      return { root, collections: names.flatMap((name) => installedIn(root, name) ?? []) };
+    })
+    .filter(({ collections }) => collections.length > 0);
 
-  const data = fromPlain(Object.fromEntries(listing.map(({ root, collections }) =>
-    [root, Object.fromEntries(collections.map(({ name, version }) => [name, { version }]))])));
+  const data = fromPlain(
+    Object.fromEntries(
+      listing.map(({ root, collections }) => [root, Object.fromEntries(collections.map(({ name, version }) => [name, { version }]))]),
+    ),
+  );
   if (flags.format === 'json') session.say(formatJson(data));
   else if (flags.format === 'yaml') session.say(formatYaml(data, { defaultFlowStyle: false }));
   else for (const { root, collections } of listing) session.say(['', `# ${root}`, ...table(collections)].join('\n'));

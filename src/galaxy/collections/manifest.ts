@@ -23,7 +23,18 @@ const [MANIFEST, FILES, SOURCE] = ['MANIFEST.json', 'FILES.json', 'galaxy.yml'];
 const NEVER_BUILT = [SOURCE, MANIFEST, FILES, '*.pyc', '*.retry', 'tests/output'];
 const TOOL_FOLDERS = new Set(['.git', '.hg', '.svn', '.bzr', 'CVS', '.tox', '__pycache__']);
 const INFO_LISTS = ['authors', 'tags', 'license'];
-const INFO_TEXTS = ['namespace', 'name', 'version', 'readme', 'description', 'license_file', 'repository', 'documentation', 'homepage', 'issues'];
+const INFO_TEXTS = [
+  'namespace',
+  'name',
+  'version',
+  'readme',
+  'description',
+  'license_file',
+  'repository',
+  'documentation',
+  'homepage',
+  'issues',
+];
 
 function sha256(file: string): string {
   return createHash('sha256').update(readFileSync(file)).digest('hex');
@@ -70,8 +81,15 @@ export function placeBuilt(tree: Tree, destination: string): void {
 }
 
 function writeManifest(folder: string, tree: Tree, source: Dict): void {
-  const record = (name: string, ftype: string, sum?: string) => ({ name, ftype, chksum_type: sum ? 'sha256' : null, chksum_sha256: sum ?? null, format: 1 });
-  const write = (name: string, content: object) => writeFileSync(join(folder, name), formatJson(fromPlain({ ...content, format: 1 }), { indent: 1 }));
+  const record = (name: string, ftype: string, sum?: string) => ({
+    name,
+    ftype,
+    chksum_type: sum ? 'sha256' : null,
+    chksum_sha256: sum ?? null,
+    format: 1,
+  });
+  const write = (name: string, content: object) =>
+    writeFileSync(join(folder, name), formatJson(fromPlain({ ...content, format: 1 }), { indent: 1 }));
   const fileRecord = (name: string) => record(name, 'file', sha256(join(folder, name)));
   write(FILES, { files: [...['.', ...tree.folders].map((name) => record(name, 'dir')), ...tree.files.map(fileRecord)] });
   const info = Object.fromEntries<unknown>([
@@ -86,7 +104,8 @@ function writeManifest(folder: string, tree: Tree, source: Dict): void {
 export function placeFolder(folder: string, destination: string): void {
   if (existsSync(join(folder, MANIFEST))) return placeBuilt(readTree(folder), destination);
   const source = readYaml(join(folder, SOURCE));
-  if (!isDict(source) || source.has('manifest')) throw new TsibleError("The key 'manifest' of galaxy.yml is not supported. Use 'build_ignore'.");
+  if (!isDict(source) || source.has('manifest'))
+    throw new TsibleError("The key 'manifest' of galaxy.yml is not supported. Use 'build_ignore'.");
   const ignored = [...NEVER_BUILT, `${describe(folder).name.replace('.', '-')}-*.tar.gz`, ...listAt(source, 'build_ignore').map(str)];
   const tree = readTree(folder, (path) => !TOOL_FOLDERS.has(posix.basename(path)) && !ignored.some((pattern) => fnmatch(path, pattern)));
   place(tree, destination, 'collection', (fresh) => writeManifest(fresh, tree, source));

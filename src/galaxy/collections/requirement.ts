@@ -16,7 +16,12 @@ export interface CollectionRequirement {
 }
 
 const TYPES = new Map<string, CollectionRequirement['type']>([
-  ['galaxy', 'galaxy'], ['git', 'git'], ['url', 'url'], ['file', 'path'], ['dir', 'path'], ['subdirs', 'path'],
+  ['galaxy', 'galaxy'],
+  ['git', 'git'],
+  ['url', 'url'],
+  ['file', 'path'],
+  ['dir', 'path'],
+  ['subdirs', 'path'],
 ]);
 
 export function isCollectionName(name: string): boolean {
@@ -40,7 +45,8 @@ export function collectionRequirement(entry: Value): CollectionRequirement {
   if (listAt(entry, 'signatures').length > 0) throw new TsibleError('Checking the signatures of collections is not supported.');
   const [named, source] = [typeof entry === 'string' ? entry.trim() : textAt(entry, 'name'), textAt(entry, 'source')];
   const declared = textAt(entry, 'type');
-  if (declared && !TYPES.has(declared)) throw new TsibleError(`A collection's type is one of ${[...TYPES.keys()].join(', ')}, not '${declared}'.`);
+  if (declared && !TYPES.has(declared))
+    throw new TsibleError(`A collection's type is one of ${[...TYPES.keys()].join(', ')}, not '${declared}'.`);
   const given = declared && declared !== 'galaxy' && (!named || isCollectionName(named)) ? (source ?? named) : named;
   if (!given) throw new TsibleError("A collection needs a 'name'.");
 
@@ -51,6 +57,7 @@ export function collectionRequirement(entry: Value): CollectionRequirement {
   if (type === 'git') return { type, location: location.replace(/^git\+/, ''), version: version === '*' ? undefined : version };
   satisfies('*', version ?? '*');
   if (type !== 'galaxy') return { type, location, version };
-  if (!isCollectionName(location)) throw new TsibleError(`'${given}' is not a file, a folder, an address or a name of the form namespace.name.`);
+  if (!isCollectionName(location))
+    throw new TsibleError(`'${given}' is not a file, a folder, an address or a name of the form namespace.name.`);
   return { type, location, version, server: source };
 }

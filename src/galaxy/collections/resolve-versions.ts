@@ -34,7 +34,10 @@ export async function resolveVersions(wanted: readonly Demand[], catalog: Catalo
 
   async function search(chosen: ReadonlyMap<string, Candidate>, demands: readonly Demand[]): Promise<Candidate[] | DeadEnd> {
     const on = (name: string) => demands.filter((demand) => demand.name === name);
-    const deadEnd = (name: string): DeadEnd => ({ culprits: new Set([name, ...on(name).flatMap(({ by }) => by ?? [])]), conflict: on(name) });
+    const deadEnd = (name: string): DeadEnd => ({
+      culprits: new Set([name, ...on(name).flatMap(({ by }) => by ?? [])]),
+      conflict: on(name),
+    });
     const broken = demands.find(({ name, range }) => !satisfies(chosen.get(name)?.version ?? '*', range));
     if (broken) return deadEnd(broken.name);
     const name = demands.find((demand) => !chosen.has(demand.name))?.name;
@@ -44,7 +47,7 @@ export async function resolveVersions(wanted: readonly Demand[], catalog: Catalo
     let conflict: readonly Demand[] | undefined;
     for await (const candidate of catalog.candidates(name, on(name))) {
       if (++tries > MOST_TRIES) throw new TsibleError(`No set of versions was found in ${MOST_TRIES} tries. Narrow the ranges.`);
-      const outcome = await search(new Map(chosen).set(name, candidate), [...demands, ...await catalog.demandsOf(candidate)]);
+      const outcome = await search(new Map(chosen).set(name, candidate), [...demands, ...(await catalog.demandsOf(candidate))]);
       // Another version of this collection cannot mend a conflict that it has no part in.
       if (Array.isArray(outcome) || !outcome.culprits.has(name)) return outcome;
       for (const culprit of outcome.culprits) culprits.add(culprit);

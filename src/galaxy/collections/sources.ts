@@ -36,7 +36,9 @@ function fromFolder(folder: string, label: string): Candidate[] {
 export async function fetchCollections(session: Session, { type, location, version }: CollectionRequirement): Promise<Candidate[]> {
   if (type === 'url') return [await fromArchive(session, await download(session, location), location)];
   if (type !== 'git') {
-    return statSync(location, { throwIfNoEntry: false })?.isFile() ? [await fromArchive(session, location, location)] : fromFolder(location, location);
+    return statSync(location, { throwIfNoEntry: false })?.isFile()
+      ? [await fromArchive(session, location, location)]
+      : fromFolder(location, location);
   }
   const [repository = '', fragment = ''] = location.split('#');
   const inner = fragment.replace(/^\/+/, '');

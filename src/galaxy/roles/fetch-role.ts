@@ -37,14 +37,17 @@ async function fromGalaxy(session: Session, servers: Server[], wanted: RoleRequi
   if (!owner || !name) throw new TsibleError(`'${wanted.source}' is not a file, an address or a Galaxy name of the form owner.role.`);
   for (const server of servers) {
     const api = await server.api('v1');
-    const [role] = api ? listAt(await server.get(`${api}roles/?${new URLSearchParams({ owner__username: owner, name }).toString()}`), 'results') : [];
+    const [role] = api
+      ? listAt(await server.get(`${api}roles/?${new URLSearchParams({ owner__username: owner, name }).toString()}`), 'results')
+      : [];
     if (!role) continue;
     session.say(`- downloading role '${name}', owned by ${owner}`);
     const releases = await server.all(`${api}roles/${textAt(role, 'id')}/versions/?page_size=50`);
     const names = releases.map((release) => textAt(release, 'name') ?? '');
     const version = chooseVersion(names, textAt(role, 'github_branch') ?? 'master', wanted);
-    const address = textAt(releases[names.indexOf(version)], 'download_url')
-      ?? `https://github.com/${textAt(role, 'github_user')}/${textAt(role, 'github_repo')}/archive/${version}.tar.gz`;
+    const address =
+      textAt(releases[names.indexOf(version)], 'download_url') ??
+      `https://github.com/${textAt(role, 'github_user')}/${textAt(role, 'github_repo')}/archive/${version}.tar.gz`;
     session.say(`- downloading role from ${address}`);
     return { tree: await unpack(session, await server.download(address), address, 'role'), version };
   }
@@ -71,7 +74,8 @@ async function fromSource(session: Session, { source, version, git }: RoleRequir
 export async function fetchRole(session: Session, servers: () => Server[], wanted: RoleRequirement): Promise<FetchedRole> {
   const direct = await fromSource(session, wanted);
   const { tree, version } = direct ? { tree: direct, version: wanted.version } : await fromGalaxy(session, servers(), wanted);
-  const [meta] = tree.files.filter((file) => META_FILES.some((name) => `/${file}`.endsWith(`/${name}`)))
+  const [meta] = tree.files
+    .filter((file) => META_FILES.some((name) => `/${file}`.endsWith(`/${name}`)))
     .sort((a, b) => a.split('/').length - b.split('/').length);
   if (!meta) throw new TsibleError('This role does not appear to have a meta/main.yml file.');
   return { tree: subtree(tree, posix.dirname(posix.dirname(meta))), version };
