@@ -29,6 +29,8 @@ export interface RenderOptions {
   readonly variables?: Dict;
   /** Folders for `include`, `import` and `extends`. */
   readonly searchPath?: readonly string[];
+  /** In `classic`, text that spells a list or dict becomes one. */
+  readonly convertData?: boolean;
 }
 
 /** The controller, as seen from one task on one host. */
@@ -50,6 +52,8 @@ export interface Surroundings {
   /** Has the text masked wherever the run prints it. */
   markSecret(text: string): void;
   warn(message: string): void;
+  /** Whether the text came out of an inline vault value. */
+  isVaulted?(text: string): boolean;
   /** Called before any lookup runs, with its name less `ansible.builtin.`. It may throw to refuse it. */
   beforeLookup?(name: string): void;
 }

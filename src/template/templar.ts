@@ -155,7 +155,10 @@ export class Templar implements TemplateContext {
     return templar.resolve(this.guarded(origin, () => {
       const template = compileFile(this, path, options.syntax);
       const output = joinOutput(new Render(templar, template, origin, { ...options, searchPath }).run([]), templar);
-      return withTrailingNewlines(output, template, options.syntax?.newline_sequence);
+      const converts = options.convertData && this.dialect === 'classic' && typeof output === 'string';
+      const data = converts && output !== templar.plugins.verbatim ? classicData(output) : undefined;
+      if (data !== undefined) return data;
+      return (this.plugins.verbatim = withTrailingNewlines(output, template, options.syntax?.newline_sequence));
     }));
   }
 

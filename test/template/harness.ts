@@ -1,0 +1,44 @@
+import { readFileSync } from 'node:fs';
+import { Registry } from '../../src/plugins/registry.ts';
+import { Templar, TemplateEnvironment } from '../../src/template/templar.ts';
+import { str } from '../../src/values/text.ts';
+import { authored } from '../../src/values/value.ts';
+import { parseYaml } from '../../src/yaml/parse-yaml.ts';
+
+const plugins = new Registry();
+const environments = { current: new TemplateEnvironment({ dialect: 'current', plugins }), classic: new TemplateEnvironment({ dialect: 'classic', plugins }) };
+
+/** A Templar over variables given as YAML or as a Map. `files` stand in for files on disk, by path. */
+export function templarFor(vars = '', { dialect = 'current', files = {}, settings = {}, baseDirectory = '/nowhere' } = {}) {
+  const variables = typeof vars === 'string' ? (parseYaml(vars, { file: '/vars.yml', authored: true }) ?? new Map()) : vars;
+  const scope = { get: (name) => (name === 'vars' ? templar.asVariables() : variables.get(name)), names: () => variables.keys() };
+  const templar = new Templar(environments[dialect], scope, {
+    searchPath: [],
+    baseDirectory,
+    findFile: () => undefined,
+    candidates: () => [],
+    readFile: (path) => (path in files ? Buffer.from(files[path]) : readFileSync(path)),
+    setting: (name) => settings[name],
+    matchHosts: () => [],
+    markSecret() {},
+    warn() {},
+  });
+  return Object.assign(templar, { variables });
+}
+
+/** A file's text, or a value's JSON. */
+export function answer({ vars, template, mode }, dialect = 'current') {
+  const templar = templarFor(vars, { dialect, files: { '/case.j2': template } });
+  if (mode === 'file') return str(templar.renderFile('/case.j2') ?? '');
+  templar.variables.set('case', authored(template));
+  return templar.resolve(authored('={{ case | to_json }}')).slice(1);
+}
+
+export function failureOf(run) {
+  try {
+    run();
+  } catch (error) {
+    return error;
+  }
+  throw new Error('It did not fail.');
+}
