@@ -1,5 +1,6 @@
-import { isAlias, isMap, isScalar, isSeq, type ParsedNode, type Scalar, type YAMLMap, type YAMLSeq } from 'yaml';
+import { CST, isAlias, isMap, isScalar, isSeq, type ParsedNode, type Scalar, type YAMLMap, type YAMLSeq } from 'yaml';
 import { type Diagnostic, messageOf, type Origin, TsibleError } from '../errors/errors.ts';
+import { keyIn } from '../values/compare.ts';
 import { locate, originOf } from '../values/origins.ts';
 import { repr } from '../values/text.ts';
 import { authored, type Dict, isDict, TemplateText, tuple, type Value, VaultText } from '../values/value.ts';
@@ -71,9 +72,18 @@ export class Constructor {
 
   #text(node: Scalar.Parsed): string {
     const { text } = this.#source;
-    const cutShort = node.type?.startsWith('BLOCK') && node.range[1] === text.length && !/\n *$/.test(text.slice(node.range[0]));
+    const [start, end] = node.range;
+    if (node.type === 'QUOTE_DOUBLE' && /\\\n *\n/.test(text.slice(start, end))) {
+      // The library folds blank lines after an escaped line break, where each of them is a newline.
+      const source = text.slice(start, end).replace(/\\(?:\n((?: *\n)+) *|.)/g, (escape, blanks?: string) =>
+        blanks === undefined ? escape : blanks.replace(/ *\n/g, '\\n'),
+      );
+      return CST.resolveAsScalar({ type: 'double-quoted-scalar', offset: start, indent: 0, source }).value;
+    }
+    if (end < text.length || !node.type?.startsWith('BLOCK') || text.endsWith('\n')) return node.source;
     // The library gives the last line of a block a newline even where the file has none.
-    return cutShort ? node.source.replace(/\n$/, '') : node.source;
+    const endsInContent = !text.slice(text.lastIndexOf('\n')).match(/^\n *$/) || /\n +\n$/.test(node.source);
+    return endsInContent ? node.source.replace(/\n$/, '') : node.source;
   }
 
   #scalar(node: Scalar.Parsed, trusted: boolean): Value {
@@ -125,7 +135,7 @@ export class Constructor {
         merged.push(...this.#mergeSources(this.value(pair.value, trusted), keyOffset));
         continue;
       }
-      const key = this.#key(pair.key);
+      const key = keyIn(own, this.#key(pair.key));
       if (own.has(key)) this.#duplicate(key, keyOffset);
       own.set(key, this.value(pair.value, trusted));
       offsets.set(key, [keyOffset, pair.value?.range[0] ?? keyOffset]);

@@ -179,5 +179,5 @@ export function formatYaml(value: Value, format: YamlFormat = {}): string {
   if (format.explicitStart) page.put('---');
   writer.write(value, { margin: -1, inFlow: false, depth: 0 });
   page.moveTo(0);
-  return format.explicitEnd ? `${page.text}...\n` : page.text;
+  return format.explicitEnd || page.openEnded ? `${page.text}...\n` : page.text;
 }

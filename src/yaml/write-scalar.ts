@@ -23,6 +23,8 @@ export class Page {
   /** Whether the line holds only indentation and `- ` marks so far. */
   inMargin = true;
   afterSpace = true;
+  /** After a block that keeps its trailing newlines, the end of the document must be marked. */
+  openEnded = false;
 
   put(text: string, columns = text.length): void {
     this.text += text;
@@ -103,6 +105,7 @@ function writeFlowing(page: Page, text: string, margin: number, width: number): 
 
 function writeBlock(page: Page, text: string, style: '|' | '>', margin: number, layout: Layout): void {
   const chomping = !text.endsWith('\n') ? '-' : /(?:^|\n)\n$/.test(text) ? '+' : '';
+  page.openEnded = chomping === '+';
   page.word(style + (/^[ \n]/.test(text) ? layout.indent : '') + chomping);
   page.newline();
   const lines = text.split('\n');
