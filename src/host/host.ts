@@ -46,6 +46,8 @@ export interface StatOptions {
 export interface ListOptions extends StatOptions {
   /** How many levels down; 1 by default, `Infinity` for all. */
   readonly depth?: number;
+  /** Hears of each folder that may not be read. Without it, one fails the call. */
+  readonly onUnreadable?: (path: string) => void;
 }
 
 export interface Permissions {

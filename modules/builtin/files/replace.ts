@@ -73,6 +73,7 @@ export default defineModule({
       return text === match.group() ? [] : [{ start: found.start + match.start, end: found.start + match.end, text }];
     });
     const message = `${matches.length} replacements made`;
-    return planTextEdit(context, { file, text: splice(file.text, replacements), options: args, message, result: { rc: 0 }, plainDiff: true });
+    const text = splice(file.text, replacements);
+    return planTextEdit(context, { file, text, options: args, message, result: { rc: 0 }, diffHeader: args.path });
   },
 });

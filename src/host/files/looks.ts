@@ -81,7 +81,7 @@ find $2 "$1" -mindepth 1 $3 -exec sh -c "$4" sh "$5" "$6" "$7" {} +
 exit 0`;
 
 export async function listPath(shell: Shell, path: string, options: ListOptions = {}): Promise<FileStat[] | undefined> {
-  const { depth = 1, follow, checksum } = options;
+  const { depth = 1, follow, checksum, onUnreadable } = options;
   const folder = path.endsWith('/') ? path : `${path}/`;
   const root = operand(folder);
   const survey = new Survey();
@@ -89,7 +89,10 @@ export async function listPath(shell: Shell, path: string, options: ListOptions 
   const reply = await shell.script(LIST, [root, follow ? '-L' : '', limit, SURVEY, survey.marker, checksum ?? 'sha1', wanted(options)]);
   if (reply.rc === 3) return undefined;
   if (reply.rc === 127) throw new TsibleError('Failed to find required executable "find" on the host.');
-  if (!survey.take(reply) && (reply.stdoutBytes.length || reply.rc)) throw new TsibleError(`Could not list ${path}: ${reply.stderr.trim()}`);
+  const whole = survey.take(reply) || (!reply.stdoutBytes.length && !reply.rc);
+  const refusals = Array.from(reply.stderr.matchAll(/^find: '?(.*?)'?: Permission denied$/gm), ([, refused]) => refused!);
+  if (!whole || (refusals.length && !onUnreadable)) throw new TsibleError(`Could not list ${path}: ${reply.stderr.trim()}`);
   const shown = (found: string): string => folder + found.slice(root.length).replace(/^\//, '');
+  for (const refused of refusals) onUnreadable!(shown(refused));
   return survey.paths().sort().flatMap((found) => survey.stat(found, shown(found), follow, checksum) ?? []);
 }

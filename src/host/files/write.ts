@@ -55,12 +55,16 @@ function printCommand(script: Script, bytes: Buffer): string {
 function addContent(script: Script, content: Content, path: string): Buffer | Readable | undefined {
   const target = script.path(path);
   const inMemory = typeof content === 'string' || content instanceof Uint8Array;
-  if (!inMemory && 'hostFile' in content) return void script.add(`cat ${script.path(content.hostFile)} >|${target} || exit`);
+  if (!inMemory && 'hostFile' in content) {
+    script.add(`cat ${script.path(content.hostFile)} >|${target} || exit`);
+    return undefined;
+  }
   const size = sizeOf(content);
   if (size <= INLINE_BYTES) {
     const bytes = inMemory ? encodeText(content) : readFileSync(encodeText(content.controllerFile));
     // Not every shell's printf says why it failed.
-    return void script.add(`${printCommand(script, bytes)} >|${target} || { echo 'The write failed; the disk may be full.' >&2; exit 1; }`);
+    script.add(`${printCommand(script, bytes)} >|${target} || { echo 'The write failed; the disk may be full.' >&2; exit 1; }`);
+    return undefined;
   }
   script.add(`cat >|${target} || exit`);
   script.add(`[ $(wc -c <${target}) -eq ${size} ] || { echo 'The transfer was cut short.' >&2; exit 1; }`);

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { FileStat, Host } from '../../host/host.ts';
 import { change, type Diff, fail, type Plan, type Result, unchanged } from '../plan.ts';
-import { applyAttributes, type FileAttributes, type FileContext, reviewAttributes } from './attributes.ts';
+import { applyAttributes, describeFile, type FileAttributes, type FileContext, reviewAttributes } from './attributes.ts';
 import { replaceFile } from './contents.ts';
 import { type Codec, codecFor } from './encodings.ts';
 
@@ -34,8 +34,10 @@ export interface TextEdit {
   readonly result?: Result;
   /** The result's key for the backup's name; `backup_file` by default. */
   readonly backupKey?: string;
-  /** Shows the text's diff alone, under the bare path. */
-  readonly plainDiff?: boolean;
+  /** Shows the text's diff alone, under this header. */
+  readonly diffHeader?: string;
+  /** Adds the file's owner, mode and size to the result. */
+  readonly describe?: boolean;
 }
 
 /** The plan for "this text file shall read thus". A missing file is made, with its folders. */
@@ -45,26 +47,29 @@ export async function planTextEdit(context: FileContext, edit: TextEdit): Promis
   const edited = text !== before;
   const needed = stat && await reviewAttributes(context, stat, options);
   const msg = [edited && edit.message, needed && 'ownership, perms or SE linux context changed'].filter(Boolean).join(' and ');
-  const result = { msg, ...edit.result };
+  const result = { msg, ...edit.result, ...(edit.describe && describeFile(stat)) };
   const headers = (part: string): Diff => {
-    const header = edit.plainDiff ? path : `${path} (${part})`;
+    const header = edit.diffHeader ?? `${path} (${part})`;
     return { before_header: header, after_header: header };
   };
   const textDiff = { before: task.diffMode ? before ?? '' : '', after: task.diffMode ? text ?? '' : '', ...headers('content') };
-  const diff = edit.plainDiff ? textDiff : [textDiff, { before: needed?.before, after: needed?.after, ...headers('file attributes') }];
+  const diff = edit.diffHeader ? textDiff : [textDiff, { before: needed?.before, after: needed?.after, ...headers('file attributes') }];
   if (!edited && !needed) return unchanged(result);
   return change({
     diff,
     result,
     async apply() {
-      if (!edited) return applyAttributes(host, [needed!]);
+      if (!edited) {
+        const [, after] = await Promise.all([applyAttributes(host, [needed!]), edit.describe ? host.stat(needed!.path) : undefined]);
+        return describeFile(after);
+      }
       const { backup, validate } = options;
       const content = codec.encode(text!);
-      const [, { backupFile }] = await Promise.all([
+      const [, { backupFile, stat: written }] = await Promise.all([
         stat ?? host.script('[ -d "$1" ] || mkdir -p -- "$1"', [posix.dirname(path)]),
         replaceFile(host, { path, content, current: stat, attributes: options, backup, validate }),
       ]);
-      return backupFile ? { [edit.backupKey ?? 'backup_file']: backupFile } : undefined;
+      return { ...(backupFile && { [edit.backupKey ?? 'backup_file']: backupFile }), ...(edit.describe && describeFile(written)) };
     },
   });
 }

@@ -1,0 +1,87 @@
+import { type FileStat, fnmatch } from 'tsible/sdk';
+import { scratchPath } from '../../network/http/scratch.ts';
+import { joinPath } from '../folders.ts';
+import type { Comparison, Unpacking, Unreadable } from './archive.ts';
+import { refuseParentSteps } from './containment.ts';
+
+/** A tool that cannot compare an archive with a folder. */
+export interface Tool {
+  readonly list: readonly string[];
+  names(listing: string): string[];
+  /** `spared` names members to leave out, as patterns. */
+  unpack(folder: string, spared: readonly string[]): string[];
+}
+
+export function unzipTool({ src, args }: Unpacking): Tool {
+  return {
+    list: ['unzip', '-l', src],
+    names: (listing) => Array.from(listing.matchAll(/^ *\d+ +[\d-]{8,10} +\d\d:\d\d {3}(.*)$/gm), ([, name]) => name!),
+    unpack(folder, spared) {
+      const excluded = [...args.exclude, ...spared];
+      return ['unzip', '-o', ...args.extra_opts, src, ...args.include, ...(excluded.length ? ['-x', ...excluded] : []), '-d', folder];
+    },
+  };
+}
+
+/** The tar of BusyBox or BSD. */
+export function plainTarTool({ src, args }: Unpacking, program: string): Tool {
+  return {
+    list: [program, '-tf', src],
+    names: (listing) => listing.split('\n').filter(Boolean),
+    unpack: (folder, spared) => [
+      program, '-xf', src, '-C', folder, ...args.extra_opts, ...[...args.exclude, ...spared].map((pattern) => `--exclude=${pattern}`), ...args.include,
+    ],
+  };
+}
+
+/** The difference in rsync's shorthand, as Ansible shows it; nothing if there is none. */
+function itemize({ args }: Unpacking, packed: FileStat, held: FileStat | undefined): string | undefined {
+  const kind = packed.type === 'directory' ? 'd' : packed.type === 'link' ? 'L' : 'f';
+  if (held?.type !== packed.type) return `${held ? 'c' : '>'}${kind}++++++.??`;
+  const isFile = kind === 'f';
+  // BusyBox's unzip gives a file the time of unpacking, which says nothing.
+  const dated = isFile && Math.abs(packed.ctime - packed.mtime) > 1;
+  const flags = [
+    held.checksum !== packed.checksum || held.linkTarget !== packed.linkTarget ? 'c' : '.',
+    isFile && held.size !== packed.size ? 's' : '.',
+    dated && held.mtime !== packed.mtime ? 't' : '.',
+    isFile && !args.mode && held.mode !== packed.mode ? 'p' : '.',
+    isFile && !args.owner && held.uid !== packed.uid ? 'o' : '.',
+  ].join('');
+  return /\w/.test(flags) ? `.${kind}${flags}..??` : undefined;
+}
+
+/** Unpacks the archive in the shell's private folder, and compares that with the destination. */
+export async function compareByTrial(unpacking: Unpacking, tool: Tool): Promise<Comparison | Unreadable> {
+  const { host, dest, args } = unpacking;
+  const listing = await host.exec(tool.list);
+  if (listing.rc === 127) return { reason: `Unable to find required '${tool.list[0]}' binary in the path.` };
+  if (listing.rc) return { reason: `Command "${tool.list[0]}" could not handle archive: ${listing.stderr}` };
+  const matches = (name: string, patterns: readonly string[]): boolean => patterns.some((pattern) => fnmatch(name, pattern));
+  const names = tool.names(listing.stdout).filter((name) => (args.include.length ? matches(name, args.include) : !matches(name, args.exclude)));
+  refuseParentSteps(names);
+
+  const trial = await scratchPath(host);
+  const [, unpacked, entries = []] = await Promise.all([
+    host.makeDirectory(trial),
+    host.exec(tool.unpack(trial, [])),
+    host.list(trial, { depth: Infinity, checksum: 'sha1' }),
+    host.script('chmod -R u+rwX "$1"; rm -rf "$1"', [trial]),
+  ]);
+  if (unpacked.rc) return { reason: `Command "${tool.list[0]}" could not handle archive: ${unpacked.stderr}` };
+
+  const listed = new Set(names.map((name) => name.replace(/^\.\//, '')));
+  const compared = await Promise.all(entries.map(async (packed) => {
+    const isFolder = packed.type === 'directory';
+    const name = packed.path.slice(trial.length + 1) + (isFolder ? '/' : '');
+    const held = await host.stat(joinPath(dest, name), { follow: isFolder, checksum: 'sha1' });
+    const newer = args.keep_newer && held?.type === 'file' && held.mtime > packed.mtime;
+    return { name, newer, isMember: !isFolder || listed.has(name), difference: newer ? undefined : itemize(unpacking, packed, held) };
+  }));
+  return {
+    names,
+    members: compared.filter(({ isMember }) => isMember).map(({ name }) => name),
+    differences: compared.flatMap(({ name, isMember, difference }) => (difference && isMember ? `${difference} ${name}` : [])),
+    command: tool.unpack(dest, compared.filter(({ newer }) => newer).map(({ name }) => name.replace(/[*?[\\]/g, '\\$&'))),
+  };
+}

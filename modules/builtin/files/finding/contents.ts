@@ -1,0 +1,49 @@
+import { codecFor, compileRegex, type FileStat, type Host, inRuns, linesOf, operand, UnreachableError } from 'tsible/sdk';
+
+/** How much file content is in memory at a time. */
+const BATCH_BYTES = 16 * 1024 * 1024;
+
+export interface ContentTest {
+  readonly contains: string;
+  readonly read_whole_file: boolean;
+  readonly encoding?: string;
+}
+
+/** The files whose text passes the test. One that cannot be read does not. */
+export async function filterByContent(host: Host, files: readonly FileStat[], test: ContentTest): Promise<FileStat[]> {
+  const pattern = compileRegex(test.contains);
+  const codec = await codecFor(test.encoding);
+  const passes = (bytes: Buffer): boolean => {
+    const text = codec.decode(bytes).replace(/\r\n?/g, '\n');
+    return test.read_whole_file ? pattern.search(text) !== undefined : linesOf(text).some((line) => pattern.match(line));
+  };
+
+  async function passesByLines(path: string): Promise<boolean> {
+    let passed = false;
+    const pending: Buffer[] = [];
+    await host.exec(['cat', operand(path)], {
+      onStdout(chunk) {
+        const end = chunk.lastIndexOf('\n') + 1;
+        if (passed) return;
+        if (end) passed = passes(Buffer.concat([...pending.splice(0), chunk.subarray(0, end)]));
+        pending.push(chunk.subarray(end));
+      },
+    });
+    return passed || passes(Buffer.concat(pending));
+  }
+
+  async function check({ path, size }: FileStat): Promise<boolean> {
+    if (size > BATCH_BYTES && !test.read_whole_file && !test.encoding) return passesByLines(path);
+    const bytes = await host.read(path).catch((error: unknown) => {
+      if (error instanceof UnreachableError) throw error;
+    });
+    return bytes ? passes(bytes) : false;
+  }
+
+  const kept: FileStat[] = [];
+  for (const batch of inRuns(files, ({ size }) => size, BATCH_BYTES)) {
+    const verdicts = await Promise.all(batch.map(check));
+    for (const [index, file] of batch.entries()) if (verdicts[index]) kept.push(file);
+  }
+  return kept;
+}

@@ -1,0 +1,44 @@
+import type { FileStat, Host, ListOptions } from 'tsible/sdk';
+
+export interface Found {
+  readonly stat: FileStat;
+  readonly name: string;
+  /** 1 for what the folder itself holds. */
+  readonly depth: number;
+}
+
+interface Walk extends Pick<ListOptions, 'onUnreadable'> {
+  readonly depth: number;
+  /** Go into folders that links lead to. The links themselves are still described as links. */
+  readonly follow: boolean;
+}
+
+/** Folder by folder from the top, and within one, files before folders, as Python's `os.walk` has it. */
+function inWalkOrder(found: Found[]): Found[] {
+  const key = ({ stat: { path, type }, name }: Found): string => (
+    `${path.slice(0, -name.length).replaceAll('/', '\x01')}\0${type === 'directory' ? 1 : 0}${name}`
+  );
+  return found.map((entry) => [key(entry), entry] as const).sort(([a], [b]) => (a < b ? -1 : 1)).map(([, entry]) => entry);
+}
+
+async function collect(host: Host, folder: string, walk: Walk, level: number, above: readonly string[]): Promise<Found[] | undefined> {
+  const stats = await host.list(folder, { depth: walk.depth - level, onUnreadable: walk.onUnreadable });
+  const found = stats?.map((stat) => {
+    const steps = stat.path.slice(folder.length).replace(/^\//, '').split('/');
+    return { stat, name: steps.at(-1)!, depth: level + steps.length };
+  });
+  if (!found || !walk.follow) return found;
+  const further = await Promise.all(found.filter(({ stat, depth }) => stat.type === 'link' && depth < walk.depth).map(async ({ stat, depth }) => {
+    const target = await host.stat(stat.path, { follow: true });
+    // A link that has already been passed on the way here would lead round for ever.
+    const link = `${stat.device}:${stat.inode}`;
+    return target?.type === 'directory' && !above.includes(link) ? await collect(host, stat.path, walk, depth, [...above, link]) ?? [] : [];
+  }));
+  return [...found, ...further.flat()];
+}
+
+/** What lies below a folder; nothing if it is no folder. */
+export async function walkFolder(host: Host, folder: string, walk: Walk): Promise<Found[] | undefined> {
+  const found = await collect(host, folder, walk, 0, []);
+  return found && inWalkOrder(found);
+}
