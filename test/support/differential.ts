@@ -50,7 +50,7 @@ function comparable(result, ignored) {
 }
 
 /** The failsafe schema keeps every scalar as it was written, so that `0644` and `yes` reach both programs unchanged. */
-function playbookOf(text, folder) {
+function playbookOf(text, vars) {
   const fixture = parseDocument(text, { schema: 'failsafe' });
   const cases = [];
   for (const [index, task] of fixture.get('tasks').items.entries()) {
@@ -63,7 +63,7 @@ function playbookOf(text, folder) {
   const content = `{{ [${cases.map(({ variable }) => variable).join(', ')}] | to_json }}`;
   const save = { copy: { content, dest: '{{ playbook_dir }}/{{ inventory_hostname }}.json' }, delegate_to: 'localhost', become: 'false' };
   fixture.get('tasks').add(fixture.createNode(save));
-  fixture.setIn(['vars', 'fixtures'], folder);
+  for (const [name, value] of Object.entries(vars)) fixture.setIn(['vars', name], value);
   const play = { hosts: 'fleet', become: 'true', gather_facts: 'false', vars: fixture.get('vars'), tasks: fixture.get('tasks') };
   fixture.contents = fixture.createNode([play]);
   return { cases, playbook: fixture.toString({ lineWidth: 0 }) };
@@ -86,12 +86,12 @@ function differing(ours, theirs) {
   return keys.filter((key) => show(ours[key]) !== show(theirs[key])).map((key) => `${key}:\n  tsible  ${show(ours[key])}\n  Ansible ${show(theirs[key])}`);
 }
 
-/** Makes and runs the tests of a fixture, given by its path below `fixtures/`. `files` are added to the fixture's. */
-export function compareWithAnsible(fixture, { files = {} } = {}) {
+/** Makes and runs the tests of a fixture, given by its path below `fixtures/`. `files` and `vars` are added to its own. */
+export function compareWithAnsible(fixture, { files = {}, vars = {} } = {}) {
   const path = join(ROOT, 'fixtures', fixture);
   const text = readFileSync(path, 'utf8');
   const { ignore = [], watch = [], volatile = [], debs = [], systemd = false, beside = '', files: own = {} } = parseDocument(text).toJS();
-  const { cases, playbook } = playbookOf(text, dirname(path));
+  const { cases, playbook } = playbookOf(text, { fixtures: dirname(path), ...vars });
   const test = suite(fixture);
   let outcomes;
 

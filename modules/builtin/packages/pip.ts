@@ -143,6 +143,7 @@ export default defineModule({
   name: 'pip',
   summary: 'Install, upgrade or remove Python packages.',
   options,
+  requiredOneOf: [['name', 'requirements']],
   mutuallyExclusive: [['name', 'requirements'], ['executable', 'virtualenv']],
   returns: { cmd: "pip's command line.", stdout: 'Its output.', stderr: 'Its error output.', virtualenv: 'The virtual environment, if any.' },
   examples: '- pip:\n    name: flask>=3\n    virtualenv: /srv/shop/env\n    virtualenv_command: python3 -m venv',
