@@ -74,9 +74,20 @@ export class Link implements Transport, Evictable {
   }
 
   /** `reset`, once other hosts' tasks that share the link have had their replies. */
-  async renew(): Promise<void> {
-    while ([...this.#pools.values()].some((pool) => pool.busy)) await sleep(10);
+  async renew(owner: string): Promise<void> {
+    while ([...this.#pools.values()].some((pool) => pool.servesOthers(owner))) await sleep(10);
     await this.reset();
+  }
+
+  /** Ends the idle shells of ordinary users, since an account cannot be removed or moved while it has a process. */
+  async vacate(except: ShellPool): Promise<void> {
+    const pools = [...this.#pools.values()].filter((pool) => pool !== except && pool.awaitsExit && !pool.busy);
+    await Promise.all(pools.map((pool) => pool.close()));
+  }
+
+  get hasGuests(): boolean {
+    for (const pool of this.#pools.values()) if (pool.awaitsExit && pool.open) return true;
+    return false;
   }
 
   /** Ends them for good. */

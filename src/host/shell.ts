@@ -6,6 +6,8 @@ export interface ExecOptions {
   readonly cwd?: string;
   /** Added to the task's `environment`. Values never appear in an argument list. */
   readonly env?: Readonly<Record<string, string>>;
+  /** Leaves out the task's `environment`. */
+  readonly withoutEnvironment?: boolean;
   /** Octal. */
   readonly umask?: string;
   /** Seconds, after which the command is killed and the call rejects. */

@@ -32,6 +32,8 @@ const SELF_CONTAINED = new Set(
   rmdir sed sha1sum sha256sum sha512sum sleep sort stat sysctl systemctl tail test touch tr true uname wc whoami`.split(/\s+/),
 );
 
+const ACCOUNT_TOOLS = /\b(userdel|usermod|deluser|luserdel|pkill|killall|pgrep)\b/;
+
 /** One task's view of a pool of shells. */
 export class TaskShell implements Shell {
   readonly name: string;
@@ -39,6 +41,7 @@ export class TaskShell implements Shell {
   readonly #resolve: () => Destination;
   #resolved: Destination | undefined;
   #calls: Set<Call> | undefined;
+  #vacating: Promise<void> | undefined;
 
   constructor(user: ShellUser, resolve: () => Destination) {
     this.name = user.name;
@@ -47,7 +50,11 @@ export class TaskShell implements Shell {
   }
 
   get #destination(): Destination {
-    return (this.#resolved ??= this.#resolve());
+    if (!this.#resolved) {
+      this.#resolved = this.#resolve();
+      this.#resolved.pool.dropStale();
+    }
+    return this.#resolved;
   }
 
   get connection(): string {
@@ -94,7 +101,7 @@ export class TaskShell implements Shell {
   }
 
   async reset(): Promise<void> {
-    return this.#destination.pool.link.renew();
+    return this.#destination.pool.link.renew(this.#user.owner);
   }
 
   async #run(command: Command, options: ExecOptions): Promise<ExecResult> {
@@ -102,7 +109,9 @@ export class TaskShell implements Shell {
     signal?.throwIfAborted();
     const { pool } = this.#destination;
     const { cwd, umask, stdin, timeout, onStdout } = options;
-    const env = { ...this.#user.environment(), ...options.env };
+    const env = { ...(options.withoutEnvironment ? {} : this.#user.environment()), ...options.env };
+    if (pool.link.hasGuests && ACCOUNT_TOOLS.test(`${command.script} ${command.words.join(' ')}`)) this.#vacating ??= pool.link.vacate(pool);
+    if (this.#vacating) await this.#vacating;
     const call = new Call({ ...command, cwd, umask, env }, { stdin, timeout, onStdout, watch: options.live ? this.#watcher() : undefined });
     pool.submit(owner, call);
     if (!signal) return call.result;

@@ -16,6 +16,7 @@ export interface BecomeSettings {
 /** How to run a shell as another user. */
 export interface Become {
   readonly method: string;
+  readonly user: string;
   readonly password: string | undefined;
   /** Matches output that ends in a request for the password. */
   readonly prompt: RegExp;
@@ -91,6 +92,7 @@ export function becomeFor(settings: BecomeSettings): Become {
   return {
     ...rest,
     method,
+    user,
     password,
     asksForTerminal: (output) => /must have a tty|must be run from a terminal|must be a tty|a tty is required/.test(output),
     explain(output, rc) {

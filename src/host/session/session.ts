@@ -14,6 +14,8 @@ export type StartShell = (writable: (channel: Channel) => void) => Promise<Chann
 
 export interface SessionHolder {
   readonly start: StartShell;
+  /** Whether closing has to wait until the shell has really gone. */
+  readonly awaitsExit: boolean;
   /** Runs shell text beside the session, as the same user. */
   aside(text: string): Promise<void>;
   idle(session: Session): void;
@@ -28,6 +30,10 @@ const LINGER_MS = 1000;
 export class Session {
   /** Whose calls it is running. */
   owner: string | undefined;
+  /** A file that its login read has changed since. */
+  stale = false;
+  /** It has a temporary folder to remove as it ends. */
+  hasLitter = false;
   readonly #holder: SessionHolder;
   readonly #token = randomBytes(10).toString('hex');
   readonly #sent = new Map<number, Call>();
@@ -42,7 +48,6 @@ export class Session {
   /** The call that is reading the session's input. */
   #streaming: Call | undefined;
   #linger: NodeJS.Timeout | undefined;
-  #hasLitter = false;
   #closing: Promise<void> | undefined;
 
   constructor(holder: SessionHolder) {
@@ -65,7 +70,7 @@ export class Session {
   }
 
   removeAtExit(path: string): void {
-    this.#hasLitter = true;
+    this.hasLitter = true;
     this.#outgoing += RequestWriter.removeAtExit(path);
     this.#flush();
   }
@@ -87,7 +92,7 @@ export class Session {
     if (!channel) return;
     // The shell is told first, so that it ends with the running command and starts none of those behind it.
     if (running && this.#pid) await this.#holder.aside(`${KILL_TREE}\nkill ${this.#pid}; _ts_kill ${this.#pid}`);
-    else if (this.#hasLitter) {
+    else if (this.#pid && (this.hasLitter || this.#holder.awaitsExit)) {
       channel.stdin.end();
       await channel.ended;
     }
@@ -117,7 +122,6 @@ export class Session {
   }
 
   #lose(error: unknown): void {
-    this.#hasLitter = false;
     this.#pid = undefined;
     void this.close(error, { dropUnsent: true });
   }
@@ -145,7 +149,8 @@ export class Session {
       this.#sent.get(1)?.start();
     }
     if (!call) return;
-    if (kind === Mark.hungry) void this.#feed(call);
+    if (kind === Mark.stale) this.stale = true;
+    else if (kind === Mark.hungry) void this.#feed(call);
     else if (kind === Mark.relay) {
       if (number !== undefined && number > 1 && call.relays.length < 2) call.relays.push(value);
     } else {

@@ -17,8 +17,12 @@ const ASIDE_MS = 5000;
 export class ShellPool implements SessionHolder {
   readonly memo = new Map<string, unknown>();
   readonly link: Link;
+  /** Its shells run as an ordinary user other than the login, whose account a later task may want to alter. */
+  readonly awaitsExit: boolean;
   readonly #starter: ShellStarter;
   readonly #sessions = new Set<Session>();
+  /** Out of date, and kept only for their temporary folders. */
+  readonly #parked = new Set<Session>();
   readonly #waiting = new Map<string, Call[]>();
   readonly #closing = new Set<Promise<void>>();
   readonly #processes = new Set<HostProcess>();
@@ -29,15 +33,33 @@ export class ShellPool implements SessionHolder {
 
   constructor(link: Link, route: Route) {
     this.link = link;
+    this.awaitsExit = route.become !== undefined && route.become.user !== 'root';
     this.#starter = new ShellStarter(link, route);
   }
 
   get open(): boolean {
-    return this.#sessions.size > 0;
+    return this.#sessions.size + this.#parked.size > 0;
   }
 
   get busy(): boolean {
     return this.#waiting.size > 0 || this.#closing.size > 0 || [...this.#sessions].some((session) => session.busy || !session.ready);
+  }
+
+  /** Whether it is running or holding calls of anyone but `owner`. */
+  servesOthers(owner: string): boolean {
+    const owners = [...this.#waiting.keys(), ...[...this.#sessions].map((session) => session.owner)];
+    return owners.some((other) => other !== undefined && other !== owner);
+  }
+
+  /** Called as a task begins, never within one: a module that edits sudoers must be able to finish. */
+  dropStale(): void {
+    for (const session of this.#sessions) {
+      if (!session.stale || session.busy) continue;
+      this.#sessions.delete(session);
+      this.#identity = this.#environment = undefined;
+      this.#parked.add(session);
+      if (!session.hasLitter) void session.close();
+    }
   }
 
   readonly start: SessionHolder['start'] = (writable) => this.#starter.start(writable);
@@ -103,10 +125,12 @@ export class ShellPool implements SessionHolder {
   }
 
   ended(session: Session, unsent: Call[]): void {
-    this.#sessions.delete(session);
-    this.memo.clear();
-    this.#temporary.clear();
-    this.#identity = this.#environment = undefined;
+    this.#parked.delete(session);
+    if (session.hasLitter) this.#temporary.clear();
+    if (this.#sessions.delete(session)) {
+      this.memo.clear();
+      this.#identity = this.#environment = undefined;
+    }
     const closing = session.close().then(() => {
       this.#closing.delete(closing);
       this.link.rest();
@@ -123,7 +147,7 @@ export class ShellPool implements SessionHolder {
     for (const call of [...this.#waiting.values()].flat()) call.fail(error);
     this.#waiting.clear();
     for (const process of this.#processes) process.close();
-    for (const session of this.#sessions) void session.close(error, { dropUnsent: true });
+    for (const session of [...this.#sessions, ...this.#parked]) void session.close(error, { dropUnsent: true });
     await Promise.all(this.#closing);
   }
 
@@ -134,12 +158,14 @@ export class ShellPool implements SessionHolder {
   }
 
   async #makeTemporary(owner: string, bases: readonly string[]): Promise<string> {
-    const path = (await this.#ask(owner, { script: MAKE_TEMPORARY, words: bases })).toString().trimEnd();
+    const forget = (error: unknown): never => {
+      this.#temporary.delete(bases.join('\0'));
+      throw error;
+    };
+    const path = (await this.#ask(owner, { script: MAKE_TEMPORARY, words: bases }).catch(forget)).toString().trimEnd();
     if (!path.startsWith('/')) {
-      this.#temporary.clear();
-      throw new TsibleError(`Failed to create temporary directory: none of ${bases.join(', ')} is writable.`, {
-        help: 'Set remote_tmp to a folder that the user can write to.',
-      });
+      const help = 'Set remote_tmp to a folder that the user can write to.';
+      forget(new TsibleError(`Failed to create temporary directory: none of ${bases.join(', ')} is writable.`, { help }));
     }
     const [oldest] = this.#sessions;
     oldest?.removeAtExit(path);

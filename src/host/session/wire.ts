@@ -15,7 +15,7 @@ export interface Command {
 }
 
 /** A mark is `\x1e`, the session's token, the request's number, `:`, one of these, a value and a newline. */
-export const Mark = { end: 'e', status: 's', relay: 'r', hungry: 'h' } as const;
+export const Mark = { end: 'e', status: 's', relay: 'r', hungry: 'h', stale: 'o' } as const;
 
 /** `_ts_pid` sets `_ts_p` to the id of the subshell that calls it, which `$$` does not give. */
 const OWN_PID = `_ts_pid() { read -r _ts_p _ts_x </proc/self/stat || _ts_p=$(exec sh -c 'echo $PPID'); } 2>/dev/null`;
@@ -35,6 +35,17 @@ _ts_kill() {
   kill $_ts_found
 } 2>/dev/null`;
 
+/** What a login and a become method read. Ansible goes through them for every task, so a shell older than these is out of date. */
+const LOGIN_FILES = `/etc/passwd /etc/group /etc/environment /etc/default/locale /etc/locale.conf /etc/security/limits.conf
+/etc/security/limits.d /etc/sudoers /etc/sudoers.d /etc/profile /etc/profile.d /etc/bash.bashrc /etc/bashrc ~/.bashrc ~/.profile
+~/.bash_profile ~/.zshenv`.replaceAll('\n', ' ');
+
+/** A file under /proc has the time at which it was first opened. One that is dated in the future would never stop being newer. */
+const WATCH_LOGIN = `_ts_age=/proc/$$/statm; _ts_old=false
+if [ -r $_ts_age ]; then exec 6<$_ts_age; for _ts_x in ${LOGIN_FILES}; do
+case $_ts_x in *[!a-zA-Z0-9/._-]*) ;; *) [ $_ts_x -nt $_ts_age ] || _ts_old="[ $_ts_x -nt $_ts_age ]||$_ts_old";; esac; done; fi
+eval "_ts_stale() { $_ts_old; }"`;
+
 /**
  * The session's own standard error is dropped, and descriptor 9 is the real one.
  * `_ts_apart` relays a command's output through two pipes. A shell tells death by a signal from `exit 137` only by
@@ -43,15 +54,17 @@ _ts_kill() {
 export function prologue(token: string): string {
   return `exec 9>&2 2>/dev/null
 _ts_mark() { printf '\\036${token}%s:%s\\n' "$1" "$2"; }
-_ts_end() { _ts_mark $1 ${Mark.end}$2; _ts_mark $1 ${Mark.end} >&9; }
+${WATCH_LOGIN}
+_ts_end() { _ts_stale && _ts_mark $1 ${Mark.stale}; _ts_mark $1 ${Mark.end}$2; _ts_mark $1 ${Mark.end} >&9; }
 ${OWN_PID}
 _ts_relay() { _ts_pid; _ts_mark $1 ${Mark.relay}$_ts_p; exec cat 7>&- 9>&-; }
 _ts_apart() { { {
-_ts_r=$(exec 2>&1; (_ts_body) >&7 2>&8 7>&- 8>&- 9>&-; echo "=$?")
+_ts_r=$(exec 2>&1; (_ts_body) >&7 2>&8 6<&- 7>&- 8>&- 9>&-; echo "=$?")
 case $_ts_r in =*) _ts_r=\${_ts_r#=};; *) _ts_r=\${_ts_r##*=}; [ $_ts_r -le 128 ] || _ts_r=$((128 - _ts_r));; esac
 _ts_mark $1 ${Mark.status}$_ts_r >&7; _ts_mark $1 ${Mark.status}
 } 8>&1 | _ts_relay $1 >&9; } 7>&1 | _ts_relay $1; }
 _ts_tmp=; trap '[ -z "$_ts_tmp" ] || eval "rm -rf $_ts_tmp"' EXIT; trap exit HUP PIPE TERM
+[ -r "$PWD" ] || cd "$HOME" || cd /tmp
 _ts_end 0 $$
 `;
 }
@@ -108,7 +121,7 @@ export class RequestWriter {
     const { script, words } = command;
     const start = script === undefined ? execLine(words) : `set -- ${words.map(word).join(' ')}; `;
     const [definition, evaluation] = script === undefined ? ['', ''] : this.#script(script);
-    const run = command.isolated ? `_ts_apart ${id}` : '(_ts_body) 2>&9 9>&-';
+    const run = command.isolated ? `_ts_apart ${id}` : '(_ts_body) 2>&9 6<&- 9>&-';
     let line = `${run} </dev/null`;
     if (typeof stdin === 'string') line = `${printBytes(stdin)} 9>&- | ${run}`;
     // Whatever the command leaves unread is drained, or the session would take it for requests.
