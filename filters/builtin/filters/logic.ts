@@ -45,5 +45,5 @@ export const typeDebug = defineFilter({
   summary: "The name of the input's Python type.",
   exact: true,
   acceptsUndefined: true,
-  apply: typeName,
+  apply: (input) => (input instanceof Failure ? input : typeName(input)),
 });

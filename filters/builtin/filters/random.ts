@@ -1,4 +1,4 @@
-import { defineFilter, isDict, isIterable, iterate, PythonRandom, toIndex, truthy, TsibleError } from 'tsible/sdk';
+import { defineFilter, isDict, isIterable, iterate, PythonRandom, Range, toIndex, truthy, TsibleError } from 'tsible/sdk';
 
 const seed = { description: 'Gives the same result every time, and the one that Ansible gives.' } as const;
 
@@ -13,6 +13,7 @@ export const random = defineFilter({
     if (typeof input === 'bigint') return generator.randrange(start ?? 0n, input, step);
     if (!isIterable(input) || isDict(input)) throw new TsibleError('random can only be used on sequences and integers');
     if (start ?? step) throw new TsibleError('start and step can only be used with integer values');
+    if (input instanceof Range) return generator.randrange(input.start, input.stop, input.step);
     return generator.choice(iterate(input));
   },
 });

@@ -73,15 +73,14 @@ export const template = defineLookup({
     convert_data: { type: 'boolean', default: true, description: 'In the classic dialect, turn text that spells a list or dictionary into one.' },
     jinja2_native: { type: 'boolean', description: 'Has no effect.' },
   },
-  run(terms, { template_vars: variables, convert_data, jinja2_native: _native, rest: _rest, keywords: _keywords, ...marks }, context) {
+  run(terms, { template_vars: variables, convert_data: convertData, jinja2_native: _native, rest: _rest, keywords: _keywords, ...marks }, context) {
     if (variables !== undefined && variables !== null && !isDict(variables)) throw new TsibleError('template_vars must be a dictionary.');
     const { surroundings } = context;
     const syntax: Syntax = Object.fromEntries(Object.entries(marks).filter(([, value]) => value !== undefined));
     const folders = surroundings.searchPath.flatMap((folder) => [joinPaths([folder, 'templates']), folder]);
     return terms.map((term) => {
       const path = requireFile(surroundings, 'templates', str(term));
-      void convert_data;
-      return context.renderFile(path, { syntax, variables: variables ?? undefined, searchPath: [dirname(path), ...folders] });
+      return context.renderFile(path, { syntax, convertData, variables: variables ?? undefined, searchPath: [dirname(path), ...folders] });
     });
   },
 });
