@@ -106,6 +106,6 @@ export default defineModule({
       warnings.push('mount_facts: ignoring repeat mounts. Set include_aggregate_mounts, to true or false, to silence this warning.');
     }
     const facts = { mount_points: Object.fromEntries(first), aggregate_mounts: args.include_aggregate_mounts ? entries : [] };
-    return unchanged({ ansible_facts: facts, warnings: warnings.length > 0 ? warnings : undefined });
+    return unchanged({ ansible_facts: facts, warnings });
   },
 });

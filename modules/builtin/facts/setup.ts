@@ -36,6 +36,6 @@ export default defineModule({
     const all = { ...facts, gather_subset: args.gather_subset, module_setup: true };
     const matches = (name: string) => args.filter.some((glob) => glob === '' || fnmatch(name, glob) || fnmatch(name, `ansible_${glob}`));
     const kept = args.filter.length === 0 ? all : Object.fromEntries(Object.entries(all).filter(([name]) => matches(name)));
-    return unchanged({ ansible_facts: kept, warnings: warnings.length > 0 ? warnings : undefined });
+    return unchanged({ ansible_facts: kept, warnings });
   },
 });

@@ -93,13 +93,13 @@ function edit(lines: readonly string[], args: Args): string[] {
   return withJob(lines, args.name, value === undefined ? undefined : job);
 }
 
-function warningsFor({ cron_file, job = '', env }: Args): string[] | undefined {
+function warningsFor({ cron_file, job = '', env }: Args): string[] {
   const file = posix.basename(cron_file || 'none');
   const warnings = [
     ...(/^[\w-]+$/.test(file) ? [] : [`Filename portion of cron_file ("${file}") should hold only letters, digits, _ and -`]),
     ...(!env && /[\r\n]/.test(job.trim()) ? ['Job should not contain line breaks'] : []),
   ];
-  return warnings.length > 0 ? warnings : undefined;
+  return warnings;
 }
 
 async function keepCopy(host: Host, text: string): Promise<string> {

@@ -93,7 +93,7 @@ async function decide(host: Host, args: Args, uid: number): Promise<Decision> {
     status,
     enabled,
     state: active ? settledState(state) : state,
-    warnings: warnings.length > 0 ? warnings : undefined,
+    warnings,
   };
   return { verbs: action ? [...verbs, action] : verbs, result, found };
 }

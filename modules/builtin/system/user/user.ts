@@ -21,7 +21,7 @@ function describe(args: Args, { account, key }: Seen): object {
   };
 }
 
-function warningsFor(args: Args, { key }: Seen): string[] | undefined {
+function warningsFor(args: Args, { key }: Seen): string[] {
   const warnings: string[] = [];
   if (args.append && !args.groups) warnings.push("'append' is set, but no 'groups' are specified.");
   if (!looksHashed(args.password ?? ''))
@@ -32,7 +32,7 @@ function warningsFor(args: Args, { key }: Seen): string[] | undefined {
       args.force ? `Overwriting existing ssh key ${found}` : `Found existing ssh key ${found}, no force, so skipping ssh-keygen generation`,
     );
   }
-  return warnings.length > 0 ? warnings : undefined;
+  return warnings;
 }
 
 const lacksHome = (args: Args, seen: Seen) => args.create_home && !seen.homeExists;
