@@ -62,6 +62,7 @@ export interface TaskContext extends Surroundings {
   readonly templates: TemplateContext;
   /** A variable of the task's host. */
   variable(name: string): Plain | undefined;
+  exactVariable(name: string): Value | undefined;
   /** A fact of the host that the task runs on, by its name without `ansible_`, if it has been gathered. */
   fact(name: string): Plain | undefined;
   /** The same host without `become`, or the controller. */

@@ -1,0 +1,56 @@
+import { existsSync } from 'node:fs';
+import { candidatesFor, searchPathOf } from '../playbook/find-file.ts';
+import type { Surroundings } from '../template/contracts.ts';
+import type { Value } from '../values/value.ts';
+import type { Standpoint } from '../variables/scope.ts';
+import type { Project } from './project.ts';
+
+/** The controller's files and settings, as seen from one place in a playbook. */
+export class Controller implements Surroundings {
+  readonly #project: Project;
+  readonly #standpoint: Standpoint;
+  beforeLookup: ((name: string) => void) | undefined;
+  /** Where `with_first_found` looks in place of `files`, going by the task's module. */
+  filesFolder = 'files';
+
+  constructor(project: Project, standpoint: Standpoint) {
+    this.#project = project;
+    this.#standpoint = standpoint;
+  }
+
+  get searchPath(): readonly string[] {
+    return searchPathOf(this.#standpoint.task, this.baseDirectory);
+  }
+
+  get baseDirectory(): string {
+    return this.#standpoint.directory;
+  }
+
+  candidates(subfolder: string, name: string): string[] {
+    return candidatesFor(this.searchPath, subfolder === 'files' ? this.filesFolder : subfolder, name);
+  }
+
+  findFile(subfolder: string, name: string): string | undefined {
+    return this.candidates(subfolder, name).find((path) => existsSync(path));
+  }
+
+  readFile(path: string): Buffer {
+    return this.#project.loader.readFile(path);
+  }
+
+  setting(name: string): Value | undefined {
+    return this.#project.config.value(name);
+  }
+
+  matchHosts(pattern: string): string[] {
+    return this.#project.inventory.match(pattern, { ignoreLimit: true }).map((host) => host.name);
+  }
+
+  markSecret(text: string): void {
+    this.#project.reporter.secrets.add(text);
+  }
+
+  warn(message: string): void {
+    this.#project.reporter.warn({ message });
+  }
+}

@@ -1,0 +1,164 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { diagnose, summarize, TsibleError } from '../errors/errors.ts';
+import { entriesOf } from '../playbook/keywords.ts';
+import type { Task } from '../playbook/model.ts';
+import { truthy } from '../values/compare.ts';
+import { type Dict, dict, isDict, UndefinedError, type Value } from '../values/value.ts';
+import type { Status, TaskInfo } from './events.ts';
+import { executeItem, variablesFrom } from './execute-item.ts';
+import { censor, type Execution, isSet, newExecution, recordError, shown, statusOf } from './execution.ts';
+import { canLookAhead, lookAhead, WIDEST_LOOK_AHEAD } from './look-ahead.ts';
+import { evaluateLoop, itemsOf, type LoopControl, loopControlOf } from './loop-items.ts';
+import type { RunState } from './run-state.ts';
+import { isHidden, orElse } from './task-info.ts';
+import { TaskView } from './task-view.ts';
+
+export interface Pass extends Execution {
+  readonly label: Value;
+}
+
+/** A task's end on one host. A loop has its `passes`, and a summary of them as the whole. */
+export interface TaskOutcome {
+  readonly whole: Execution;
+  readonly passes?: readonly Pass[];
+}
+
+export function reportDiffs(run: RunState, task: TaskInfo, host: string, { result, diffMode, noLog }: Execution): void {
+  const diff = diffMode && !noLog && statusOf(result) === 'changed' ? result.get('diff') : undefined;
+  const diffs = (Array.isArray(diff) ? diff : [diff]).filter(isDict);
+  if (diffs.length > 0) run.project.reporter.emit({ type: 'diff', task, host, diffs });
+}
+
+function summarizeLoop(passes: readonly Pass[]): Execution {
+  const ending = (status: Status): Pass[] => passes.filter(({ result }) => statusOf(result) === status);
+  const [failed, unreachable] = [ending('failed'), ending('unreachable')];
+  const skipped = ending('skipped').length === passes.length;
+  const result = dict({
+    results: passes.map((pass) => pass.result),
+    skipped,
+    changed: passes.some((pass) => isSet(pass.result, 'changed')),
+    failed: failed.length > 0 || undefined,
+    unreachable: unreachable.length > 0 || undefined,
+    msg: skipped ? 'All items skipped' : failed.length > 0 ? 'One or more items failed' : 'All items completed',
+  });
+  return {
+    ...newExecution(result),
+    noLog: passes.some((pass) => pass.noLog),
+    ignoreErrors: failed.every((pass) => pass.ignoreErrors),
+    ignoreUnreachable: unreachable.every((pass) => pass.ignoreUnreachable),
+  };
+}
+
+/** The loop's result as events may show it. */
+export function shownResult({ whole, passes }: TaskOutcome): ReturnType<typeof shown> {
+  const visible = shown(whole);
+  if (whole.noLog && passes) visible.result.set('results', passes.map((pass) => (pass.noLog ? censor(pass.result) : pass.result)));
+  return visible;
+}
+
+class LoopRun {
+  readonly #run: RunState;
+  readonly #view: TaskView;
+  readonly #info: TaskInfo;
+  readonly #items: Value[];
+  readonly #control: LoopControl;
+  readonly #passes: Pass[] = [];
+  /** What earlier passes have set, which later ones see. */
+  readonly #carried: Dict = new Map();
+  #authored: boolean | undefined;
+
+  constructor(run: RunState, view: TaskView, info: TaskInfo, items: Value[]) {
+    this.#run = run;
+    this.#view = view;
+    this.#info = info;
+    this.#items = items;
+    this.#control = loopControlOf(view, items);
+    const { variable } = this.#control;
+    if (view.scope.winner(variable)) {
+      const help = 'Set `loop_var` under `loop_control` to another name.';
+      run.project.reporter.warn({ message: `The loop variable '${variable}' is already in use.`, help, origin: view.task.origin });
+    }
+  }
+
+  async runAll(): Promise<TaskOutcome> {
+    const [run, info, passes] = [this.#run, this.#info, this.#passes];
+    const widest = canLookAhead(this.#view) ? WIDEST_LOOK_AHEAD : 1;
+    for (let width = widest, goOn = true; goOn && passes.length < this.#items.length;) {
+      await run.breathe();
+      if (this.#control.pause > 0 && passes.length > 0) await sleep(this.#control.pause * 1000, undefined, { signal: run.signal });
+      const views = Array.from({ length: Math.min(width, this.#items.length - passes.length) }, (_, ahead) => this.#viewAt(passes.length + ahead));
+      const executions = await Promise.all(views.map((view, ahead) => (ahead === 0 ? executeItem(run, view, info) : lookAhead(run, view, info))));
+      width = Math.min(width * 4, widest);
+      for (const [ahead, execution] of executions.entries()) {
+        if (execution) goOn = this.#finish(views[ahead]!, execution);
+        // What was seen of the later items may no longer hold.
+        if (execution && !execution.applied && execution.effects.length === 0) continue;
+        width = 1;
+        break;
+      }
+    }
+    return { whole: summarizeLoop(passes), passes };
+  }
+
+  readonly #isAuthored = (): boolean => (this.#authored ??= this.#view.isAuthored((templar) => evaluateLoop(templar, this.#view.task.loop!)));
+
+  #viewAt(index: number): TaskView {
+    const { project, play, task, scope } = this.#view;
+    const own = this.#control.variablesAt(index);
+    const vars = this.#carried.size > 0 ? new Map([...this.#carried, ...own]) : own;
+    return new TaskView(project, play, task, scope.host, { vars, isAuthored: (name) => own.has(name) && this.#isAuthored() });
+  }
+
+  #labelOf(view: TaskView, execution: Execution, item: Value): Value {
+    const label = view.task.loopControl.get('label')?.value;
+    try {
+      return label !== undefined && truthy(label) ? view.templar.resolve(label) : item;
+    } catch (error) {
+      if (!(error instanceof TsibleError)) throw error;
+      execution.result.set('failed', true).set('msg', `Failed to template loop_control.label: ${summarize(diagnose(error))}`);
+      return item;
+    }
+  }
+
+  /** Reports a pass, and says whether the loop goes on. */
+  #finish(view: TaskView, execution: Execution): boolean {
+    const { task, scope } = view;
+    const own = this.#control.variablesAt(this.#passes.length);
+    const produced = [...variablesFrom(execution, view), ...(task.register ? [[task.register, execution.result] as const] : [])];
+    for (const [name, value] of produced) this.#carried.set(name, value);
+    for (const [name, value] of own) execution.result.set(name, value);
+    if (produced.length > 0 && task.loopControl.size > 0) view.overlay(produced);
+    if (execution.include) execution.include = { ...execution.include, loop: { vars: own, isAuthored: this.#isAuthored } };
+    const label = this.#labelOf(view, execution, own.get(this.#control.variable) ?? null);
+    const pass = Object.assign(execution, { label: execution.noLog ? '(censored due to no_log)' : label });
+    this.#passes.push(pass);
+    reportDiffs(this.#run, this.#info, scope.hostname!, pass);
+    this.#run.project.reporter.emit({ type: 'item', task: this.#info, host: scope.hostname!, label: pass.label, ...shown(pass) });
+    const breakWhen = entriesOf(task.loopControl.get('break_when'));
+    return breakWhen.length === 0 || view.firstFalse(breakWhen) !== undefined;
+  }
+}
+
+async function executeLoop(run: RunState, view: TaskView, info: TaskInfo, loop: NonNullable<Task['loop']>): Promise<TaskOutcome> {
+  try {
+    let items: Value[];
+    try {
+      items = itemsOf(view, loop);
+    } catch (loopError) {
+      if (!(loopError instanceof UndefinedError)) throw loopError;
+      return { whole: await executeItem(run, view, info, { loopError }) };
+    }
+    if (items.length > 0) return await new LoopRun(run, view, info, items).runAll();
+    return { whole: newExecution(dict({ changed: false, skipped: true, skipped_reason: 'No items in the list', results: [] })) };
+  } catch (error) {
+    run.throwIfInterrupted();
+    const whole = { ...newExecution(), noLog: isHidden(view), ignoreErrors: orElse(() => view.keywords.flag('ignore_errors') ?? false, false) };
+    recordError(whole, error, view.task.origin);
+    return { whole };
+  }
+}
+
+export async function executeTask(run: RunState, view: TaskView, info: TaskInfo): Promise<TaskOutcome> {
+  const { loop } = view.task;
+  return loop ? executeLoop(run, view, info, loop) : { whole: await executeItem(run, view, info) };
+}

@@ -1,0 +1,66 @@
+import { TsibleError } from '../errors/errors.ts';
+import { checkVariableName } from '../playbook/keywords.ts';
+import type { Task } from '../playbook/model.ts';
+import type { Templar } from '../template/templar.ts';
+import { parseLiteral } from '../values/literal.ts';
+import { str, typeName } from '../values/text.ts';
+import { type Dict, dict, TemplateText, Undefined, type Value } from '../values/value.ts';
+import { KeywordValues } from './keyword-values.ts';
+import type { TaskView } from './task-view.ts';
+
+type Loop = NonNullable<Task['loop']>;
+
+export function evaluateLoop(templar: Templar, { value, lookup, origin }: Loop): Value[] {
+  if (lookup) {
+    const terms = templar.lazy(value instanceof TemplateText && value.source !== value.source.trim() ? new TemplateText(value.source.trim(), value.origin) : value);
+    if (terms instanceof Undefined && !lookup.endsWith('first_found')) terms.fail();
+    return templar.resolve(templar.query(lookup, Array.isArray(terms) ? terms : [terms])) as Value[];
+  }
+  const items = templar.resolve(value);
+  // Before 2.19, text that spelled a list was one.
+  const list = typeof items === 'string' && items.trimStart().startsWith('[') ? parseLiteral(items.trim()) : items;
+  if (Array.isArray(list)) return list;
+  const help = 'Provide a list of items/templates, or a template resolving to a list.';
+  throw new TsibleError(`The \`loop\` value must resolve to a 'list', not '${typeName(items)}'.`, { origin, help });
+}
+
+export function itemsOf(view: TaskView, loop: Loop): Value[] {
+  const action = str(view.task.action.name);
+  if (loop.lookup?.endsWith('first_found')) view.controller.filesFolder = action.includes('template') ? 'templates' : action.includes('var') ? 'vars' : 'files';
+  try {
+    return evaluateLoop(view.templar, loop);
+  } catch (error) {
+    if (error instanceof TsibleError) error.origin ??= loop.origin;
+    throw error;
+  }
+}
+
+export interface LoopControl {
+  readonly variable: string;
+  readonly pause: number;
+  /** The variables of one pass. They are also added to its result. */
+  variablesAt(index: number): Dict;
+}
+
+export function loopControlOf(view: TaskView, items: Value[]): LoopControl {
+  const { loopControl, origin } = view.task;
+  const control = new KeywordValues(loopControl, view.templar);
+  const variable = checkVariableName(control.text('loop_var') ?? 'item', origin);
+  const indexVariable = control.text('index_var');
+  const [extended, withAll] = [control.flag('extended'), control.flag('extended_allitems') ?? true];
+  const { length } = items;
+  const position = (index: number): Dict => dict({
+    index: BigInt(index + 1), index0: BigInt(index), first: index === 0, last: index === length - 1, length: BigInt(length),
+    revindex: BigInt(length - index), revindex0: BigInt(length - index - 1),
+    allitems: withAll ? items : undefined, nextitem: items[index + 1], previtem: items[index - 1],
+  });
+  return {
+    variable,
+    pause: control.number('pause', 'float') ?? 0,
+    variablesAt(index) {
+      const variables: Dict = new Map<Value, Value>().set(variable, items[index] ?? null).set('ansible_loop_var', variable);
+      if (indexVariable) variables.set(indexVariable, BigInt(index)).set('ansible_index_var', indexVariable);
+      return extended ? variables.set('ansible_loop', position(index)) : variables;
+    },
+  };
+}

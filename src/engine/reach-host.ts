@@ -1,0 +1,92 @@
+import { TsibleError } from '../errors/errors.ts';
+import type { ShellRequest } from '../host/connections.ts';
+import { InventoryHost } from '../inventory/members.ts';
+import { Templar } from '../template/templar.ts';
+import { str } from '../values/text.ts';
+import { isDict, OMIT, UndefinedError, type Value } from '../values/value.ts';
+import type { VariableScope } from '../variables/scope.ts';
+import type { TaskView } from './task-view.ts';
+
+/** The host that a task runs on, which under `delegate_to` is not the one that it is for. */
+export interface Target {
+  readonly host: InventoryHost;
+  readonly delegated: boolean;
+  readonly variable: (name: string) => Value | undefined;
+}
+
+function targetAt(host: InventoryHost, scope: VariableScope, templar: () => Templar, delegated: boolean): Target {
+  const variable = (name: string): Value | undefined => {
+    const written = scope.locals?.get(name) ?? scope.defined(name);
+    const value = written === undefined || typeof written !== 'object' ? written : templar().resolve(written);
+    return value === OMIT ? undefined : value;
+  };
+  return { host, delegated, variable };
+}
+
+export function delegateTo(view: TaskView, name: string): Target {
+  const { inventory, variables, templates } = view.project;
+  const hasAddress = (host: InventoryHost): boolean => (host.vars.get('ansible_host') ?? host.vars.get('ansible_ssh_host')) === name;
+  const host = inventory.host(name) ?? [...inventory.hosts.values()].find(hasAddress) ?? new InventoryHost(name);
+  const scope = variables.scope({ directory: view.scope.directory, play: view.play, task: view.task, host });
+  scope.locals = view.locals?.vars;
+  const templar = new Templar(templates, scope, view.controller);
+  return targetAt(host, scope, () => templar, true);
+}
+
+export function targetOf(view: TaskView): Target {
+  const name = view.keywords.text('delegate_to');
+  const written = view.task.keywords.get('delegate_to');
+  if (name === '' && written?.value !== '') throw new TsibleError('Empty hostname produced from delegate_to.', { origin: written?.origin });
+  return name ? delegateTo(view, name) : targetAt(view.scope.host!, view.scope, () => view.templar, false);
+}
+
+export function addressOf({ host, variable }: Target): string {
+  return str(variable('ansible_ssh_host') ?? variable('ansible_host') ?? host.name);
+}
+
+/** An environment may be built on the host's own, which is not known until facts have been gathered. */
+const needsFacts = (error: unknown): boolean => error instanceof UndefinedError && /ansible_env|'env'|ansible_facts\.env/.test(error.message);
+
+export function environmentOf(view: TaskView): Record<string, string> {
+  const environment = new Map<string, string>();
+  for (const { value, origin } of view.task.environment) {
+    const entries = isDict(value) ? value : view.templar.resolve(value);
+    if (!isDict(entries)) {
+      if (entries !== OMIT && entries !== null) view.project.reporter.warn({ message: 'could not parse environment value, skipping it', origin });
+      continue;
+    }
+    for (const [name, written] of entries) {
+      try {
+        const text = view.templar.resolve(written);
+        if (text !== OMIT) environment.set(str(name), str(text));
+      } catch (cause) {
+        if (!needsFacts(cause)) throw new TsibleError("Error processing keyword 'environment'.", { origin, cause });
+      }
+    }
+  }
+  return Object.fromEntries(environment);
+}
+
+export function shellRequest(view: TaskView, target: Target, extra: Partial<ShellRequest> = {}): ShellRequest {
+  const { keywords } = view;
+  const environment = environmentOf(view);
+  return {
+    name: target.host.name,
+    owner: view.scope.hostname!,
+    variable: target.variable,
+    implicitLocalhost: target.host.implicit,
+    keywords: {
+      connection: keywords.text('connection'),
+      remoteUser: keywords.text('remote_user'),
+      port: keywords.number('port'),
+      become: keywords.flag('become'),
+      becomeUser: keywords.text('become_user'),
+      becomeMethod: keywords.text('become_method'),
+      becomeFlags: keywords.text('become_flags'),
+      becomeExe: keywords.text('become_exe'),
+    },
+    environment: () => environment,
+    directory: view.scope.directory,
+    ...extra,
+  };
+}

@@ -1,0 +1,69 @@
+import { diagnose, ExitCode, TsibleError } from '../errors/errors.ts';
+import type { Playbook } from '../playbook/model.ts';
+import type { HostStats } from './events.ts';
+import { Interrupted } from './execution.ts';
+import { openProject, type Project } from './project.ts';
+import type { RunOptions } from './run-options.ts';
+import { runPlay } from './run-play.ts';
+import { RunState } from './run-state.ts';
+
+export interface RunResult {
+  /** What `ansible-playbook` would exit with. */
+  readonly exitCode: number;
+  readonly hosts: ReadonlyMap<string, HostStats>;
+}
+
+export function checkHostsExist({ inventory, options, config, reporter }: Project): void {
+  if (inventory.hosts.size > 0) {
+    if (options.limit && inventory.match('all').length === 0 && inventory.match('localhost').length === 0) {
+      throw new TsibleError('Specified inventory, host pattern and/or --limit leaves us with no hosts to target.');
+    }
+  } else if (config.get('LOCALHOST_WARNING') && options.playbooks.some((source) => typeof source === 'string')) {
+    reporter.warn({ message: "provided hosts list is empty, only localhost is available. Note that the implicit localhost does not match 'all'" });
+  }
+}
+
+async function runPlaybook(run: RunState, { file, plays }: Playbook): Promise<number> {
+  const { reporter } = run.project;
+  reporter.emit({ type: 'playbook-start', file, plays: plays.length });
+  for (const play of plays) if (!(await runPlay(run, play))) break;
+  reporter.emit({ type: 'stats', hosts: run.stats, custom: run.customStats });
+  return run.unreachable.size > 0 ? ExitCode.unreachable : run.failed.size > 0 ? ExitCode.failed : ExitCode.ok;
+}
+
+async function runAll(run: RunState): Promise<number> {
+  const { project } = run;
+  const { options, inventory, reporter } = project;
+  checkHostsExist(project);
+  // All are read first, so that a fault in the last one stops the run before a host is touched.
+  const playbooks = options.playbooks.map((source) => project.readPlaybook(source));
+  if (options.flushCache) for (const name of [...inventory.hosts.keys(), 'localhost']) project.variables.stateOf(name).clearFacts();
+  let exitCode: number = ExitCode.ok;
+  for (const playbook of playbooks) exitCode ||= await runPlaybook(run, playbook);
+  if (run.startAt !== undefined) {
+    reporter.emit({ type: 'error', diagnostic: { message: `No matching task "${run.startAt}" found. Note: --start-at-task can only follow static includes.` } });
+  }
+  return exitCode;
+}
+
+function masked(project: Project, error: unknown): unknown {
+  for (let link = error; link instanceof Error; link = link.cause) link.message = project.reporter.secrets.mask(link.message);
+  return error;
+}
+
+/** Runs playbooks in turn until one fails. A fault in the input, rather than in a task, is thrown. */
+export async function runPlaybooks(options: RunOptions): Promise<RunResult> {
+  const project = await openProject(options);
+  let run: RunState | undefined;
+  try {
+    run = new RunState(project);
+    return { exitCode: await runAll(run), hosts: run.stats };
+  } catch (error) {
+    if (!run?.signal.aborted) throw masked(project, error);
+    project.reporter.emit({ type: 'error', diagnostic: diagnose(new Interrupted('User interrupted execution')) });
+    return { exitCode: ExitCode.interrupted, hosts: run.stats };
+  } finally {
+    await run?.close();
+    await project.close();
+  }
+}

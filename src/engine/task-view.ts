@@ -1,0 +1,111 @@
+import { type Origin, TsibleError } from '../errors/errors.ts';
+import type { InventoryHost } from '../inventory/inventory.ts';
+import type { Keyword, Task } from '../playbook/model.ts';
+import { TemplateSyntaxError } from '../template/errors.ts';
+import { Templar } from '../template/templar.ts';
+import { truthy } from '../values/compare.ts';
+import { parseLiteral } from '../values/literal.ts';
+import { Deferred, type Dict, TemplateText, type Undefined, UndefinedError, type Value } from '../values/value.ts';
+import type { PlayVariables } from '../variables/play-variables.ts';
+import type { VariableScope } from '../variables/scope.ts';
+import { isAuthored } from './authorship.ts';
+import { Controller } from './controller.ts';
+import { KeywordValues } from './keyword-values.ts';
+import type { Project } from './project.ts';
+
+export const isAllTemplate = (value: Value | undefined): value is TemplateText => value instanceof TemplateText && /^\s*\{[{%#].*[}%#]\}\s*$/s.test(value.source);
+
+/** Variables that exist only while a task runs. */
+export interface Locals {
+  readonly vars: Dict;
+  isAuthored(name: string): boolean;
+}
+
+/** One task as one host sees it: its variables, keywords and conditions. */
+export class TaskView {
+  readonly project: Project;
+  readonly play: PlayVariables;
+  readonly task: Task;
+  readonly scope: VariableScope;
+  readonly controller: Controller;
+  readonly locals: Locals | undefined;
+  templar: Templar;
+  keywords: KeywordValues;
+
+  constructor(project: Project, play: PlayVariables, task: Task, host: InventoryHost | undefined, locals?: Locals) {
+    this.project = project;
+    this.play = play;
+    this.task = task;
+    this.locals = locals;
+    this.scope = project.variables.scope({ directory: play.play.directory, play, task, host });
+    this.scope.locals = locals?.vars;
+    this.controller = new Controller(project, this.scope);
+    this.templar = new Templar(project.templates, this.scope, this.controller);
+    this.keywords = new KeywordValues(task.keywords, this.templar);
+  }
+
+  /** Adds variables on top, such as the result that `failed_when` is about to look at. */
+  overlay(variables: Iterable<readonly [Value, Value]>): void {
+    this.scope.locals = new Map([...(this.scope.locals ?? []), ...variables]);
+    this.templar = new Templar(this.project.templates, this.scope, this.controller);
+    this.keywords = new KeywordValues(this.task.keywords, this.templar);
+  }
+
+  isAuthored(evaluate: (templar: Templar) => Value): boolean {
+    const { locals, scope } = this;
+    return isAuthored(this.project, scope, (name) => locals?.vars.get(name) === scope.locals?.get(name) && locals!.isAuthored(name), evaluate);
+  }
+
+  /** Refuses to run a template's output as an expression unless the author wrote all that went into it. */
+  expectAuthored(template: Value, text: string, origin: Origin | undefined): void {
+    if (/^\s*(true|false)\s*$/.test(text) || parseLiteral(text) !== undefined || this.isAuthored((templar) => templar.resolve(template))) return;
+    const help = 'Text from hosts, files and lookups is never evaluated. Write the expression itself, without {{ }} around its variables.';
+    throw new TsibleError('Encountered untrusted template or expression.', { origin, help });
+  }
+
+  /** Evaluates with a note in place of each undefined value, and warns of them. */
+  leniently(evaluate: (options: { replaceUndefined: (value: Undefined) => string }) => Value, origin: Origin | undefined): Value {
+    const faults: string[] = [];
+    const value = evaluate({ replaceUndefined: (missing) => `<< error ${faults.push(missing.describe())} - ${faults.at(-1)!.replace(/\.? Did you mean .*/, '')} >>` });
+    if (faults.length > 0 && !this.task.keywords.has('no_log')) {
+      const list = faults.map((fault, index) => `error ${index + 1} - ${fault}`).join('\n');
+      this.project.reporter.warn({ message: `Encountered ${faults.length} template error${faults.length > 1 ? 's' : ''}.\n${list}`, origin });
+    }
+    return value;
+  }
+
+  holds({ value, origin }: Keyword): boolean {
+    if (typeof value === 'boolean') return value;
+    try {
+      return truthy(this.#condition(value, origin));
+    } catch (cause) {
+      throw cause instanceof UndefinedError ? new TsibleError('Error while evaluating conditional.', { origin, cause }) : cause;
+    }
+  }
+
+  /** The first of the conditions that does not hold. */
+  firstFalse(conditions: readonly Keyword[]): Keyword | undefined {
+    return conditions.find((condition) => !this.holds(condition));
+  }
+
+  #expression(text: string, origin: Origin | undefined): Value {
+    return text.trim() === '' ? true : this.templar.evaluate(text, origin, { condition: true });
+  }
+
+  #condition(written: Value, origin: Origin | undefined): Value {
+    if (written === null) return true;
+    if (typeof written === 'string') return this.#expression(written, origin);
+    if (written instanceof TemplateText && !isAllTemplate(written)) {
+      try {
+        return this.#expression(written.source, origin);
+      } catch (error) {
+        // Before 2.19 a condition such as `x == {{ y }}` was rendered first.
+        if (!(error instanceof TemplateSyntaxError)) throw error;
+      }
+    }
+    const value = this.templar.resolve(written);
+    if (typeof value !== 'string' || !(written instanceof Deferred)) return value;
+    if (value.trim() !== '') this.expectAuthored(written, value, origin);
+    return this.#expression(value, origin);
+  }
+}
