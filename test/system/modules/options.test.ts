@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { catalog } from '../../../src/plugins/catalog.generated.ts';
+import { catalog } from '../../../src/plugins/catalog.generated.js';
 
 /** The engine reads these as keywords of a play. */
 const NOT_MODULES = new Set(['import_playbook', 'import_role', 'import_tasks', 'include_role', 'include_tasks', 'meta']);
