@@ -1,5 +1,5 @@
 import strftime from 'strftime';
-import { change, defineModule, dict, equals, exact, fail, formatJson, parseJson, parseYaml, unchanged, type Value } from 'tsible/sdk';
+import { change, defineModule, dict, equals, exact, fail, formatJson, parseJson, parseYaml, str, unchanged, type Value } from 'tsible/sdk';
 import { outcome, returning } from './cluster/options.ts';
 import { originals } from './originals.ts';
 import { applyEdit, editOptions, typedValue, withoutMember } from './yaml-edits/edits.ts';
@@ -58,7 +58,8 @@ export default defineModule({
 
   async plan({ args, host }) {
     const { state, src, key, separator, curr_value, curr_value_format, value_type } = args;
-    const value = args.value ?? null;
+    const given = args.value ?? null;
+    const value = given !== null && value_type.includes('str') ? str(given) : given;
     const index = args.index === undefined ? undefined : BigInt(args.index);
     const action = args.update ? 'update' : args.append ? 'append' : 'put';
     const edits =

@@ -1,5 +1,5 @@
 import { fail, formatJson, fromPlain, type ModuleContext, parseJson, type Plain, toPlain } from 'tsible/sdk';
-import { isObject, type KubeObject, listAt } from './objects.ts';
+import { field, isObject, type KubeObject, listAt } from './objects.ts';
 
 /** One call of `oc`, under the keys that openshift-ansible's roles read. */
 export interface Reply {
@@ -95,14 +95,12 @@ export class Oc {
 
   async get(query: Query): Promise<Found> {
     const answer = await this.select(['get'], query, 'json');
-    const reply = { ...answer, results: [answer.results] };
-    if (answer.returncode !== 0) {
-      if (!NOT_FOUND.test(answer.stderr ?? '')) succeeded(reply);
-      return { query, reply: { ...reply, returncode: 0 }, object: undefined, items: [] };
-    }
-    if (query.name === undefined || !isObject(answer.results))
-      return { query, reply, object: undefined, items: listAt(answer.results, 'items') };
-    return { query, reply, object: answer.results, items: [answer.results] };
+    if (!NOT_FOUND.test(answer.stderr ?? '')) succeeded({ ...answer, results: [answer.results] });
+    // Asked for one name in several kinds, oc fails for those that are missing and still prints the others.
+    const printed = answer.stdout ? toPlain(parseJson(answer.stdout)) : answer.results;
+    const isList = query.name === undefined || field(printed, 'kind') === 'List';
+    const object = !isList && answer.returncode === 0 && isObject(printed) ? printed : undefined;
+    return { query, reply: { ...answer, returncode: 0, results: [printed] }, object, items: object ? [object] : listAt(printed, 'items') };
   }
 
   async delete(query: Query): Promise<Reply> {
