@@ -1,7 +1,8 @@
 import type { RunOptions } from '../engine/run-options.ts';
 import { ExitCode, OptionsError, TsibleError } from '../errors/errors.ts';
-import { parseJson } from '../values/json.ts';
+import type { InventoryHost } from '../inventory/members.ts';
 import { authoredData } from '../inventory/sources/entries.ts';
+import { parseJson } from '../values/json.ts';
 import { authored, dict, isDict, type Value } from '../values/value.ts';
 import { type Flags, type FlagTable, parseCommandLine, UsageError } from './command-line.ts';
 import { PLAYBOOK_DIRECTORY_FLAG, RUN_FLAGS } from './flags.ts';
@@ -52,7 +53,13 @@ function playFor(pattern: string, flags: Flags<typeof FLAGS>, { config }: Sessio
 async function listHosts(pattern: string, options: RunOptions, { display }: Session): Promise<number> {
   const { openProject } = await import('../engine/project.ts');
   const { inventory } = await openProject(options);
-  const hosts = inventory.match(pattern);
+  let hosts: InventoryHost[] = [];
+  try {
+    hosts = inventory.match(pattern);
+  } catch (error) {
+    if (options.limit || !(error instanceof TsibleError)) throw error;
+    display.warning({ message: error.message });
+  }
   if (hosts.length === 0 && options.limit && inventory.hosts.size > 0) {
     throw new TsibleError('Specified inventory, host pattern and/or --limit leaves us with no hosts to target.');
   }

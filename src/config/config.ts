@@ -123,8 +123,12 @@ export class Config {
         if (choices && !choices.includes(value)) throw new OptionsError(fault(`one of ${choices.join(', ')}`), { origin, help });
         return value;
       }
-      case 'list':
-        return text.split(',').map((item) => unquote(item.trim())).filter(Boolean);
+      case 'list': {
+        const items = text.split(',').map((item) => unquote(item.trim())).filter(Boolean);
+        const other = choices && items.find((item) => !choices.includes(item));
+        if (other) throw new OptionsError(`'${other}' in the setting ${name} (${source}) is not supported.`, { origin });
+        return items;
+      }
       case 'path':
         return text === '' ? undefined : expand(text);
       case 'pathspec':

@@ -62,7 +62,9 @@ export const SETTINGS = {
   ALLOW_EMBEDDED_TEMPLATES: flag(true, 'Evaluate templates in the string constants of conditions and lookups.'),
   DEFAULT_MANAGED_STR: text('Ansible managed', 'The text of ansible_managed.', { env: [], ini: 'ansible_managed' }),
   DEFAULT_JINJA2_NATIVE: flag(true, 'Has no effect, as in ansible-core 2.20.'),
-  DEFAULT_JINJA2_EXTENSIONS: list([], 'Jinja extensions to load.'),
+  DEFAULT_JINJA2_EXTENSIONS: list([], 'Jinja extensions. Those for do, break and continue are built in.', {
+    choices: ['jinja2.ext.do', 'jinja2.ext.loopcontrols'],
+  }),
   DEFAULT_UNDEFINED_VAR_BEHAVIOR: flag(true, 'Has no effect, as in ansible-core 2.20.', named('error_on_undefined_vars')),
   CACHE_PLUGIN: text('memory', 'Where facts are kept: memory or jsonfile.', { ini: 'fact_caching' }),
   CACHE_PLUGIN_CONNECTION: text(undefined, 'The folder of the fact cache.', { ini: 'fact_caching_connection' }),

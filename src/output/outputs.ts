@@ -1,5 +1,5 @@
 import type { RunEvent } from '../engine/events.ts';
-import { OptionsError } from '../errors/errors.ts';
+import { TsibleError } from '../errors/errors.ts';
 import { didYouMean } from '../errors/nearest.ts';
 import { DefaultOutput } from './formats/default.ts';
 import type { Output, OutputContext, OutputDefinition } from './output.ts';
@@ -34,7 +34,7 @@ export async function openOutputs(context: OutputContext, { stdout, extra, plugi
   if (main?.kind !== 'stdout') {
     const known = [...BUNDLED].filter(([, { kind }]) => kind === 'stdout').map(([name]) => name);
     const help = `The formats are: ${known.join(', ')}.`;
-    throw new OptionsError(`The stdout callback '${stdout}' is not supported.${didYouMean(stdout, known)}`, { help });
+    throw new TsibleError(`The stdout callback '${stdout}' is not supported.${didYouMean(stdout, known)}`, { help });
   }
 
   const definitions = new Set([main]);

@@ -64,7 +64,7 @@ class IniReader {
     if (this.#kind === 'hosts') return this.#hosts(line, origin);
     if (this.#kind === 'children') return this.#child(line, origin);
     const split = line.indexOf('=');
-    if (split < 0) throw new ParseError(`Expected key=value, got: ${line}`);
+    if (split < 0) throw new ParseError('Expected key=value.');
     const [key, value] = assignment(`${line.slice(0, split).trim()}=${line.slice(split + 1).trim()}`, origin)!;
     this.#inventory.setVariable(this.#group, key, value, origin);
   }
@@ -93,9 +93,10 @@ class IniReader {
       throw new ParseError(`Invalid host pattern '${entry}' supplied, ending in ':' is not allowed: a port must follow it.`);
     }
     if (entry === '---') throw new ParseError("Invalid host pattern '---' supplied: this looks like a YAML file.");
-    const variables = words.map((word) => {
+    const variables = words.map((word, index) => {
       const pair = assignment(word, origin);
-      if (!pair) throw new ParseError(`Expected key=value host variable assignment, got: ${word}`);
+      // The word itself is left out, since it may be the second half of a password.
+      if (!pair) throw new ParseError(`Expected key=value host variable assignment in word ${index + 2}.`, { help: 'Quote a value that has spaces.' });
       return pair;
     });
     for (const name of names) {

@@ -56,7 +56,7 @@ export function jsonOutput({ config, display }: OutputContext): Output {
         record.hosts.set(event.host, hostRecord(event));
         record.task.duration.end = plays.at(-1)!.play.duration.end = now();
       } else if (event.type === 'stats') {
-        const custom = new Map(config.get('SHOW_CUSTOM_STATS') || config.source('SHOW_CUSTOM_STATS') === 'default' ? event.custom : []);
+        const custom = new Map(config.get('SHOW_CUSTOM_STATS') ? event.custom : []);
         const global = custom.get('_run') ?? {};
         custom.delete('_run');
         const stats = Object.fromEntries(Array.from(event.hosts, ([host, { failed, ...rest }]) => [host, { ...rest, failures: failed }]));
