@@ -52,7 +52,7 @@ function controllerPath(task: TaskContext, path: string): string {
 }
 
 function transferFlags({ args, task }: Context): string[] {
-  const flags = {
+  const flags: Record<string, boolean> = {
     '--delay-updates': args.delay_updates, '-F': args.delay_updates, '--compress': args.compress,
     [`--timeout=${args.rsync_timeout}`]: args.rsync_timeout > 0, '--dry-run': task.checkMode, '--delete-after': args.delete,
     '--existing': args.existing_only, '--checksum': args.checksum, '--copy-links': args.copy_links, '--archive': args.archive,

@@ -89,7 +89,7 @@ export async function listPath(shell: Shell, path: string, options: ListOptions 
   const reply = await shell.script(LIST, [root, follow ? '-L' : '', limit, SURVEY, survey.marker, checksum ?? 'sha1', wanted(options)]);
   if (reply.rc === 3) return undefined;
   if (reply.rc === 127) throw new TsibleError('Failed to find required executable "find" on the host.');
-  const whole = survey.take(reply) || (!reply.stdoutBytes.length && !reply.rc);
+  const whole = survey.take(reply) || (!reply.stdoutBytes.length && !reply.rc && !/^(?!find: )./m.test(reply.stderr));
   const refusals = Array.from(reply.stderr.matchAll(/^find: '?(.*?)'?: Permission denied$/gm), ([, refused]) => refused!);
   if (!whole || (refusals.length && !onUnreadable)) throw new TsibleError(`Could not list ${path}: ${reply.stderr.trim()}`);
   const shown = (found: string): string => folder + found.slice(root.length).replace(/^\//, '');

@@ -39,7 +39,7 @@ for p do
   else continue
   fi
   case $want in *C*) [ -f "$p" ] && [ -r "$p" ] && case $p in
-    *[\\\\\r\n]*) printf '%sc%s\\0' "$m" "$p"; sum <"$p" ;;
+    *[\\\\'\r\n']*) printf '%sc%s\\0' "$m" "$p"; sum <"$p" ;;
     *) sums=$sums$word ;;
   esac ;; esac
   case $want in *R*)
