@@ -1,0 +1,3 @@
+import { compareWithAnsible } from '../../support/differential.ts';
+
+compareWithAnsible('files/editing.yml');
