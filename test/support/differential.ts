@@ -11,13 +11,14 @@
 //   debs     packages for the hosts' offline repository
 //   systemd  `true` boots the hosts
 //   beside   a shell command that runs in the background on the controller, which the hosts reach as 10.77.0.1
+import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { suite } from 'uvu';
 import * as assert from 'uvu/assert';
 import { parseDocument } from 'yaml';
 import { folderWith, ROOT } from './playbook.ts';
-import { runBesideHosts } from './test-hosts.ts';
+import { useTestHosts } from './test-hosts.ts';
 
 const NEVER_COMPARED = ['invocation', 'exception', 'warnings', 'deprecations', 'ansible_facts.discovered_interpreter_python'];
 
@@ -29,7 +30,7 @@ play() {
     find ".$path" -printf '%p\\t%y %m %U:%G %l\\n'; find ".$path" -type f -exec sha1sum {} + | sed -E 's/^(\\S+)  (.*)/\\2\\t\\1/'
   done) 2>/dev/null >"$2.state"
 }
-ANSIBLE_PIPELINING=1 play ansible-playbook node1 "$@" & theirs=$!
+(export ANSIBLE_PIPELINING=1; play ansible-playbook node1 "$@") & theirs=$!
 play "$tsible" node2 "$@"
 wait $theirs`;
 
@@ -86,11 +87,12 @@ function differing(ours, theirs) {
   return keys.filter((key) => show(ours[key]) !== show(theirs[key])).map((key) => `${key}:\n  tsible  ${show(ours[key])}\n  Ansible ${show(theirs[key])}`);
 }
 
-/** Makes and runs the tests of a fixture, given by its path below `fixtures/`. `files` and `vars` are added to its own. */
+/** Makes and runs the tests of one fixture a file, given by its path below `fixtures/`. `files` and `vars` are added to its own. */
 export function compareWithAnsible(fixture, { files = {}, vars = {} } = {}) {
   const path = join(ROOT, 'fixtures', fixture);
   const text = readFileSync(path, 'utf8');
   const { ignore = [], watch = [], volatile = [], debs = [], systemd = false, beside = '', files: own = {} } = parseDocument(text).toJS();
+  useTestHosts({ count: 2, debs, systemd });
   const { cases, playbook } = playbookOf(text, { fixtures: dirname(path), ...vars });
   const test = suite(fixture);
   let outcomes;
@@ -98,8 +100,8 @@ export function compareWithAnsible(fixture, { files = {}, vars = {} } = {}) {
   // One run serves every test. It is not a `before` hook, whose failure uvu would not count.
   const both = () => (outcomes ??= (async () => {
     const folder = folderWith({ ...own, ...files, 'site.yml': playbook });
-    const command = ['sh', '-c', RUN_BOTH, 'sh', folder, join(ROOT, 'bin/tsible-playbook'), beside.replaceAll('{{ fixtures }}', dirname(path)), ...watch];
-    await runBesideHosts(command, { count: 2, debs, systemd });
+    const args = ['-c', RUN_BOTH, 'sh', folder, join(ROOT, 'bin/tsible-playbook'), beside.replaceAll('{{ fixtures }}', dirname(path)), ...watch];
+    spawnSync('sh', args, { stdio: 'ignore' });
     return [readOutcome(folder, 'node2', volatile), readOutcome(folder, 'node1', volatile)];
   })());
 
