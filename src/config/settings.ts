@@ -106,6 +106,10 @@ export const SETTINGS = {
   DEFAULT_ASK_PASS: flag(false, 'Ask for the login password.'),
   CONNECTION_PASSWORD_FILE: path(undefined, 'A file or script that gives the login password.'),
   DEFAULT_EXECUTABLE: text('/bin/sh', 'The shell on the hosts.'),
+  ASYNC_DIR: text('~/.ansible_async', 'The folder on the hosts for the status of async jobs.'),
+  SSH_USE_TTY: flag(true, 'Give raw and script the output that a terminal would over SSH.', {
+    env: 'ANSIBLE_SSH_USETTY', ini: 'ssh_connection.usetty',
+  }),
   SSH_AGENT: text('none', 'An agent to load ansible_private_key into.', { ini: 'connection.ssh_agent', unsupported: true }),
   ANSIBLE_PIPELINING: flag(false, 'Has no effect: requests are always pipelined.', { ini: ['pipelining', 'connection.pipelining'] }),
   DEFAULT_KEEP_REMOTE_FILES: flag(false, 'Leave temporary files on the hosts.'),
