@@ -71,9 +71,10 @@ export default defineModule({
           : ['hwclock', '--systohc', local ? '--localtime' : '--utc'],
       );
     }
-    if (steps.length === 0) return unchanged();
+    if (steps.length === 0) return unchanged({ diff });
     return change({
       diff,
+      result: { diff },
       async apply() {
         const now = stateOf((await takeSteps(host, steps, {}, look)).after);
         if (now.name !== name || now.hwclock !== hwclock) fail(`still not desired state, though changes have made: ${JSON.stringify(now)}`);

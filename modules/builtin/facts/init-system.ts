@@ -18,14 +18,15 @@ function linuxInit(seen: Survey): string | undefined {
   const first = seen.text('/proc/1/comm') ?? (seen.exists('/run/systemd/system') ? '' : linked);
   // `init` could be any of them, and a shell is a container's entry point.
   if (first !== '' && first !== 'init' && !first.endsWith('sh')) return NAMES.get(first) ?? first;
-  const signs = {
-    systemd: seen.has('systemctl') && (seen.exists('/run/systemd/system') || linked === 'systemd'),
-    upstart: seen.has('initctl') && seen.exists('/etc/init'),
-    openrc: seen.exists('/sbin/openrc'),
-    sysvinit: seen.exists('/etc/init.d'),
-    dinit: seen.exists('/etc/dinit.d'),
-  };
-  return Object.entries(signs).find(([, sign]) => sign)?.[0];
+  const signs: [string, boolean][] = [
+    ['systemd', seen.has('systemctl') && seen.exists('/run/systemd/system')],
+    ['upstart', seen.has('initctl') && seen.exists('/etc/init')],
+    ['openrc', seen.exists('/sbin/openrc')],
+    ['systemd', seen.has('systemctl') && linked === 'systemd'],
+    ['sysvinit', seen.exists('/etc/init.d')],
+    ['dinit', seen.exists('/etc/dinit.d')],
+  ];
+  return signs.find(([, shown]) => shown)?.[0];
 }
 
 function initOf(seen: Survey, system: string): string {

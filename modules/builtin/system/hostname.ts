@@ -108,9 +108,10 @@ export default defineModule({
     if (keeper === systemd && name.length > 64) fail('name cannot be longer than 64 characters on systemd servers, try a shorter name');
     const steps: Step[] = stored === name ? [] : keeper.store?.(name) ?? [() => writeName(host, keeper, name)];
     if (keeper.rename && running !== name) steps.push(keeper.rename(name));
+    const diff = { before: `hostname = ${running === name ? stored : running}\n`, after: `hostname = ${name}\n` };
     return change({
-      diff: { before: `hostname = ${running === name ? stored : running}\n`, after: `hostname = ${name}\n` },
-      result: report(seen),
+      diff,
+      result: { ...report(seen), diff },
       apply: async () => report((await takeSteps(host, steps, {}, look)).after),
     });
   },
