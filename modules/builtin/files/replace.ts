@@ -74,6 +74,6 @@ export default defineModule({
     });
     const message = `${matches.length} replacements made`;
     const text = splice(file.text, replacements);
-    return planTextEdit(context, { file, text, options: args, message, result: { rc: 0 }, diffHeader: args.path });
+    return planTextEdit(context, { file, text, options: args, message, result: { rc: 0, diff: undefined }, diffHeader: args.path });
   },
 });

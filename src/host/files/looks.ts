@@ -1,4 +1,4 @@
-import { TsibleError } from '../../errors/errors.ts';
+import { TaskFailure } from '../../sdk/plan.ts';
 import type { ChecksumAlgorithm, FileStat, ListOptions, StatOptions } from '../host.ts';
 import type { Shell } from '../shell.ts';
 import { inRuns, operand, PRELUDE } from './script.ts';
@@ -39,7 +39,7 @@ class Batch {
     await Promise.all(inRuns(this.#looks.values(), ([, path]) => path.length).map(async (run) => {
       const words = run.flatMap(([want, path], index) => (want === run[index - 1]?.[0] ? [path] : [want, path]));
       const reply = await this.#shell.script(SURVEY, [survey.marker, this.algorithm ?? 'sha1', ...words]);
-      if (!survey.take(reply)) throw new TsibleError(`Could not look at ${run[0]![1]}: ${reply.stderr.trim() || `status ${reply.rc}`}`);
+      if (!survey.take(reply)) throw new TaskFailure(`Could not look at ${run[0]![1]}: ${reply.stderr.trim() || `status ${reply.rc}`}`);
     }));
     return survey;
   }
@@ -88,10 +88,10 @@ export async function listPath(shell: Shell, path: string, options: ListOptions 
   const limit = Number.isFinite(depth) ? `-maxdepth ${depth}` : '';
   const reply = await shell.script(LIST, [root, follow ? '-L' : '', limit, SURVEY, survey.marker, checksum ?? 'sha1', wanted(options)]);
   if (reply.rc === 3) return undefined;
-  if (reply.rc === 127) throw new TsibleError('Failed to find required executable "find" on the host.');
+  if (reply.rc === 127) throw new TaskFailure('Failed to find required executable "find" on the host.');
   const whole = survey.take(reply) || (!reply.stdoutBytes.length && !reply.rc && !/^(?!find: )./m.test(reply.stderr));
   const refusals = Array.from(reply.stderr.matchAll(/^find: '?(.*?)'?: Permission denied$/gm), ([, refused]) => refused!);
-  if (!whole || (refusals.length && !onUnreadable)) throw new TsibleError(`Could not list ${path}: ${reply.stderr.trim()}`);
+  if (!whole || (refusals.length && !onUnreadable)) throw new TaskFailure(`Could not list ${path}: ${reply.stderr.trim()}`);
   const shown = (found: string): string => folder + found.slice(root.length).replace(/^\//, '');
   for (const refused of refusals) onUnreadable!(shown(refused));
   return survey.paths().sort().flatMap((found) => survey.stat(found, shown(found), follow, checksum) ?? []);

@@ -1,4 +1,4 @@
-import { TsibleError } from '../../errors/errors.ts';
+import { TaskFailure } from '../../sdk/plan.ts';
 import type { ExecOptions, ExecResult, Shell } from '../shell.ts';
 
 /** The task's `environment` may hold any PATH and locale, but these scripts need the standard tools and their English. */
@@ -11,7 +11,7 @@ const ARGUMENT_CHARACTERS = 60_000;
 
 /** A path that no program can take for an option. */
 export function operand(path: string): string {
-  if (path.includes('\0')) throw new TsibleError(`A path cannot hold a null byte: ${JSON.stringify(path)}`);
+  if (path.includes('\0')) throw new TaskFailure(`A path cannot hold a null byte: ${JSON.stringify(path)}`);
   return path.startsWith('/') || path.startsWith('./') ? path : `./${path}`;
 }
 

@@ -1,4 +1,4 @@
-import { TsibleError } from '../../errors/errors.ts';
+import { TaskFailure } from '../../sdk/plan.ts';
 import type { ChecksumAlgorithm, FileStat, FileType } from '../host.ts';
 import type { ExecResult } from '../shell.ts';
 import { HAS_SELINUX, PRELUDE } from './script.ts';
@@ -133,7 +133,7 @@ export class Survey {
       else if (kind === 'c') this.#checksums.set(subject, line(body).split(' ')[0]!);
       else if (kind === 'r') this.#contents.set(subject, body);
       else if (kind === 'e') this.#unreadable.set(subject, line(body));
-      else throw new TsibleError(`Failed to find required executable "${subject}" on the host.`);
+      else throw new TaskFailure(`Failed to find required executable "${subject}" on the host.`);
     }
   }
 
@@ -156,7 +156,7 @@ export class Survey {
 
   content(path: string, shownAs: string): Buffer | undefined {
     const reason = this.#unreadable.get(path);
-    if (reason) throw new TsibleError(`Cannot read '${shownAs}': ${reason}`);
+    if (reason) throw new TaskFailure(`Cannot read '${shownAs}': ${reason}`);
     return this.#contents.get(path);
   }
 }

@@ -47,13 +47,13 @@ export async function planTextEdit(context: FileContext, edit: TextEdit): Promis
   const edited = text !== before;
   const needed = stat && await reviewAttributes(context, stat, options);
   const msg = [edited && edit.message, needed && 'ownership, perms or SE linux context changed'].filter(Boolean).join(' and ');
-  const result = { msg, ...edit.result, ...(edit.describe && describeFile(stat)) };
   const headers = (part: string): Diff => {
     const header = edit.diffHeader ?? `${path} (${part})`;
     return { before_header: header, after_header: header };
   };
   const textDiff = { before: task.diffMode ? before ?? '' : '', after: task.diffMode ? text ?? '' : '', ...headers('content') };
   const diff = edit.diffHeader ? textDiff : [textDiff, { before: needed?.before, after: needed?.after, ...headers('file attributes') }];
+  const result = { msg, diff, ...edit.result, ...(edit.describe && describeFile(stat)) };
   if (!edited && !needed) return unchanged(result);
   return change({
     diff,

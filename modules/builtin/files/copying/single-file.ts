@@ -67,7 +67,7 @@ export async function planSingleFile(context: CopyContext, source: FileSource, {
     fail('Copied file does not match the expected checksum. Transfer failed.', { checksum, expected_checksum: args.checksum });
   }
   if (current?.checksum === checksum) {
-    return planAttributes(context, { current, attributes, result: { dest, checksum, ...(inHost ? origin : { path: dest }) } });
+    return planAttributes(context, { current, attributes, result: { dest, checksum, ...(inHost ? origin : { path: dest, diff: [] }) } });
   }
 
   const diff = inHost ? undefined : await contentDiff(context, dest, content, source.path ?? 'dynamically generated');
@@ -76,8 +76,8 @@ export async function planSingleFile(context: CopyContext, source: FileSource, {
   };
   if (inHost) requireFolder();
   return change({
-    diff: diff ? [diff] : [],
-    result: inHost && task.checkMode ? { dest, checksum, ...origin, ...describeFile(current) } : {},
+    diff: diff && [diff],
+    result: inHost && task.checkMode ? { dest, checksum, ...origin, ...describeFile(current) } : { diff: inHost ? undefined : [] },
     async apply(): Promise<Result> {
       requireFolder();
       if (missing.length) await makeFolders(context, missing);
