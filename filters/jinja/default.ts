@@ -1,4 +1,4 @@
-import { BLANK, defineFilter, Failure, truthy, Undefined } from 'tsible/sdk';
+import { Blank, defineFilter, Failure, truthy, Undefined } from 'tsible/sdk';
 
 export const defaultFilter = defineFilter({
   name: 'default',
@@ -12,7 +12,7 @@ export const defaultFilter = defineFilter({
   },
   apply(input, args, { dialect }) {
     if (input instanceof Failure) return input;
-    const missing = input instanceof Undefined || (input === BLANK && dialect === 'classic');
-    return missing || (args.boolean && !truthy(input)) ? args.default_value : input;
+    if (input instanceof Blank && !args.boolean) return dialect === 'classic' ? args.default_value : new Blank(args.default_value);
+    return input instanceof Undefined || (args.boolean && !truthy(input)) ? args.default_value : input;
   },
 });

@@ -1,5 +1,5 @@
 import {
-  BLANK, defineFilter, type Filter, isDict, iterate, lengthOf, operate, reverseText, str, TsibleError, tuple, Undefined, type Value, within, wrongType,
+  Blank, defineFilter, type Filter, isDict, iterate, lengthOf, operate, reverseText, str, TsibleError, tuple, Undefined, type Value, within, wrongType,
 } from 'tsible/sdk';
 import { attribute, reader } from './keys.ts';
 
@@ -21,7 +21,7 @@ export const basics = [
   simple('last', 'Give the last item.', (input) => end(input, 'last')),
   simple('reverse', 'Reverse text or a list.', (input) => (typeof input === 'string' ? reverseText(input) : [...iterate(input)].reverse())),
   simple('items', "List a dict's keys and values as pairs.", (input) =>
-    isDict(input) ? Array.from(input, tuple) : input === BLANK ? [] : wrongType('Can only get item pairs from a mapping.')),
+    isDict(input) ? Array.from(input, tuple) : input instanceof Blank ? [] : wrongType('Can only get item pairs from a mapping.')),
 ];
 
 export const join = defineFilter({

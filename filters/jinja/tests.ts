@@ -1,5 +1,5 @@
 import {
-  BLANK, type Comparison, defineTest, equals, Failure, holds, isDict, isIterable, numeric, Opaque, operate, str, type Test, Undefined, type Value,
+  Blank, type Comparison, defineTest, equals, Failure, holds, isDict, isIterable, numeric, Opaque, operate, str, type Test, Undefined, type Value,
 } from 'tsible/sdk';
 
 /** 2.20 refuses to test the type of an undefined value; older releases said no. */
@@ -21,7 +21,7 @@ function comparison(operator: Comparison, names: string[], summary: string): Tes
   return binary([...names, operator], summary, 'b', (value, other) => holds(operator, value, other));
 }
 
-const isMissing = (value: Value): boolean => value instanceof Undefined || value === BLANK;
+const isMissing = (value: Value): boolean => value instanceof Undefined || value instanceof Blank;
 const leaves = (value: Value, divisor: Value, remainder: bigint): boolean => equals(operate('%', value, divisor), remainder);
 
 export const kinds = [

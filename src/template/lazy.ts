@@ -1,4 +1,5 @@
 import { within } from '../values/limits.ts';
+import { Blank } from '../values/markers.ts';
 import { Range } from '../values/range.ts';
 import { Deferred, type Dict, OMIT, Opaque, Tuple, Undefined, type Value } from '../values/value.ts';
 import { VirtualDict } from '../values/virtual-dict.ts';
@@ -94,6 +95,12 @@ export function privateCopy(value: Value): Value {
   return isLazy(value) ? lazyList(value, privateCopy) : value.map(privateCopy);
 }
 
+/** A list or dict as it is now, for a template that may go on to change it. */
+export function snapshot(value: Value): Value {
+  if (value instanceof Map) return isLazy(value) ? value : new Map(value);
+  return Array.isArray(value) && !(value instanceof Tuple) && !isLazy(value) ? [...value] : value;
+}
+
 /** What is somewhere in a value. */
 export interface Survey {
   /** How many values, counting a shared one each time it appears. */
@@ -115,7 +122,7 @@ export function survey(value: Value): Survey {
   if (typeof value !== 'object' || value === null || value instanceof Uint8Array) return PLAIN;
   if (value instanceof Opaque) {
     if (value instanceof Deferred) return DEFERRED;
-    return value === OMIT || value instanceof Undefined || value instanceof Range || value instanceof Transient ? UNFINISHED : PLAIN;
+    return value === OMIT || [Undefined, Blank, Range, Transient].some((kind) => value instanceof kind) ? UNFINISHED : PLAIN;
   }
   if (isLazy(value)) return UNFINISHED;
   const known = surveys.get(value);

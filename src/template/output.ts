@@ -2,7 +2,7 @@
 import { TsibleError } from '../errors/errors.ts';
 import { within } from '../values/limits.ts';
 import { parseLiteral } from '../values/literal.ts';
-import { BLANK, firstMarker } from '../values/markers.ts';
+import { Blank, firstMarker } from '../values/markers.ts';
 import { Range } from '../values/range.ts';
 import { str } from '../values/text.ts';
 import { Deferred, type Dict, OMIT, Opaque, Tuple, tuple, Undefined, type Value } from '../values/value.ts';
@@ -47,7 +47,7 @@ class Finisher {
     if (value instanceof Deferred) return this.finish(this.templar.lazy(value));
     if (value instanceof Undefined) return this.templar.onUndefined(value);
     if (value instanceof Range) return this.printing && this.templar.dialect === 'current' ? value : value.items();
-    if (value === BLANK && !this.printing) return '';
+    if (value instanceof Blank && !this.printing) return this.finish(value.result);
     if (this.printing || !(value instanceof Transient)) return value;
     throw new TsibleError(`Type '${value.typeName}' is unsupported for variable storage.`);
   }
@@ -59,6 +59,7 @@ export function finish(value: Value, templar: Templar): Value {
 
 function printed(value: Value, templar: Templar): string {
   if (typeof value !== 'object') return str(value);
+  if (value instanceof Uint8Array) return Buffer.from(value).toString();
   return value === OMIT || value === null ? '' : str(new Finisher(templar, true).finish(value));
 }
 

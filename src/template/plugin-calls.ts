@@ -7,6 +7,7 @@ import { str } from '../values/text.ts';
 import { type Dict, Undefined, UndefinedError, type Value } from '../values/value.ts';
 import type { TemplateFunction } from './contracts.ts';
 import { markerFor, rethrowLimit, TemplateSyntaxError, trace } from './errors.ts';
+import { LazyDict } from './lazy.ts';
 import type { CompiledTemplate } from './syntax/compiler.ts';
 import type { Templar } from './templar.ts';
 
@@ -23,6 +24,12 @@ const TEXT_FILTERS = new Set(['string', 'to_json', 'to_nice_json', 'to_yaml', 't
 const LISTED_RANGE = 100_000;
 
 const listed = (value: Value): Value => (value instanceof Range && value.length <= LISTED_RANGE ? value.items() : value);
+
+/** A filter that reads an undefined item has an undefined result. */
+function itemsRead(filter: string, input: Value): Iterable<Value> | undefined {
+  if (Array.isArray(input)) return SELECTIVE.test(filter) ? undefined : input;
+  return input instanceof LazyDict && /(?:^|\.)(?:dict2items|dictsort|items)$/.test(filter) ? input.values() : undefined;
+}
 
 /** Finds and calls filters, tests and lookups for one Templar. */
 export class PluginCalls {
@@ -71,18 +78,18 @@ export class PluginCalls {
     if (!plugin.acceptsUndefined) {
       const marker = given instanceof Undefined ? given : (firstMarker(positional) ?? firstMarker(keywords?.values()));
       if (marker) return marker;
-      const inner = kind === 'filter' && Array.isArray(given) && !SELECTIVE.test(name) ? firstMarker(given) : undefined;
+      const inner = kind === 'filter' ? firstMarker(itemsRead(name, given)) : undefined;
       if (inner) return inner;
     }
+    const input = kind === 'test' || name === 'string' || name === 'type_debug' ? given : listed(given);
     if (VOLATILE.test(name)) environment.volatileCalls++;
     try {
-      const result = plugin.call(kind === 'filter' ? listed(given) : given, positional.map(listed), keywords, this.templar);
+      const result = plugin.call(input, positional.map(listed), keywords, this.templar);
       if (result instanceof Undefined) return trace(result, result.origin ?? site);
       if (TEXT_FILTERS.has(name)) this.verbatim = result;
       return kind === 'test' ? truthy(result) : result;
     } catch (error) {
-      const inner = firstMarker([given, ...positional]);
-      if (inner instanceof Failure && inner.error === error) return inner;
+      if (given instanceof Failure && given.error === error) return given;
       const bundled = !name.includes('.') && environment.plugins[kind](BUILTIN + name) === plugin;
       return markerFor(error, site, `The ${kind} plugin '${bundled ? BUILTIN : ''}${name}' failed.`);
     }

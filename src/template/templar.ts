@@ -12,6 +12,7 @@ import { PluginCalls } from './plugin-calls.ts';
 import { describeMissing, itemOf } from './runtime/members.ts';
 import { Render } from './runtime/render.ts';
 import { type CompiledTemplate, countTrailingNewlines } from './syntax/compiler.ts';
+import { hasTags } from './syntax/source.ts';
 import { compileFile, defaultSearchPath, fileScope } from './template-files.ts';
 
 export { TemplateEnvironment } from './environment.ts';
@@ -154,6 +155,8 @@ export class Templar implements TemplateContext {
     const origin = { file: path };
     return templar.resolve(this.guarded(origin, () => {
       const template = compileFile(this, path, options.syntax);
+      // 2.20 does not run a file without tags, so its line endings stay as they are.
+      if (this.dialect === 'current' && !hasTags(template.source)) return template.source.text;
       const output = joinOutput(new Render(templar, template, origin, { ...options, searchPath }).run([]), templar);
       const converts = options.convertData && this.dialect === 'classic' && typeof output === 'string';
       const data = converts && output !== templar.plugins.verbatim ? classicData(output) : undefined;

@@ -63,7 +63,10 @@ function floatDigits(size: number, { type, precision, alternate }: Layout): stri
   const scientific = /e/i.test(type);
   const places = scientific ? (precision ?? 6) : Math.max(0, (precision ?? 6) - 1);
   const { mantissa, exponent } = exponentDigits(size, places);
-  const trim = (digits: string) => (scientific || alternate || !digits.includes('.') ? digits : digits.replace(/\.?0*$/, ''));
+  const trim = (digits: string) => {
+    if (!digits.includes('.')) return alternate ? `${digits}.` : digits;
+    return scientific || alternate ? digits : digits.replace(/\.?0*$/, '');
+  };
   if (scientific || exponent < -4 || exponent > places - Number(type === '')) return withExponent(trim(mantissa), exponent);
   const digits = trim(fixedDigits(size, places - exponent));
   return type === '' && !digits.includes('.') ? `${digits}.0` : digits;

@@ -15,8 +15,16 @@ export class Failure extends Undefined {
   }
 }
 
-class Blank extends Opaque {
+/** What `a if b` gives when `b` is false. It prints as nothing. */
+export class Blank extends Opaque {
   readonly typeName = 'Undefined';
+  /** 2.20 lets no `default` replace it, and refuses it as a result. This is the result that older releases gave. */
+  readonly result: Value;
+
+  constructor(result: Value) {
+    super();
+    this.result = result;
+  }
 
   override repr(): string {
     return 'Undefined';
@@ -35,12 +43,11 @@ class Blank extends Opaque {
   }
 
   override data(): Value {
-    return '';
+    return this.result;
   }
 }
 
-/** What `a if b` gives when `b` is false. It prints as nothing. */
-export const BLANK: Opaque = new Blank();
+export const BLANK = new Blank('');
 
 /** The first undefined or failed value. */
 export function firstMarker(values: Iterable<Value> | undefined): Undefined | undefined {

@@ -16,8 +16,7 @@ export interface Traits {
   readonly acceptsUndefined?: boolean;
   /** It alters the list or dict that it belongs to. */
   readonly changesData?: boolean;
-  /** Its errors are raised at once, not when the result is used. */
-  readonly failsAtOnce?: boolean;
+  readonly attributes?: (name: string) => Value | undefined;
 }
 
 export class Callable extends Transient {
@@ -35,6 +34,10 @@ export class Callable extends Transient {
 
   override call(positional: Value[], keywords: Dict | undefined): Value {
     return this.implementation(positional, keywords);
+  }
+
+  override attribute(name: string): Value | undefined {
+    return this.traits.attributes?.(name);
   }
 
   override repr(): string {

@@ -6,8 +6,8 @@ import { Range } from '../../values/range.ts';
 import { repr } from '../../values/text.ts';
 import { type Dict, OMIT, Undefined, type Value } from '../../values/value.ts';
 import type { Templar } from '../templar.ts';
-import { asText, bind, Callable, methodTable, optionalText, Transient } from './callable.ts';
-import { updateFromCall } from './container-methods.ts';
+import { asText, Callable, methodTable, optionalText, Transient } from './callable.ts';
+import { dictMethod, updateFromCall } from './container-methods.ts';
 
 export class Namespace extends Transient {
   readonly typeName = 'Namespace';
@@ -53,7 +53,6 @@ function range(...bounds: (Value | undefined)[]): Range {
 
 const plainGlobal = methodTable<Templar>({
   range: [['start', 'stop?', 'step?'], (_, ...bounds) => range(...bounds)],
-  dict: (_, positional, keywords) => updateFromCall(new Map(), positional, keywords),
   cycler: (_, choices) => new Cycler(choices),
   joiner: [['sep?'], (_, separator = ', ') => {
     let calls = 0;
@@ -75,16 +74,18 @@ const plainGlobal = methodTable<Templar>({
   },
 });
 
+const DICT = new Callable('dict', (positional, keywords) => updateFromCall(new Map(), positional, keywords), {
+  attributes: (name) => (name === 'fromkeys' ? dictMethod(new Map(), name) : undefined),
+});
+
 function lookupFunction(templar: Templar, name: string, isolate: (value: Value) => Value): Callable {
-  const call = ([plugin, ...terms]: Value[], keywords: Dict | undefined): Value => {
-    bind(name, ['name'], plugin === undefined ? [] : [plugin], undefined);
-    return isolate(templar.plugins.lookup(asText(plugin), terms, keywords, name !== 'lookup'));
-  };
-  return new Callable(name, call, { acceptsUndefined: true, failsAtOnce: true });
+  const call = ([plugin, ...terms]: Value[], keywords: Dict | undefined): Value =>
+    isolate(templar.plugins.lookup(asText(plugin), terms, keywords, name !== 'lookup'));
+  return new Callable(name, call, { acceptsUndefined: true });
 }
 
 /** What a name means when no variable has it. `isolate` copies data that the template might change. */
 export function globalNamed(name: string, templar: Templar, isolate: (value: Value) => Value): Value | undefined {
   if (name === 'lookup' || name === 'query' || name === 'q') return lookupFunction(templar, name, isolate);
-  return name === 'omit' ? OMIT : plainGlobal(templar, name);
+  return name === 'omit' ? OMIT : name === 'dict' ? DICT : plainGlobal(templar, name);
 }

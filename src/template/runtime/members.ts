@@ -27,7 +27,7 @@ const formatMethod = methodTable<string>({
 export function memberOf(value: Value, name: string, dialect: Dialect): Value | undefined {
   if (typeof value === 'string') return stringMethod(value, name) ?? formatMethod(value, name);
   if (typeof value !== 'object') {
-    if (name === 'real') return value;
+    if (name === 'real' || name === 'numerator') return value;
     return typeof value === 'number' ? floatMethod(value, name) : integerMethod(BigInt(value), name);
   }
   if (value === null) return undefined;

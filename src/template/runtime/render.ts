@@ -7,7 +7,7 @@ import { str, typeName, wrongType } from '../../values/text.ts';
 import { type Dict, Opaque, TemplateText, Undefined, type Value } from '../../values/value.ts';
 import type { RenderOptions } from '../contracts.ts';
 import { markerFor, trace } from '../errors.ts';
-import { privateCopy } from '../lazy.ts';
+import { privateCopy, snapshot } from '../lazy.ts';
 import { joinOutput } from '../output.ts';
 import type { CompiledTemplate } from '../syntax/compiler.ts';
 import type { Templar } from '../templar.ts';
@@ -108,6 +108,11 @@ export class Render {
     return this.filter(name, input, positional, keywords, site);
   }
 
+  /** Up to 2.18, text read from a variables file had a type of its own. */
+  typeOfVariable(type: Value): Value {
+    return type === 'str' && this.templar.dialect === 'classic' ? 'AnsibleUnicode' : type;
+  }
+
   test(name: string, input: Value, positional: Value[], keywords: Dict | undefined, site: Site): Value {
     return this.settled(this.templar.plugins.apply('test', name, input, positional, keywords, site));
   }
@@ -124,14 +129,14 @@ export class Render {
       result = callee instanceof Opaque && callee.call ? callee.call(positional, keywords) : wrongType(`'${typeName(callee)}' object is not callable`);
     } catch (error) {
       result = markerFor(error, site);
-      if (traits.failsAtOnce && result instanceof Failure) result.fail();
     }
     return result instanceof Undefined ? this.settled(trace(result, site)) : result;
   }
 
   print(output: Value[], value: Value): void {
     if (value instanceof Undefined) trace(value, this.at);
-    if (value !== null) output.push(value instanceof ImportedTemplate ? value.str() : value);
+    if (value instanceof ImportedTemplate) output.push(value.str());
+    else if (value !== null) output.push(this.isolate === asItIs ? value : snapshot(value));
   }
 
   /** What a body prints, as a value. */

@@ -1,13 +1,25 @@
 import stock from 'nunjucks/src/compiler.js';
 import type { Origin } from '../../errors/errors.ts';
 import { authored } from '../../values/value.ts';
-import { type Node, type NodeList, type NodeOf, nodes } from './nodes.ts';
+import { type Node, type NodeList, type NodeOf, nodes, placeOf } from './nodes.ts';
 import { originIn, type Source } from './source.ts';
 
 export const LOOKUP_FUNCTIONS = new Set(['lookup', 'query', 'q']);
 export const GLOBAL_FUNCTIONS = new Set([...LOOKUP_FUNCTIONS, 'range', 'dict', 'namespace', 'cycler', 'joiner', 'now', 'undef', 'lipsum']);
 const MARKS_SAFE = /^(?:e|escape|forceescape|safe|tojson)$/;
 const CHANGING_METHOD = /^(?:append|extend|insert|remove|pop|popitem|clear|sort|reverse|update|setdefault|__setitem__|__delitem__)$/;
+
+/** Text does not carry Jinja's mark of being safe for HTML, so the mark is followed only within one expression. */
+function isMarkup(node: Node): boolean {
+  let last = node;
+  for (; last instanceof nodes.Operation && last.operator === '+'; last = last.left) if (isMarkup(last.right)) return true;
+  return last instanceof nodes.Filter && MARKS_SAFE.test(last.name.value);
+}
+
+function escaped(node: Node): Node {
+  const place = placeOf(node);
+  return new nodes.Filter(...place, new nodes.Symbol(...place, 'escape'), new nodes.NodeList(...place, [node]));
+}
 
 /** What must exist for a template to run at all, whichever way its branches go. */
 export interface Requirement {
@@ -98,8 +110,10 @@ export class ExpressionCompiler extends stock.Compiler {
     this._compileAggregate(bounds, undefined, '', ')');
   }
 
-  compileOperation({ operator, left, right }: NodeOf<'Operation'>): void {
+  compileOperation(node: NodeOf<'Operation'>): void {
+    const { operator, left, right } = node;
     if (operator === '~') this.code`py.concatenate(${left},${right})`;
+    else if (isMarkup(node)) this.code`py.operate("+",${escaped(left)},${escaped(right)})`;
     else this.code`py.operate(${JSON.stringify(operator)},${left},${right})`;
   }
 
@@ -166,14 +180,14 @@ export class ExpressionCompiler extends stock.Compiler {
 
   protected compilePlugin(kind: 'filter' | 'test', node: NodeOf<'Filter' | 'Test'>, method: string = kind): void {
     const [input, ...rest] = node.args.children;
-    // Text does not carry Jinja's mark of being safe for HTML, so the mark is followed only along a chain of filters.
-    if (input instanceof nodes.Filter && MARKS_SAFE.test(input.name.value) && /^(?:e|escaped?)$/.test(node.name.value)) {
-      return kind === 'filter' ? this.compile(input) : this.code`(py.truthy(${input}),true)`;
+    if (/^(?:e|escaped?)$/.test(node.name.value) && isMarkup(input!)) {
+      return kind === 'filter' ? this.compile(input!) : this.code`(py.truthy(${input!}),true)`;
     }
+    const namesType = node.name.value === 'type_debug' && ['Symbol', 'Attribute', 'LookupVal'].includes(input!.typename);
     if (this.branchDepth === 0) this.require(kind, node.name.value, node);
-    this.code`r.${method}(${JSON.stringify(node.name.value)},${input!},`;
+    this.code`${namesType ? 'r.typeOfVariable' : ''}(r.${method}(${JSON.stringify(node.name.value)},${input!},`;
     this.compileArguments(rest);
-    this.code`,${this.site(node)})`;
+    this.code`,${this.site(node)}))`;
   }
 
   compileFilter(node: NodeOf<'Filter'>): void {

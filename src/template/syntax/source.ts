@@ -44,6 +44,12 @@ export function syntaxError(source: Source, problem: string, lineno: number, col
   return new TemplateSyntaxError(`Syntax error in ${what}: ${problem}`, { origin: originIn(source, lineno, colno), help });
 }
 
+/** Whether there is any Jinja in the text. */
+export function hasTags({ text, syntax }: Source): boolean {
+  const starts = ['block_start_string', 'variable_start_string', 'comment_start_string'] as const;
+  return text.startsWith(HEADER) || starts.some((start) => text.includes(syntax?.[start] ?? DEFAULTS[start]));
+}
+
 function headerOptions(source: Source, line: string): Syntax {
   const entries = line.split(',').map((pair) => {
     const [, key = '', text] = /^\s*(\w+)\s*:([^]*)$/.exec(pair) ?? [];
