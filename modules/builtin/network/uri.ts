@@ -42,9 +42,10 @@ const RESERVED = new Set([
   'changed', 'failed', 'skipped', 'unreachable', 'rc', 'warnings', 'deprecations', 'exception', 'diff', 'results', 'invocation', 'add_host', 'add_group',
 ]);
 
-function headerKeys({ headers }: Response, url: string): object {
+function headerKeys({ headers, ok }: Response, url: string): object {
   const names = new Set(headers.map(([name]) => name.toLowerCase()));
-  const entries = Array.from(names, (name) => [name.replaceAll('-', '_'), headerValues(headers, name).join(', ')] as const);
+  // Of a header that an error repeats, Ansible keeps only the last.
+  const entries = Array.from(names, (name) => [name.replaceAll('-', '_'), headerValues(headers, name).slice(ok ? 0 : -1).join(', ')] as const);
   const location = headerValue(headers, 'location');
   return {
     ...Object.fromEntries(entries.filter(([key]) => !RESERVED.has(key) && !/^_?ansible_/.test(key))),
@@ -114,6 +115,7 @@ async function send(context: Context): Promise<object> {
     ...headerKeys(response, url),
     ...(ok && { cookies: Object.fromEntries(cookies.pairs()), cookies_string: cookies.text() }),
     content: args.return_content ? text : undefined,
+    body: !ok && status !== -1 && !isJson && !args.return_content && args.status_code.includes(status) ? text : undefined,
     json: isJson ? jsonIn(text) : undefined,
     redirected: response.url !== url, url: response.url, status, elapsed, changed: false, ...saved,
   };

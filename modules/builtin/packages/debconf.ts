@@ -37,10 +37,11 @@ export default defineModule({
     const same = unchanged({ msg: '', current: Object.fromEntries(answers) });
     if (question === undefined) return same;
 
-    const choices = vtype === 'multiselect' && Array.isArray(value) ? value.map((choice) => str(choice)).sort() : undefined;
+    const shown = answers.get(question);
+    const choices = vtype === 'multiselect' && Array.isArray(value) ? value.map((choice) => str(choice)) : undefined;
+    if (shown !== undefined) choices?.sort();
     const answer = choices?.join(', ') ?? (vtype === 'boolean' ? str(value).toLowerCase() : str(value));
     if (/\n./s.test(answer) || /\s/.test(name + question)) fail('A debconf answer must be one line, and a package or question one word.');
-    const shown = answers.get(question);
     const held = choices ? shown?.split(',').map((choice) => choice.trim()).sort().join(', ') : vtype === 'boolean' ? shown?.toLowerCase() : shown;
     if (shown !== undefined && (password ?? held) === answer) return same;
 

@@ -14,7 +14,7 @@ function ansibleDoc(...args) {
 }
 
 const shortName = (name) => name.replace('ansible.builtin.', '');
-const names = Object.keys(ansibleDoc('--list_files', 'ansible.builtin')).filter((name) => !NOT_MODULES.has(shortName(name)));
+const names = Object.keys(ansibleDoc('--list', 'ansible.builtin')).filter((name) => !NOT_MODULES.has(shortName(name)));
 
 /** The same text for `no` and `false`, or `5` and `'5'`, as the manual writes them either way. */
 function spelled(value) {

@@ -4,7 +4,7 @@ import { folderWith, runTasks } from '../../../support/playbook.ts';
 
 /** Runs tasks beside stand-ins for a host's tools, which note each call in `calls`. */
 function runWithTools(tasks, tools) {
-  const noting = Object.entries(tools).map(([name, body]) => [name, `#!/bin/sh\necho "${name} $*" >>calls\n${body}\n`]);
+  const noting = Object.entries(tools).map(([name, body]) => [name, `#!/bin/sh\nprintf "%s\\n" "${name} $*" >>calls\n${body}\n`]);
   const ran = runTasks(tasks, { files: { calls: '' }, env: { PATH: `${folderWith(Object.fromEntries(noting))}:${process.env.PATH}` } });
   return { ...ran, calls: ran.read('calls').split('\n').filter(Boolean) };
 }
