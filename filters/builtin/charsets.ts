@@ -1,4 +1,4 @@
-import { str, TsibleError, type Value } from 'tsible/sdk';
+import { decodeText, encodeText, str, TsibleError, type Value } from 'tsible/sdk';
 
 interface Charset {
   readonly encode: (text: string) => Buffer;
@@ -16,7 +16,7 @@ function native(encoding: BufferEncoding, beyond?: RegExp): Charset {
 }
 
 const CHARSETS: [names: RegExp, Charset][] = [
-  [/^u(?:tf)?8$/, native('utf8')],
+  [/^u(?:tf)?8$/, { encode: encodeText, decode: decodeText }],
   [/^utf8sig$/, { encode: (text) => Buffer.from(`\uFEFF${text}`), decode: (bytes) => new TextDecoder().decode(bytes) }],
   [/^(?:us)?ascii$/, native('ascii', /\P{ASCII}/u)],
   [/^(?:latin1?|iso88591|l1)$/, native('latin1', /[\u0100-\uffff]/)],

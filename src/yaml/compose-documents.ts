@@ -1,10 +1,14 @@
 import { Composer, type Document, Lexer, Parser } from 'yaml';
+import type { Source } from './source.ts';
+
+const MAX_DEPTH = 200;
 
 /** The private parts of the library's lexer that `LenientLexer` relies on. */
 interface LexerInternals {
   indentNext: number;
-  flowLevel: number;
   lex(source: string): Generator<string>;
+  charAt(offset: number): string | undefined;
+  pushUntil(isEnd: (character: string) => boolean): Generator<string, number>;
   parseQuotedScalar(): Generator<string, string>;
   parseFlowCollection(): Generator<string, string>;
 }
@@ -21,6 +25,11 @@ class LenientLexer extends BaseLexer {
     return this.#unindented(super.parseFlowCollection());
   }
 
+  /** A colon ends an alias, so `*name: value` is an entry. */
+  override pushUntil(isEnd: (character: string) => boolean): Generator<string, number> {
+    return super.pushUntil(this.charAt(0) === '*' ? (character) => character === ':' || isEnd(character) : isEnd);
+  }
+
   *#unindented(tokens: Generator<string, string>): Generator<string, string> {
     const { indentNext } = this;
     this.indentNext = 0;
@@ -31,10 +40,13 @@ class LenientLexer extends BaseLexer {
 }
 
 /** Syntax trees in which every scalar is still text. */
-export function composeDocuments(text: string): Document.Parsed[] {
+export function composeDocuments(source: Source): Document.Parsed[] {
   const parser = new Parser();
   const tokens = [];
-  for (const lexeme of new LenientLexer().lex(text)) for (const token of parser.next(lexeme)) tokens.push(token);
+  for (const lexeme of new LenientLexer().lex(source.text)) {
+    for (const token of parser.next(lexeme)) tokens.push(token);
+    if (parser.stack.length > MAX_DEPTH) throw source.error(`The data is nested more than ${MAX_DEPTH} levels deep.`, parser.offset);
+  }
   tokens.push(...parser.end());
   const composer = new Composer({ schema: 'failsafe', merge: false, resolveKnownTags: false, uniqueKeys: false, strict: false });
   return [...composer.compose(tokens)];

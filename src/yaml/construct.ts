@@ -18,7 +18,6 @@ export interface YamlOptions {
 }
 
 const STANDARD = 'tag:yaml.org,2002:';
-const MAX_DEPTH = 200;
 /** How many values all aliases together may stand for. A long string counts once for every 64 characters. */
 const MAX_ALIASED = 1_000_000;
 
@@ -42,7 +41,6 @@ export class Constructor {
   readonly #anchors = new Map<string, { value: Value; size: number }>();
   #size = 0;
   #aliased = 0;
-  #depth = 0;
 
   constructor(source: Source, options: YamlOptions) {
     this.#source = source;
@@ -53,10 +51,8 @@ export class Constructor {
     if (node === null) return null;
     if (isAlias(node)) return this.#alias(node.source, node.range[0]);
     const before = this.#size++;
-    if (++this.#depth > MAX_DEPTH) throw this.#source.error(`The data is nested more than ${MAX_DEPTH} levels deep.`, node.range[0]);
     const safe = trusted && node.tag !== '!unsafe';
     const value = isScalar(node) ? this.#scalar(node, safe) : this.#collection(node, safe);
-    this.#depth--;
     if (node.anchor) this.#anchors.set(node.anchor, { value, size: this.#size - before });
     return value;
   }

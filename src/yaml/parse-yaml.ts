@@ -6,13 +6,12 @@ import { Source } from './source.ts';
 
 export type { YamlOptions };
 
-// oxlint-disable-next-line no-control-regex
 const UNPRINTABLE = /[\0-\x08\x0b\x0c\x0e-\x1f\x7f]/;
 
 function compose(source: Source): Document.Parsed[] {
   const control = UNPRINTABLE.exec(source.text);
   if (control) throw source.error(`Control characters are not allowed (found code ${control[0].charCodeAt(0)}).`, control.index);
-  const documents = composeDocuments(source.text);
+  const documents = composeDocuments(source);
   const error = documents.flatMap((document) => document.errors).find(({ message }) => !message.startsWith('Comments must be separated'));
   if (error) throw source.syntaxError(error.message, error.pos[0]);
   return documents;

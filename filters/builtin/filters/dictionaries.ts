@@ -1,6 +1,6 @@
 import {
-  contains, defineFilter, type Dict, entryOf, equals, expectDict, expectEntry, expectList, isDict, iterate, keyIn, repr, str, truthy,
-  TsibleError, tuple, Undefined, type Value,
+  contains, defineFilter, type Dict, entryOf, equals, expectDict, expectEntry, expectList, firstMarker, isDict, iterate, keyIn, repr, str,
+  truthy, TsibleError, tuple, Undefined, type Value,
 } from 'tsible/sdk';
 import { flatten } from './lists.ts';
 
@@ -28,12 +28,19 @@ function merge(older: Dict, newer: Dict, recursive: boolean, lists: ListMerge): 
   return merged;
 }
 
-/** Equality that does not trip over an undefined entry, which may yet be overridden. */
+/** Equality that does not trip over an undefined entry deep inside, which may never be read. */
 function alike(a: Value, b: Value | undefined): boolean {
   if (b === undefined || a instanceof Undefined || b instanceof Undefined) return false;
   if (isDict(a) && isDict(b)) return a.size === b.size && [...a.keys()].every((key) => b.has(key) && alike(a.get(key)!, b.get(key)));
   if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, index) => alike(item, b[index]));
   return equals(a, b);
+}
+
+/** As in Ansible, an undefined entry makes the whole result undefined. */
+function definedDict(value: Value, user: string): Dict {
+  const entries = expectDict(value, user);
+  firstMarker(entries.values())?.fail();
+  return entries;
 }
 
 export const combine = defineFilter({
@@ -51,7 +58,7 @@ export const combine = defineFilter({
     if (layers.length < 2) return layers[0] ?? new Map();
     const [recursive, lists] = [truthy(keywords.get('recursive') ?? false), str(keywords.get('list_merge') ?? 'replace')];
     if (!Object.hasOwn(LIST_MERGES, lists)) throw new TsibleError(`'list_merge' must be one of ${Object.keys(LIST_MERGES).join(', ')}.`);
-    return layers.map((layer) => expectDict(layer, 'combine')).reduceRight((newer, older) => merge(older, newer, recursive, lists as ListMerge));
+    return layers.map((layer) => definedDict(layer, 'combine')).reduceRight((newer, older) => merge(older, newer, recursive, lists as ListMerge));
   },
 });
 
@@ -66,7 +73,7 @@ export const dict2items = defineFilter({
   exact: true,
   options: ENTRY_NAMES,
   apply: (input, { key_name, value_name }) =>
-    Array.from(expectDict(input, 'dict2items'), ([key, value]) => new Map([[key_name, key], [value_name, value]])),
+    Array.from(definedDict(input, 'dict2items'), ([key, value]) => new Map([[key_name, key], [value_name, value]])),
 });
 
 export const items2dict = defineFilter({

@@ -1,9 +1,9 @@
-import { defineFilter, iterate, toIndex, TsibleError, tuple, Undefined, type Value, within } from 'tsible/sdk';
+import { defineFilter, iterate, Range, toIndex, TsibleError, tuple, Undefined, type Value, within } from 'tsible/sdk';
 
 export function flatten(items: Value[], levels: number, skipNulls: boolean, flat: Value[] = []): Value[] {
   for (const item of items) {
     if (item instanceof Undefined) item.fail();
-    if (Array.isArray(item) && levels >= 1) flatten(item, levels - 1, skipNulls, flat);
+    if ((Array.isArray(item) || item instanceof Range) && levels >= 1) flatten(iterate(item), levels - 1, skipNulls, flat);
     else if (!skipNulls || (item !== null && item !== 'None' && item !== 'null')) flat.push(item);
   }
   return flat;

@@ -1,4 +1,4 @@
-import { compareText, defineFilter, type Filter, isDict, iterate, repr, Tuple, type Value } from 'tsible/sdk';
+import { compareText, defineFilter, type Filter, isDict, iterate, repr, Tuple, typeName, type Value } from 'tsible/sdk';
 import { IntegerSet } from './integer-set.ts';
 
 /** Text that two values share exactly when they are equal, so that lists of dictionaries need no pairwise search. */
@@ -81,7 +81,7 @@ export const filters = [
       const items = iterate(input);
       const path = typeof attribute === 'string' ? attribute.split('.').map((key) => (/^\d+$/.test(key) ? BigInt(key) : key)) : [attribute];
       // Ansible gives up ignoring case once it meets a list or dictionary.
-      const keepCase = case_sensitive ?? (attribute === null && items.some((item) => isDict(item) || Array.isArray(item)));
+      const keepCase = case_sensitive ?? (attribute === null && items.some((item) => isDict(item) || typeName(item) === 'list'));
       return distinct(items, (item) => {
         const key = attribute === null ? item : path.reduce((value: Value, step) => context.item(value, step), item);
         return typeof key === 'string' && !keepCase ? key.toLowerCase() : key;

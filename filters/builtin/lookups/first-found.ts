@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { defineLookup, isDict, str, toBoolean, TsibleError, typeName, Undefined, type Value } from 'tsible/sdk';
+import { defineLookup, type Dialect, isDict, str, toBoolean, TsibleError, typeName, Undefined, type Value } from 'tsible/sdk';
 import { joinPaths } from '../controller-paths.ts';
 
 /** What the terms ask for. A dictionary's `paths` and `skip` also hold for the terms after it. */
@@ -34,6 +34,12 @@ class Search {
   }
 }
 
+/** Outside a loop 2.20 no longer looks in `files`; where it would fail for that, the older search runs. */
+function subfoldersFor(action: Value | undefined, dialect: Dialect, skip: boolean): string[] {
+  if (action !== undefined) return [`${['template', 'var'].find((kind) => str(action).includes(kind)) ?? 'file'}s`];
+  return dialect === 'classic' ? ['files'] : skip ? [''] : ['', 'files'];
+}
+
 export const firstFound = defineLookup({
   name: 'first_found',
   summary: 'The first of several files that exists on the controller.',
@@ -45,15 +51,16 @@ export const firstFound = defineLookup({
     paths: { description: 'The folders to try each name in.' },
     skip: { type: 'boolean', default: false, description: 'Give nothing, and do not fail, if there is none.' },
   },
-  run(terms, { files, paths, skip, keywords }, { surroundings }) {
+  run(terms, { files, paths, skip, keywords }, { surroundings, dialect }) {
     // `with_first_found` passes its task's action, which picks the subfolder. It also drops names that are undefined.
     const action = keywords.get('_action');
-    const subfolder = action === undefined ? 'files' : `${['template', 'var'].find((kind) => str(action).includes(kind)) ?? 'file'}s`;
     const search = new Search(paths ?? [], skip, action !== undefined);
     search.add(terms.length > 0 ? terms : (files ?? []));
-    for (const name of search.names) {
-      const path = surroundings.findFile(subfolder, name);
-      if (path !== undefined) return [resolve(path)];
+    for (const subfolder of subfoldersFor(action, dialect, search.skip)) {
+      for (const name of search.names) {
+        const path = surroundings.findFile(subfolder, name);
+        if (path !== undefined) return [resolve(path)];
+      }
     }
     if (search.skip) return [];
     throw new TsibleError('No file was found when using first_found.', { help: `Looked for: ${search.names.join(', ')}` });
