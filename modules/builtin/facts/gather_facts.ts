@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import {
-  defineModule, type Dict, dict, equals, fail, fromPlain, isDict, str, type TaskContext, toPlain, unchanged, type Value,
+  defineModule, type Dict, dict, equals, fail, fromPlain, isDict, type Plan, str, type TaskContext, toPlain, unchanged, type Value,
 } from 'tsible/sdk';
 import { setupOptions } from './setup.ts';
 
@@ -24,6 +24,11 @@ function merge(earlier: Value | undefined, later: Value): Value {
   const merged: Dict = new Map(earlier);
   for (const [key, value] of later) merged.set(key, merge(earlier.get(key), value));
   return merged;
+}
+
+/** Keeps `-v` from printing every fact at the start of each play. */
+function quietly(plan: Plan): Plan {
+  return { ...plan, result: { ...plan.result, _ansible_verbose_override: true } };
 }
 
 async function within<T>(seconds: number, work: Promise<T>): Promise<T> {
@@ -50,13 +55,13 @@ export default defineModule({
     const argsFor = (module: string) =>
       Object.fromEntries(given.filter(([key, value]) => value !== null && key !== 'parallel' && SETUP.test(module)));
     const [only] = modules;
-    if (only && modules.length === 1 && SETUP.test(only)) return task.plan(only, argsFor(only));
+    if (only && modules.length === 1 && SETUP.test(only)) return quietly(await task.plan(only, argsFor(only)));
 
     const together = args.parallel ?? task.variable('ansible_facts_parallel') ?? modules.length > 1;
     const gather = async (module: string) => fromPlain((await task.call(module, argsFor(module))).ansible_facts ?? {});
     const timed = (module: string) => (task.given.get('gather_timeout') ? within(args.gather_timeout, gather(module)) : gather(module));
     const found: Value[] = together ? await Promise.all(modules.map(timed)) : [];
     if (!together) for (const module of modules) found.push(await gather(module));
-    return unchanged({ ansible_facts: found.reduce(merge, dict()) });
+    return quietly(unchanged({ ansible_facts: found.reduce(merge, dict()) }));
   },
 });

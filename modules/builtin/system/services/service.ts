@@ -48,8 +48,9 @@ async function planWithScripts(context: Context): Promise<Plan> {
   const unknown = [...task.given.keys()].map(str).filter((key) => !(key in options) && key !== 'args');
   if (unknown.length > 0) fail(`Unsupported parameters for (service) module on a host without systemd: ${unknown.join(', ')}`);
   if (seen.parts.has('upstart')) fail(`${name} is an Upstart job, and Upstart is not supported.`);
-  const script = seen.output('script') ?? failMissing(name);
   const openrc = seen.parts.has('openrc');
+  // To OpenRC, a service that does not exist is simply stopped.
+  const script = seen.output('script') ?? (openrc ? name : failMissing(name));
   const boot = bootCommands(seen, name, enabled, args.runlevel);
   const action = actionFor(state, isRunning(seen, name, pattern));
   const result = { name, enabled, state: settledState(state) };

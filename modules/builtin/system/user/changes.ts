@@ -1,4 +1,5 @@
 import { fail } from 'tsible/sdk';
+import type { Group } from '../accounts.ts';
 import { type Seen, wantedGroups } from './look.ts';
 import type { Args } from './options.ts';
 
@@ -37,8 +38,10 @@ function passwordChanges({ password, password_lock: lock, update_password }: Arg
 export function changesFor(args: Args, seen: Seen): Changes {
   const { account } = seen;
   const gid = args.group === undefined ? undefined : seen.group(args.group).gid;
-  const groups = wantedGroups(args).map((name) => seen.group(name).name);
-  const memberships = account?.memberships ?? [];
+  // BusyBox lists a user in the primary group too, which is no membership to join or leave.
+  const counts = (group: Group) => !seen.busybox || group.gid !== (gid ?? account?.gid);
+  const groups = wantedGroups(args).map((name) => seen.group(name)).filter(counts).map(({ name }) => name);
+  const memberships = account?.memberships.filter(counts).map(({ name }) => name) ?? [];
   const expires = args.expires === undefined ? undefined : Math.max(-1, Math.floor(args.expires / 86_400));
   return {
     uid: differing(args.uid, account?.uid),

@@ -13,7 +13,7 @@ export interface Account {
   /** Days, as in /etc/shadow; -1 where one is not set. */
   readonly aging: Readonly<Record<'min' | 'max' | 'warn' | 'inactive' | 'expires', number>>;
   /** The groups that list the account. */
-  readonly memberships: readonly string[];
+  readonly memberships: readonly Group[];
 }
 
 export interface Seen {
@@ -78,7 +78,7 @@ export async function look(host: Host, args: Args): Promise<Seen> {
     uid: Number(uid), gid: Number(gid), comment, home, shell,
     hash: stored.length > 1 ? stored : shadow[1] ?? '',
     aging: { min: days(3), max: days(4), warn: days(5), inactive: days(6), expires: days(7) },
-    memberships: lines(seen.output('groups')).map(parseGroup).filter(({ members }) => members.includes(name)).map((group) => group.name),
+    memberships: lines(seen.output('groups')).map(parseGroup).filter(({ members }) => members.includes(name)),
   };
   return {
     account: entry === undefined ? undefined : account,

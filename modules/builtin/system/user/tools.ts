@@ -68,7 +68,7 @@ export const shadowTools: Tools = {
   },
   modify(job) {
     const { args, seen, changes: { join, leave } } = job;
-    const kept = seen.account?.memberships.filter((name) => !leave.includes(name)) ?? [];
+    const kept = seen.account?.memberships.map(({ name }) => name).filter((name) => !leave.includes(name)) ?? [];
     const groups = leave.length > 0 ? ['-G', [...kept, ...join].join()] : join.length > 0 ? ['-a', '-G', join.join()] : [];
     return [...ifAny('usermod', [...adjustments(job), ...groups], args.name), ...password(job), ...aging(job)];
   },

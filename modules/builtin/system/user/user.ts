@@ -23,7 +23,7 @@ function describe(args: Args, { account, key }: Seen): object {
 
 function warningsFor(args: Args, { key }: Seen): string[] {
   const warnings: string[] = [];
-  if (args.append && !args.groups) warnings.push("'append' is set, but no 'groups' are specified.");
+  if (args.append && !args.groups) warnings.push("'append' is set, but no 'groups' are specified. Use 'groups' to name them.");
   if (!looksHashed(args.password ?? ''))
     warnings.push('The input password appears not to have been hashed. It must be a hash to be usable.');
   if (key.exists || key.publicKey !== undefined) {
