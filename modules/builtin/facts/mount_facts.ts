@@ -1,5 +1,6 @@
 import { defineModule, fail, fnmatch, type Host, joinWords, unchanged } from 'tsible/sdk';
 import { mustRun } from '../system/steps.ts';
+import { warned } from '../system/warnings.ts';
 import type { Facts } from './collector.ts';
 import { deviceUuid, uuidProbe } from './devices.ts';
 import { escapeField, unescapeField, usageOf, usageProbe } from './mounts.ts';
@@ -106,6 +107,6 @@ export default defineModule({
       warnings.push('mount_facts: ignoring repeat mounts. Set include_aggregate_mounts, to true or false, to silence this warning.');
     }
     const facts = { mount_points: Object.fromEntries(first), aggregate_mounts: args.include_aggregate_mounts ? entries : [] };
-    return unchanged({ ansible_facts: facts, warnings });
+    return unchanged({ ansible_facts: facts, ...warned(warnings) });
   },
 });

@@ -28,7 +28,8 @@ const files = {
 };
 
 /** What moves between two runs, or belongs to the program that asks. IPv6 addresses come up a moment after their link. */
-const UNSTEADY = /^(date_time|env|loadavg|uptime_seconds|memfree_mb|swapfree_mb|memory_mb|ipv6|all_ipv6_addresses|_ansible.*|discovered.*)$/;
+const UNSTEADY =
+  /^(date_time|env|loadavg|uptime_seconds|memfree_mb|swapfree_mb|memory_mb|ipv6|all_ipv6_addresses|_ansible.*|discovered.*)$/;
 const USAGE = /^(size|block|inode)_(available|used)$/;
 
 function steady(text) {
