@@ -7,11 +7,13 @@ import { becomeFor } from './become/methods.ts';
 import { becomeSettings } from './become/settings.ts';
 import { DescriptorBudget } from './descriptor-budget.ts';
 import { Link } from './link.ts';
+import { OutputAllowance } from './session/call.ts';
 import { type ConnectionKeywords, HostSettings } from './settings.ts';
 import type { Shell } from './shell.ts';
 import type { SshFleet } from './ssh/fleet.ts';
 import { sshSettings } from './ssh/settings.ts';
 import { type Destination, type ShellUser, TaskShell } from './task-shell.ts';
+import { CHILD_DESCRIPTORS } from './transports/child-channel.ts';
 import { containerEndpoint, CONTAINER_CONNECTIONS } from './transports/containers.ts';
 import { localTransport } from './transports/local.ts';
 import type { Endpoint } from './transports/transport.ts';
@@ -62,6 +64,7 @@ export class Connections {
   readonly #context: ConnectionContext;
   readonly #links = new Map<string, Link>();
   readonly #budget = new DescriptorBudget();
+  readonly #allowance = new OutputAllowance();
   #fleet: Promise<SshFleet> | undefined;
   #controllerUser: string | undefined;
 
@@ -77,7 +80,7 @@ export class Connections {
   /** Starts connecting now. Whatever goes wrong is left for the first task to meet. */
   warm(request: ShellRequest): void {
     try {
-      if (this.#budget.free > 0) this.#destination(request).pool.warm();
+      if (this.#links.size * CHILD_DESCRIPTORS.channel < this.#budget.free) this.#destination(request).pool.warm();
     } catch {
       // The task that uses these settings reports their fault.
     }
@@ -97,7 +100,7 @@ export class Connections {
     const connection = (settings.text({ variables: ['connection'], given, general: 'DEFAULT_TRANSPORT' }) ?? '').replace(COLLECTION, '');
     const endpoint = this.#endpoint(connection, settings, request);
     let link = this.#links.get(endpoint.key);
-    if (!link) this.#links.set(endpoint.key, (link = new Link(endpoint.load, this.#budget)));
+    if (!link) this.#links.set(endpoint.key, (link = new Link(endpoint.load, this.#budget, this.#allowance)));
 
     const become = request.withoutBecome ? undefined : becomeSettings(settings, { keywords, login: endpoint.login, password: options.becomePassword });
     const executable = settings.text({ variables: ['shell_executable'], general: 'DEFAULT_EXECUTABLE' }) || '/bin/sh';

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { TsibleError } from '../errors/errors.ts';
 import type { DescriptorBudget, Evictable } from './descriptor-budget.ts';
+import type { OutputAllowance } from './session/call.ts';
 import { ShellPool } from './session/shell-pool.ts';
 import type { Route } from './session/start-shell.ts';
 import type { Channel, ChannelEnd, ChannelOptions, Transport } from './transports/transport.ts';
@@ -8,6 +9,7 @@ import type { Channel, ChannelEnd, ChannelOptions, Transport } from './transport
 /** One login on one machine: its transport, which is loaded when first used, and a pool of shells for each user. */
 export class Link implements Transport, Evictable {
   descriptors = { connection: 0, channel: 0 };
+  readonly allowance: OutputAllowance;
   readonly #load: () => Transport | Promise<Transport>;
   readonly #budget: DescriptorBudget;
   readonly #pools = new Map<string, ShellPool>();
@@ -17,7 +19,8 @@ export class Link implements Transport, Evictable {
   #opening = 0;
   #retired = false;
 
-  constructor(load: () => Transport | Promise<Transport>, budget: DescriptorBudget) {
+  constructor(load: () => Transport | Promise<Transport>, budget: DescriptorBudget, allowance: OutputAllowance) {
+    this.allowance = allowance;
     this.#load = load;
     this.#budget = budget;
   }

@@ -51,6 +51,9 @@ export interface HostProcess {
   /** Settles when the process has ended. */
   readonly ended: Promise<{ rc: number; stderr: string }>;
   close(): void;
+  /** Says that it is idle: a run that is short of file descriptors may now close it. `ref` takes that back. */
+  unref(): void;
+  ref(): void;
 }
 
 /**

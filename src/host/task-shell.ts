@@ -112,7 +112,8 @@ export class TaskShell implements Shell {
     const env = { ...(options.withoutEnvironment ? {} : this.#user.environment()), ...options.env };
     if (pool.link.hasGuests && ACCOUNT_TOOLS.test(`${command.script} ${command.words.join(' ')}`)) this.#vacating ??= pool.link.vacate(pool);
     if (this.#vacating) await this.#vacating;
-    const call = new Call({ ...command, cwd, umask, env }, { stdin, timeout, onStdout, watch: options.live ? this.#watcher() : undefined });
+    const watch = options.live ? this.#watcher() : undefined;
+    const call = new Call({ ...command, cwd, umask, env }, { stdin, timeout, onStdout, watch, allowance: pool.link.allowance });
     pool.submit(owner, call);
     if (!signal) return call.result;
     const calls = (this.#calls ??= new Set());

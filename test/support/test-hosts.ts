@@ -1,4 +1,5 @@
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { folderWith, ROOT, runCommand } from './playbook.ts';
@@ -12,16 +13,26 @@ function findTool() {
   throw new Error('Test hosts need ../shared/tools/testhosts, or its path in TESTHOSTS.');
 }
 
+function toolArguments(argv, { count = 1, systemd = false, python = true, debs = [], rtt = 0 }) {
+  const flags = ['-n', count, '--rtt', rtt, '--debs', debs.join(' '), ...(systemd ? ['--systemd'] : []), ...(python ? [] : ['--no-python'])];
+  return [...flags.map(String), '--', ...argv];
+}
+
+/** Runs a command inside the private network of some throwaway hosts, with `TEST_INVENTORY` and `TEST_ROOTS` set. */
+export async function runBesideHosts(argv, options = {}) {
+  const [status] = await once(spawn(findTool(), toolArguments(argv, options), { stdio: ['ignore', 'inherit', 'inherit'] }), 'close');
+  if (status !== 0) throw new Error(`${argv.join(' ')} ended with status ${status}.`);
+}
+
 /**
  * Gives this test file throwaway Debian hosts with real sshd: node1 to nodeN in the group `fleet`, with the user `deploy`.
  * Call it first. It runs the file again inside the hosts' private network, and exits with that run's status.
  */
-export function useTestHosts({ count = 1, systemd = false, python = true, debs = [], rtt = 0 } = {}) {
+export function useTestHosts(options = {}) {
   const { TEST_INVENTORY: inventory, TEST_ROOTS: roots } = process.env;
   if (!inventory || !roots) {
-    const flags = ['-n', count, '--rtt', rtt, '--debs', debs.join(' '), ...(systemd ? ['--systemd'] : []), ...(python ? [] : ['--no-python'])];
     const self = [process.execPath, ...process.execArgv, ...process.argv.slice(1)];
-    process.exit(spawnSync(findTool(), [...flags.map(String), '--', ...self], { stdio: 'inherit' }).status ?? 1);
+    process.exit(spawnSync(findTool(), toolArguments(self, options), { stdio: 'inherit' }).status ?? 1);
   }
   const text = readFileSync(inventory, 'utf8');
   const key = /^ansible_ssh_private_key_file=(.*)$/m.exec(text)[1];

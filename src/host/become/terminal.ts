@@ -48,11 +48,14 @@ export async function startOnTerminal(transport: Transport, route: Route): Promi
     const connect = 'exec 3<"$0/in" 4>"$0/out" 5>"$0/err"; rm -rf "$0"; exec "$@" <&3 >&4 2>&5 3<&- 4>&- 5>&-';
     const terminal = await transport.open([route.executable, '-c', connect, folder, ...handshake.argv], { terminal: true, urgent: true });
     keyboard = terminal;
-    terminal.stdout.on('data', (chunk: Buffer) => handshake.hear(chunk.toString(), terminal));
+    const listen = (chunk: Buffer): void => handshake.hear(chunk.toString(), terminal);
+    terminal.stdout.on('data', listen).resume();
     terminal.stderr.resume();
     const ended = Promise.all([terminal.ended, bridge.ended]).then(([end]) => end);
     const channel = { stdin: bridge.stdin, stdout: bridge.stdout, stderr: bridge.stderr, ended, close };
     await handshake.complete(channel, { ...terminal, ended });
+    // No command gets the password by printing a prompt.
+    terminal.stdout.off('data', listen).resume();
     return channel;
   } catch (error) {
     close();

@@ -7,11 +7,19 @@ import type { Command } from './wire.ts';
 export type StreamName = 'stdout' | 'stderr';
 
 export const MAX_OUTPUT_BYTES = 256 * 2 ** 20;
+/** What it costs to keep a chunk, however small. */
+const CHUNK_OVERHEAD = 128;
 /** Larger input is streamed, which costs round trips and a process but spares the shell from parsing it. */
 const MAX_INLINE_BYTES = 128 * 2 ** 10;
 const SEGMENT_BYTES = 4 * 2 ** 20;
 
+/** The memory that a run's unfinished replies may take between them. */
+export class OutputAllowance {
+  bytes = 4 * MAX_OUTPUT_BYTES;
+}
+
 export interface CallOptions extends Pick<ExecOptions, 'stdin' | 'timeout' | 'onStdout'> {
+  readonly allowance: OutputAllowance;
   readonly watch?: (stream: StreamName, chunk: Buffer) => void;
 }
 
@@ -79,7 +87,7 @@ export class Call {
   #resolve!: (result: ExecResult) => void;
   #reject!: (error: unknown) => void;
 
-  constructor(command: Command, options: CallOptions = {}) {
+  constructor(command: Command, options: CallOptions) {
     this.command = command;
     this.options = options;
     this.input = prepareInput(options.stdin);
@@ -101,7 +109,7 @@ export class Call {
   /** Gives a promise if the receiver wants what follows held back. */
   receive(stream: StreamName, chunk: Buffer): Promise<void> | undefined {
     if (this.settled) return undefined;
-    const { onStdout, watch } = this.options;
+    const { onStdout, watch, allowance } = this.options;
     watch?.(stream, chunk);
     if (stream === 'stdout' && onStdout) {
       this.#delivery = (this.#delivery ?? Promise.resolve())
@@ -109,9 +117,11 @@ export class Call {
         .catch((error: unknown) => this.cancel(error));
       return this.#delivery;
     }
-    this.#size += chunk.length;
-    if (this.#size <= MAX_OUTPUT_BYTES) this.#output[stream].push(chunk);
-    else this.cancel(new TsibleError(`The command's output is larger than the limit of ${MAX_OUTPUT_BYTES / 2 ** 20} MiB.`));
+    const cost = Math.max(chunk.length, CHUNK_OVERHEAD);
+    this.#size += cost;
+    allowance.bytes -= cost;
+    if (this.#size <= MAX_OUTPUT_BYTES && allowance.bytes >= 0) this.#output[stream].push(chunk);
+    else this.cancel(new TsibleError('The output is larger than the limit, which is 256 MiB for a command and 1 GiB for all that run at once.'));
     return undefined;
   }
 
@@ -146,6 +156,8 @@ export class Call {
 
   #release(): void {
     this.settled = true;
+    this.options.allowance.bytes += this.#size;
+    this.#size = 0;
     clearTimeout(this.#timer);
     this.#output.stdout = [];
     this.#output.stderr = [];

@@ -21,10 +21,13 @@ export interface SessionHolder {
   idle(session: Session): void;
   /** `unsent` never left the controller, so another session may take them. */
   ended(session: Session, unsent: Call[]): void;
+  /** Called before `ended` for a shell that never greeted. */
+  failedToStart(error: unknown): void;
 }
 
 /** How long a process that a command left behind may go on adding to its output, as in Ansible. */
 const LINGER_MS = 1000;
+const MAX_BACKLOG = 2 ** 20;
 
 /** One long-lived shell. Requests are written without waiting for replies, and run in order. */
 export class Session {
@@ -45,6 +48,8 @@ export class Session {
   #pid: string | undefined;
   #greeted = false;
   #flushing = false;
+  #feeding = false;
+  #backlog = Infinity;
   /** The call that is reading the session's input. */
   #streaming: Call | undefined;
   #linger: NodeJS.Timeout | undefined;
@@ -52,7 +57,10 @@ export class Session {
 
   constructor(holder: SessionHolder) {
     this.#holder = holder;
-    holder.start((channel) => this.#attach(channel)).then((channel) => this.#listen(channel), (error: unknown) => this.#lose(error));
+    holder.start((channel) => this.#attach(channel)).then((channel) => this.#listen(channel), (error: unknown) => {
+      if (!this.#closing) holder.failedToStart(error);
+      this.#lose(error);
+    });
   }
 
   get busy(): boolean {
@@ -187,11 +195,18 @@ export class Session {
   }
 
   async #feed(call: Call): Promise<void> {
+    const stdin = this.#channel?.stdin;
+    if (call !== this.#streaming || !stdin) return;
     try {
+      // An honest shell asks only once it has read the last segment.
+      if (this.#feeding || stdin.writableLength > this.#backlog + MAX_BACKLOG) throw new TsibleError('The host asked for input out of turn.');
+      this.#feeding = true;
       const segment = await call.nextSegment();
       if (call.settled) return;
-      this.#channel?.stdin.write(`${segment?.length ?? 0}\n`);
-      if (segment) this.#channel?.stdin.write(segment);
+      this.#feeding = false;
+      stdin.write(`${segment?.length ?? 0}\n`);
+      if (segment) stdin.write(segment);
+      this.#backlog = segment?.length ?? 0;
     } catch (error) {
       call.cancel(error);
     }

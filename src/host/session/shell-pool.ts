@@ -4,7 +4,7 @@ import type { HostProcess, Identity } from '../shell.ts';
 import { Call } from './call.ts';
 import { IDENTITY, parseIdentity, parseEnvironment, ENVIRONMENT, MAKE_TEMPORARY } from './probes.ts';
 import { Session, type SessionHolder } from './session.ts';
-import { spawnProcess } from './spawn-process.ts';
+import { spawnProcess, type StartedProcess } from './spawn-process.ts';
 import { type Route, ShellStarter } from './start-shell.ts';
 import type { Command } from './wire.ts';
 
@@ -25,7 +25,8 @@ export class ShellPool implements SessionHolder {
   readonly #parked = new Set<Session>();
   readonly #waiting = new Map<string, Call[]>();
   readonly #closing = new Set<Promise<void>>();
-  readonly #processes = new Set<HostProcess>();
+  /** With whether each is in use. */
+  readonly #processes = new Map<StartedProcess, boolean>();
   #growth: NodeJS.Timeout | undefined;
   #identity: Promise<Identity> | undefined;
   #environment: Promise<Map<string, string>> | undefined;
@@ -38,11 +39,12 @@ export class ShellPool implements SessionHolder {
   }
 
   get open(): boolean {
-    return this.#sessions.size + this.#parked.size > 0;
+    return this.#sessions.size + this.#parked.size + this.#processes.size > 0;
   }
 
   get busy(): boolean {
-    return this.#waiting.size > 0 || this.#closing.size > 0 || [...this.#sessions].some((session) => session.busy || !session.ready);
+    if (this.#waiting.size > 0 || this.#closing.size > 0 || [...this.#processes.values()].includes(true)) return true;
+    return [...this.#sessions].some((session) => session.busy || !session.ready);
   }
 
   /** Whether it is running or holding calls of anyone but `owner`. */
@@ -99,9 +101,16 @@ export class ShellPool implements SessionHolder {
 
   async spawn(command: Command): Promise<HostProcess> {
     const process = await spawnProcess(this.start, command);
-    this.#processes.add(process);
-    void process.ended.then(() => this.#processes.delete(process));
-    return process;
+    const use = (used: boolean): void => {
+      if (this.#processes.has(process)) this.#processes.set(process, used);
+      if (!used) this.link.rest();
+    };
+    this.#processes.set(process, true);
+    void process.ended.then(() => {
+      this.#processes.delete(process);
+      this.link.rest();
+    });
+    return { ...process, ref: () => use(true), unref: () => use(false) };
   }
 
   async aside(text: string): Promise<void> {
@@ -124,6 +133,11 @@ export class ShellPool implements SessionHolder {
     if (!this.#serve(session)) this.link.rest();
   }
 
+  /** Where no shell runs, those who wait would only meet the same failure, one after another. */
+  failedToStart(error: unknown): void {
+    if (![...this.#sessions].some((session) => session.ready)) this.#failWaiting(error);
+  }
+
   ended(session: Session, unsent: Call[]): void {
     this.#parked.delete(session);
     if (session.hasLitter) this.#temporary.clear();
@@ -142,17 +156,21 @@ export class ShellPool implements SessionHolder {
 
   async close(): Promise<void> {
     const error = new TsibleError('The connection was closed while a command was running.');
-    clearTimeout(this.#growth);
-    this.#growth = undefined;
-    for (const call of [...this.#waiting.values()].flat()) call.fail(error);
-    this.#waiting.clear();
-    for (const process of this.#processes) process.close();
+    this.#failWaiting(error);
+    for (const process of this.#processes.keys()) process.close();
     for (const session of [...this.#sessions, ...this.#parked]) void session.close(error, { dropUnsent: true });
     await Promise.all(this.#closing);
   }
 
+  #failWaiting(error: unknown): void {
+    clearTimeout(this.#growth);
+    this.#growth = undefined;
+    for (const call of [...this.#waiting.values()].flat()) call.fail(error);
+    this.#waiting.clear();
+  }
+
   async #ask(owner: string, command: Command): Promise<Buffer> {
-    const call = new Call(command);
+    const call = new Call(command, { allowance: this.link.allowance });
     this.submit(owner, call);
     return (await call.result).stdoutBytes;
   }

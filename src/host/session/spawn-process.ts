@@ -3,11 +3,13 @@ import type { HostProcess } from '../shell.ts';
 import type { StartShell } from './session.ts';
 import { type Command, execLine, preamble } from './wire.ts';
 
+export type StartedProcess = Omit<HostProcess, 'ref' | 'unref'>;
+
 const KEPT_STDERR = 65_536;
 const STARTED = '\x1estarted\n';
 
 /** Turns a new shell into the program. Its input is held until the shell has stopped reading. */
-export async function spawnProcess(start: StartShell, command: Command): Promise<HostProcess> {
+export async function spawnProcess(start: StartShell, command: Command): Promise<StartedProcess> {
   const line = Buffer.from(`{ ${preamble(command)}printf '${STARTED}' >&2; ${execLine(command.words)}; }\n`, 'latin1');
   const channel = await start(({ stdin }) => stdin.write(line));
   let stderr = '';

@@ -58,11 +58,11 @@ ${WATCH_LOGIN}
 _ts_end() { _ts_stale && _ts_mark $1 ${Mark.stale}; _ts_mark $1 ${Mark.end}$2; _ts_mark $1 ${Mark.end} >&9; }
 ${OWN_PID}
 _ts_relay() { _ts_pid; _ts_mark $1 ${Mark.relay}$_ts_p; exec cat 7>&- 9>&-; }
-_ts_apart() { { {
-_ts_r=$(exec 2>&1; (_ts_body) >&7 2>&8 6<&- 7>&- 8>&- 9>&-; echo "=$?")
-case $_ts_r in =*) _ts_r=\${_ts_r#=};; *) _ts_r=\${_ts_r##*=}; [ $_ts_r -le 128 ] || _ts_r=$((128 - _ts_r));; esac
-_ts_mark $1 ${Mark.status}$_ts_r >&7; _ts_mark $1 ${Mark.status}
-} 8>&1 | _ts_relay $1 >&9; } 7>&1 | _ts_relay $1; }
+_ts_status() {
+_ts_x=; while read -r _ts_r; do case $_ts_r in =*) break;; esac; _ts_x=1; done; _ts_r=\${_ts_r#=}
+[ -z "$_ts_x" ] || [ "$_ts_r" -le 128 ] || _ts_r=$((128 - _ts_r))
+_ts_mark $1 ${Mark.status}$_ts_r >&7; _ts_mark $1 ${Mark.status} >&8; }
+_ts_apart() { { { { (_ts_body) >&7 2>&8 6<&- 7>&- 8>&- 9>&-; echo "=$?"; } 2>&1 | _ts_status $1; } 8>&1 | _ts_relay $1 >&9; } 7>&1 | _ts_relay $1; }
 _ts_tmp=; trap '[ -z "$_ts_tmp" ] || eval "rm -rf $_ts_tmp"' EXIT; trap exit HUP PIPE TERM
 [ -r "$PWD" ] || cd "$HOME" || cd /tmp
 _ts_end 0 $$
@@ -109,11 +109,14 @@ export function execLine(argv: readonly string[]): string {
   return `exec ${argv.map(word).join(' ')}`;
 }
 
-const MAX_REMEMBERED_SCRIPTS = 256;
+/** A larger shell forks more slowly. */
+const REMEMBERED_BYTES = 256 * 2 ** 10;
+const LONGEST_REMEMBERED = 8 * 2 ** 10;
 
 /** Writes one session's requests. A script is sent once and kept in a variable, since bash reads its input a byte at a time. */
 export class RequestWriter {
   readonly #scripts = new Map<string, string>();
+  #room = REMEMBERED_BYTES;
 
   /** The braces keep a request that was cut short from running. */
   request(id: number, command: Command, stdin: string | { streamed: true } | undefined): string {
@@ -138,7 +141,8 @@ export class RequestWriter {
     const known = this.#scripts.get(text);
     if (known) return ['', known];
     const quoted = word(text);
-    if (this.#scripts.size >= MAX_REMEMBERED_SCRIPTS) return ['', `eval ${quoted}`];
+    if (text.length > Math.min(this.#room, LONGEST_REMEMBERED)) return ['', `eval ${quoted}`];
+    this.#room -= text.length;
     const name = `_ts_s${this.#scripts.size}`;
     this.#scripts.set(text, `eval "$${name}"`);
     return [`${name}=${quoted}; `, `eval "$${name}"`];

@@ -67,8 +67,11 @@ export class SshConnection {
     const env = sentEnvironment(this.#config, this.#fleet.context.config.env);
     return this.#unlessLost((resolve, reject) => {
       this.#client?.exec(command, { env, pty: terminal || undefined, agentForward: this.#forwardsAgent } as object, (error, stream) => {
-        if (error) reject(new ChannelRefused(error.message));
-        else resolve(this.#channel(stream));
+        if (!error) return resolve(this.#channel(stream));
+        if (!/agent forwarding/.test(error.message)) return reject(new ChannelRefused(error.message));
+        // OpenSSH carries on where the server forbids it.
+        this.#forwardsAgent = false;
+        this.exec(command, terminal).then(resolve, reject);
       });
     });
   }

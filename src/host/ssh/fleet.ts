@@ -21,7 +21,7 @@ const HOP = /^(?:ssh:\/\/)?(?:(.+)@)?(?:\[([^\]]+)\]|([^:]+))(?::(\d+))?$/;
 /** One host's SSH: ssh2 until it proves to lack something, then the system's client. Only connecting is ever retried. */
 class SshTransport implements Transport {
   #current: Transport;
-  #closings = 0;
+  #closed = new AbortController();
   readonly #retries: number;
   readonly #fallBack: (reason: NeedsSystemSsh) => Transport;
 
@@ -36,7 +36,7 @@ class SshTransport implements Transport {
   }
 
   async open(argv: readonly string[], options?: ChannelOptions): Promise<Channel> {
-    const closings = this.#closings;
+    const { signal } = this.#closed;
     for (let failures = 0; ;) {
       const transport = this.#current;
       try {
@@ -46,9 +46,9 @@ class SshTransport implements Transport {
           if (this.#current === transport) this.#current = this.#fallBack(error);
           transport.close();
         } else if (error instanceof SshFailure && !error.final && failures < this.#retries) {
-          await sleep(Math.min(2 ** failures++ - 1, 30) * 1000);
+          await sleep(Math.min(2 ** failures++ - 1, 30) * 1000, undefined, { signal }).catch(() => {});
         } else throw error;
-        if (closings !== this.#closings) throw new SshFailure('the connection was closed');
+        if (signal.aborted) throw new SshFailure('the connection was closed');
       }
     }
   }
@@ -58,7 +58,8 @@ class SshTransport implements Transport {
   }
 
   close(): void {
-    this.#closings++;
+    this.#closed.abort();
+    this.#closed = new AbortController();
     this.#current.close();
   }
 }
@@ -71,6 +72,7 @@ export class SshFleet {
   readonly #knownHosts = new Map<string, KnownHostsFile>();
   readonly #gates = new Map<string, LimitFunction>();
   readonly #bastions = new Map<string, { config: Promise<HostConfig>; connection?: SshConnection }>();
+  #closed = false;
   #library: Promise<{ ssh2: typeof Ssh2; ring: KeyRing }> | undefined;
 
   constructor(context: ConnectionContext) {
@@ -128,6 +130,7 @@ export class SshFleet {
     let bastion = this.#bastions.get(key);
     if (!bastion) this.#bastions.set(key, (bastion = { config: this.#resolveHop(hops, configFile) }));
     const config = await bastion.config;
+    if (this.#closed) throw new SshFailure('the run has ended', { final: true });
     if (!bastion.connection || bastion.connection.lost) bastion.connection = new SshConnection(config, this, {}, timeout);
     const { connection } = bastion;
     await connection.ready;
@@ -135,6 +138,7 @@ export class SshFleet {
   }
 
   close(): void {
+    this.#closed = true;
     for (const { connection } of this.#bastions.values()) connection?.close();
   }
 

@@ -29,6 +29,7 @@ export class SystemTransport implements Transport {
   readonly #askpass: string;
   #stopped: Promise<unknown> = Promise.resolve();
   #used = false;
+  #connecting = new Set<Channel>();
 
   constructor(settings: SshSettings, fleet: SshFleet) {
     if (settings.key) throw new TsibleError("ansible_private_key cannot be used with the system's ssh.", { help: 'Use ansible_private_key_file.' });
@@ -53,7 +54,13 @@ export class SystemTransport implements Transport {
     const command = `echo ${CONNECTED}; exec ${joinWords(argv)}`;
     const words = [...this.#arguments, ...(options.terminal ? ['-tt', '-e', 'none'] : ['-T']), this.#settings.host, command];
     // It keeps the operator's terminal, on which it may ask about a host key or for a passphrase.
-    return this.#fleet.admitSystem(async () => this.#whenConnected(await openChild(words, { env, detached: false })));
+    const connecting = this.#connecting;
+    return this.#fleet.admitSystem(async () => {
+      if (connecting !== this.#connecting) throw new SshFailure('the connection was closed', { final: true });
+      const channel = await openChild(words, { env, detached: false });
+      connecting.add(channel);
+      return this.#whenConnected(channel).finally(() => connecting.delete(channel));
+    });
   }
 
   blame({ rc }: ChannelEnd, output: string): Error | undefined {
@@ -61,6 +68,8 @@ export class SystemTransport implements Transport {
   }
 
   close(): void {
+    for (const channel of this.#connecting) channel.close();
+    this.#connecting = new Set();
     if (!this.#used) return;
     this.#used = false;
     rmSync(this.#askpass, { force: true });
