@@ -1,4 +1,5 @@
 import { defineModule, fnmatch, unchanged } from 'tsible/sdk';
+import { warned } from '../system/warnings.ts';
 import { gather, selectCollectors } from './gather.ts';
 
 export const setupOptions = {
@@ -36,6 +37,6 @@ export default defineModule({
     const all = { ...facts, gather_subset: args.gather_subset, module_setup: true };
     const matches = (name: string) => args.filter.some((glob) => glob === '' || fnmatch(name, glob) || fnmatch(name, `ansible_${glob}`));
     const kept = args.filter.length === 0 ? all : Object.fromEntries(Object.entries(all).filter(([name]) => matches(name)));
-    return unchanged({ ansible_facts: kept, warnings });
+    return unchanged({ ansible_facts: kept, ...warned(warnings) });
   },
 });

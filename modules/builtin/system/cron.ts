@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import { type Arguments, change, decodeText, defineModule, fail, type Host, replaceFile, unchanged } from 'tsible/sdk';
 import { namesIn, withJob, withoutHeader, withVariable } from './crontab.ts';
 import { flag, runTool } from './steps.ts';
+import { warned } from './warnings.ts';
 
 const options = {
   name: { type: 'string', description: 'What the job is known by; with `env`, the variable.' },
@@ -129,7 +130,7 @@ export default defineModule({
     const { title, text: before } = table;
     const lines = before === '' ? [] : before.replace(/\r?\n$/, '').split(/\r?\n/);
     const edited = edit(lines, args);
-    const result = { ...namesIn(edited), cron_file, warnings: warningsFor(args) };
+    const result = { ...namesIn(edited), cron_file, ...warned(warningsFor(args)) };
     // Cron ignores a last line that has no line break.
     if (edited.join('\n') === lines.join('\n') && /^$|[\r\n]$/.test(before)) return unchanged(result);
     const after = edited.join('\n').replace(/(?<=[^])\n*$/, '\n');

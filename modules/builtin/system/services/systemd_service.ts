@@ -1,6 +1,7 @@
 import { type Arguments, change, defineModule, fail, type Host, unchanged } from 'tsible/sdk';
 import { survey, type Survey } from '../../facts/survey.ts';
 import { checkOperand, flag, mustRun } from '../steps.ts';
+import { warned } from '../warnings.ts';
 import { actionFor, failMissing, INIT_SCRIPT, levelsOf, serviceOptions, settledState } from './lifecycle.ts';
 
 const options = {
@@ -93,7 +94,7 @@ async function decide(host: Host, args: Args, uid: number): Promise<Decision> {
     status,
     enabled,
     state: active ? settledState(state) : state,
-    warnings,
+    ...warned(warnings),
   };
   return { verbs: action ? [...verbs, action] : verbs, result, found };
 }

@@ -1,6 +1,7 @@
 import { change, defineModule, fail, type Host, type Plan, unchanged } from 'tsible/sdk';
 import { checkName } from '../accounts.ts';
 import { takeSteps } from '../steps.ts';
+import { warned } from '../warnings.ts';
 import { changesFor, looksHashed } from './changes.ts';
 import { makeHome, makeKey } from './home.ts';
 import { look, type Seen } from './look.ts';
@@ -44,7 +45,7 @@ function planPresence(host: Host, args: Args, before: Seen, tools: Tools): Plan 
   const given = before.account
     ? { append: args.append, move_home: args.move_home }
     : { system: args.system, create_home: args.create_home };
-  const result = { ...(before.account && { ...given, ...describe(args, before) }), warnings: warningsFor(args, before) };
+  const result = { ...(before.account && { ...given, ...describe(args, before) }), ...warned(warningsFor(args, before)) };
   if (steps.length === 0 && !lacksHome(args, before) && !lacksKey(args, before)) return unchanged(result);
   // Not every useradd makes the folders above the home.
   const early = !before.account && args.create_home && !before.homeParentExists ? args.home : undefined;
