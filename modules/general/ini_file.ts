@@ -54,7 +54,8 @@ export default defineModule({
     const { lines, message } = editIni(before, { ...args, values, conditions });
     const ending = lineEndingOf(before);
     const text = message || /[^\r\n]$/.test(before) ? mark + lines.map((line) => line + ending).join('') : undefined;
-    const file = args.follow || text === undefined ? opened : { ...opened, path, stat: opened.stat && { ...opened.stat, resolved: undefined } };
+    const inPlaceOfLink = { ...opened, path, link: undefined, stat: opened.stat && { ...opened.stat, resolved: undefined } };
+    const file = args.follow || text === undefined ? opened : inPlaceOfLink;
     const result = { msg: message ?? 'OK', path };
     return planTextEdit(context, { file, text, options: args, message: result.msg, result, diffHeader: `${path} (content)`, describe: true });
   },

@@ -1,4 +1,4 @@
-import { compileRegex, defineModule, fail, fileOptions, openTextFile, planTextEdit, replacementOptions, splitLines, unchanged } from 'tsible/sdk';
+import { compileRegex, defineModule, editingOptions, fail, openTextFile, planTextEdit, splitLines, unchanged } from 'tsible/sdk';
 
 interface Placement {
   readonly insertafter?: string;
@@ -26,7 +26,7 @@ export default defineModule({
   name: 'blockinfile',
   summary: 'Keep a block of lines, between two marker lines, in a text file.',
   options: {
-    path: { type: 'string', format: 'path', aliases: ['dest', 'destfile', 'name'], description: 'The file to edit.' },
+    ...editingOptions,
     state: { type: 'string', enum: ['absent', 'present'], default: 'present', description: 'Whether the block should be there.' },
     block: { type: 'string', default: '', aliases: ['content'], description: 'The text between the markers. Empty text removes the block.' },
     marker: { type: 'string', default: '# {mark} ANSIBLE MANAGED BLOCK', description: 'The marker line, in which `{mark}` is filled in.' },
@@ -37,9 +37,6 @@ export default defineModule({
     prepend_newline: { type: 'boolean', default: false, description: 'Keep a blank line above the block.' },
     append_newline: { type: 'boolean', default: false, description: 'Keep a blank line below the block.' },
     create: { type: 'boolean', default: false, description: 'Make the file if it is missing.' },
-    encoding: { type: 'string', default: 'utf-8', description: "The file's encoding." },
-    ...replacementOptions,
-    ...fileOptions,
   },
   required: ['path'],
   mutuallyExclusive: [['insertbefore', 'insertafter']],

@@ -66,9 +66,9 @@ export default defineModule({
     const key = hash_host ? args.key?.trim().replace(/^(@\S+\s+)?\S+/, (_, marker = '') => marker + hashName(name, randomBytes(20))) : args.key;
     const [current, before = ''] = await Promise.all([host.stat(path, { follow: true }), host.readText(path)]);
     const after = editKeys(before, name, key, state === 'present');
-    const result = { name: args.name, key: args.key ?? null, path, hash_host, state, ...describeFile(current) };
     const diff = { before_header: current ? path : '/dev/null', after_header: path, before, after };
-    if (after === before) return unchanged({ ...result, diff });
+    const result = { name: args.name, key: args.key ?? null, path, hash_host, state, diff, ...describeFile(current) };
+    if (after === before) return unchanged(result);
     return change({ diff, result, apply: async () => describeFile((await replaceFile(host, { path, content: after, current })).stat) });
   },
 });

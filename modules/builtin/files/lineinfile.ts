@@ -1,5 +1,5 @@
 import {
-  compileRegex, defineModule, fail, fileOptions, lineEndingOf, linesOf, openTextFile, planTextEdit, replacementOptions, unchanged,
+  compileRegex, defineModule, editingOptions, fail, lineEndingOf, linesOf, openTextFile, planTextEdit, unchanged,
 } from 'tsible/sdk';
 
 interface LineRequest {
@@ -70,7 +70,7 @@ export default defineModule({
   name: 'lineinfile',
   summary: 'Keep one line in a text file, or keep lines out of it.',
   options: {
-    path: { type: 'string', format: 'path', aliases: ['dest', 'destfile', 'name'], description: 'The file to edit.' },
+    ...editingOptions,
     state: { type: 'string', enum: ['absent', 'present'], default: 'present', description: 'Whether the line should be there.' },
     line: { type: 'string', aliases: ['value'], description: 'The line.' },
     regexp: { type: 'string', aliases: ['regex'], description: 'Picks the line to replace, or the lines to remove.' },
@@ -80,9 +80,6 @@ export default defineModule({
     insertbefore: { type: 'string', description: 'A pattern for the line that a new one precedes, or `BOF`.' },
     firstmatch: { type: 'boolean', default: false, description: 'Use the first line that matches, not the last.' },
     create: { type: 'boolean', default: false, description: 'Make the file if it is missing.' },
-    encoding: { type: 'string', default: 'utf-8', description: "The file's encoding." },
-    ...replacementOptions,
-    ...fileOptions,
   },
   required: ['path'],
   mutuallyExclusive: [['insertbefore', 'insertafter'], ['regexp', 'search_string'], ['backrefs', 'search_string']],

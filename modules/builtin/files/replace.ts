@@ -1,4 +1,4 @@
-import { compileRegex, defineModule, fail, fileOptions, lineEndingOf, messageOf, openTextFile, planTextEdit, replacementOptions, unchanged } from 'tsible/sdk';
+import { compileRegex, defineModule, editingOptions, fail, lineEndingOf, messageOf, openTextFile, planTextEdit, unchanged } from 'tsible/sdk';
 
 interface Replacement {
   readonly start: number;
@@ -38,14 +38,11 @@ export default defineModule({
   name: 'replace',
   summary: 'Replace every match of a regular expression in a text file.',
   options: {
-    path: { type: 'string', format: 'path', aliases: ['dest', 'destfile', 'name'], description: 'The file to edit.' },
+    ...editingOptions,
     regexp: { type: 'string', description: 'What to look for. `^` and `$` match at every line.' },
     replace: { type: 'string', default: '', description: 'What to put there. It may refer to groups, as `\\1` or `\\g<name>`.' },
     after: { type: 'string', description: 'Only edit what follows this pattern.' },
     before: { type: 'string', description: 'Only edit what precedes this pattern.' },
-    encoding: { type: 'string', default: 'utf-8', description: "The file's encoding." },
-    ...replacementOptions,
-    ...fileOptions,
   },
   required: ['path', 'regexp'],
   returns: { backup_file: 'The name of the backup.' },

@@ -50,7 +50,7 @@ export async function validateContent(host: Host, path: string, content: Content
   const words = await Promise.all(splitWords(command).map((word) => host.expandPath(word)));
   const argv = words.map((word) => word.replace(/%[s%]/g, (code) => (code === '%s' ? trial : '%')));
   const [, { rc, stdout, stderr }] = await Promise.all([host.write(trial, content, permissions), host.exec(argv), host.remove(trial)]);
-  if (rc) fail(`failed to validate: rc:${rc} error:${stderr}`, { exit_status: rc, stdout, stderr });
+  if (rc) fail('failed to validate', { exit_status: rc, stdout, stderr });
 }
 
 export interface Replacement {

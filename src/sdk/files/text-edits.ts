@@ -1,9 +1,18 @@
 import { posix } from 'node:path';
 import type { FileStat, Host } from '../../host/host.ts';
-import { change, type Diff, fail, type Plan, type Result, unchanged } from '../plan.ts';
-import { applyAttributes, describeFile, type FileAttributes, type FileContext, reviewAttributes } from './attributes.ts';
-import { replaceFile } from './contents.ts';
+import { change, type Diff, fail, type Plan, type Result, TaskFailure, unchanged } from '../plan.ts';
+import { applyAttributes, describeFile, type FileAttributes, type FileContext, fileOptions, reviewAttributes } from './attributes.ts';
+import { replaceFile, replacementOptions } from './contents.ts';
 import { type Codec, codecFor } from './encodings.ts';
+
+/** The options of a module that edits a text file. */
+export const editingOptions = {
+  path: { type: 'string', format: 'path', aliases: ['dest', 'destfile', 'name'], description: 'The file to edit.' },
+  encoding: { type: 'string', default: 'utf-8', description: "The file's encoding." },
+  follow: { type: 'boolean', default: false, description: 'Set the attributes of what a symbolic link leads to, not of the link.' },
+  ...replacementOptions,
+  ...fileOptions,
+} as const;
 
 /** A text file as it stands, for `planTextEdit`. */
 export interface TextFile {
@@ -11,6 +20,8 @@ export interface TextFile {
   /** These two are missing if the file is. */
   readonly stat?: FileStat;
   readonly text?: string;
+  /** The symbolic link at `path`, if it is one. */
+  readonly link?: FileStat;
   readonly codec: Codec;
 }
 
@@ -18,17 +29,19 @@ export interface TextFile {
 export async function openTextFile(host: Host, path: string, encoding?: string): Promise<TextFile> {
   const reading = host.read(path);
   // Reading a folder fails, but the stat tells why in Ansible's words.
-  const [stat, link] = await Promise.all([host.stat(path, { follow: true }), host.stat(path), reading.catch(() => {})]);
+  const [stat, own] = await Promise.all([host.stat(path, { follow: true }), host.stat(path), reading.catch(() => {})]);
   if (stat?.type === 'directory') fail(`Path ${path} is a directory !`, { rc: 256 });
   const [bytes, codec] = await Promise.all([reading, codecFor(encoding)]);
-  return { path: link && !stat ? await host.realPath(path) : path, stat, text: bytes && codec.decode(bytes), codec };
+  const link = own?.type === 'link' ? own : undefined;
+  return { path: link && !stat ? await host.realPath(path) : path, stat, link, text: bytes && codec.decode(bytes), codec };
 }
 
 export interface TextEdit {
   readonly file: TextFile;
   /** The new text. Without it, or if it is the same, only the attributes are seen to. */
   readonly text: string | undefined;
-  readonly options: FileAttributes & { readonly backup?: boolean; readonly validate?: string };
+  /** As in Ansible, the attributes are for a link itself unless `follow` is set, though the text is written through it. */
+  readonly options: FileAttributes & { readonly backup?: boolean; readonly validate?: string; readonly follow?: boolean };
   /** The result's `msg`, if the text changes. */
   readonly message: string;
   readonly result?: Result;
@@ -40,12 +53,18 @@ export interface TextEdit {
   readonly describe?: boolean;
 }
 
+function inEditorsWords(error: unknown): never {
+  if (!(error instanceof TaskFailure && 'exit_status' in error.result && 'stderr' in error.result)) throw error;
+  return fail(`${error.message}: rc:${String(error.result.exit_status)} error:${String(error.result.stderr)}`);
+}
+
 /** The plan for "this text file shall read thus". A missing file is made, with its folders. */
 export async function planTextEdit(context: FileContext, edit: TextEdit): Promise<Plan> {
   const { host, task } = context;
   const { file: { path, stat, text: before, codec }, text = before, options } = edit;
   const edited = text !== before;
-  const needed = stat && await reviewAttributes(context, stat, options);
+  const link = options.follow ? undefined : edit.file.link;
+  const needed = stat && await reviewAttributes(context, link ?? stat, options);
   const msg = [edited && edit.message, needed && 'ownership, perms or SE linux context changed'].filter(Boolean).join(' and ');
   const headers = (part: string): Diff => {
     const header = edit.diffHeader ?? `${path} (${part})`;
@@ -53,7 +72,7 @@ export async function planTextEdit(context: FileContext, edit: TextEdit): Promis
   };
   const textDiff = { before: task.diffMode ? before ?? '' : '', after: task.diffMode ? text ?? '' : '', ...headers('content') };
   const diff = edit.diffHeader ? textDiff : [textDiff, { before: needed?.before, after: needed?.after, ...headers('file attributes') }];
-  const result = { msg, diff, ...edit.result, ...(edit.describe && describeFile(stat)) };
+  const result = { msg, diff, ...edit.result, ...(edit.describe && describeFile(edit.file.link ?? stat)) };
   if (!edited && !needed) return unchanged(result);
   return change({
     diff,
@@ -65,10 +84,12 @@ export async function planTextEdit(context: FileContext, edit: TextEdit): Promis
       }
       const { backup, validate } = options;
       const content = codec.encode(text!);
+      const attributes = link ? { unsafe_writes: options.unsafe_writes } : options;
       const [, { backupFile, stat: written }] = await Promise.all([
         stat ?? host.script('[ -d "$1" ] || mkdir -p -- "$1"', [posix.dirname(path)]),
-        replaceFile(host, { path, content, current: stat, attributes: options, backup, validate }),
+        replaceFile(host, { path, content, current: stat, attributes, backup, validate }).catch(inEditorsWords),
       ]);
+      if (link && needed) await applyAttributes(host, [needed]);
       return { ...(backupFile && { [edit.backupKey ?? 'backup_file']: backupFile }), ...(edit.describe && describeFile(written)) };
     },
   });

@@ -3,6 +3,7 @@ import {
   change, checksumOf, type Content, contentDiff, describeFile, fail, type FileAttributes, type FileStat, type Host, operand,
   permissionsFor, type Plan, planAttributes, replaceFile, type Result, unchanged,
 } from 'tsible/sdk';
+import { adding } from '../failures.ts';
 import { joinPath, missingFolders } from '../folders.ts';
 import type { CopyContext } from './options.ts';
 
@@ -71,8 +72,9 @@ export async function planSingleFile(context: CopyContext, source: FileSource, {
   }
 
   const diff = inHost ? undefined : await contentDiff(context, dest, content, source.path ?? 'dynamically generated');
+  const attempted = inHost ? {} : { checksum, diff: [] };
   const requireFolder = (): void => {
-    if (missing.length && !args.dest.endsWith('/')) fail(`Destination directory ${posix.dirname(dest)} does not exist`, { checksum });
+    if (missing.length && !args.dest.endsWith('/')) fail(`Destination directory ${posix.dirname(dest)} does not exist`, attempted);
   };
   if (inHost) requireFolder();
   return change({
@@ -84,7 +86,7 @@ export async function planSingleFile(context: CopyContext, source: FileSource, {
       const { backup, validate } = args;
       const wanted = inHost && current ? await asHostCopy(host, attributes, source) : attributes;
       const [{ stat, backupFile }, md5sum] = await Promise.all([
-        replaceFile(host, { path, content, current, attributes: wanted, backup, validate }),
+        replaceFile(host, { path, content, current, attributes: wanted, backup, validate }).catch(adding(attempted)),
         inHost ? source.md5sum : checksumOf(content, 'md5'),
       ]);
       if (inHost) await host.exec(['touch', '-c', '-r', operand(content.hostFile), operand(dest)]);

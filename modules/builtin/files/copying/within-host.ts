@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import {
-  attributeChange, change, describeFile, fail, type FileStat, inRuns, operand, type Plan, planAttributes, settleAttributes,
+  attributeChange, change, describeFile, fail, type FileStat, inRuns, operand, type Plan, planAttributes, settleAttributes, unchanged,
 } from 'tsible/sdk';
 import { joinPath } from '../folders.ts';
 import type { CopyContext } from './options.ts';
@@ -11,15 +11,18 @@ const COPY_TIMES = 'while [ $# -gt 0 ]; do touch -c -r "$1" "$2"; shift 2; done'
 
 /** Files and folders bring their own modes. `mode` is for `dest` itself, whereas the owner and group are for all that it holds. */
 async function planFolder({ host, task, args }: CopyContext, source: FileStat, follow: boolean): Promise<Plan> {
-  const { dest, owner, group } = args;
+  const { owner, group } = args;
   const src = joinPath(source.path, '');
-  const root = source.path.endsWith('/') ? dest : joinPath(dest, posix.basename(source.path));
+  const root = joinPath(args.dest, source.path.endsWith('/') ? '' : posix.basename(source.path));
   const enforced = { owner, group };
-  const [inside = [], top, existing = []] = await Promise.all([
+  const [inside = [], outer, inner, existing = []] = await Promise.all([
     host.list(src, { depth: Infinity, checksum: 'sha1', follow }),
-    host.stat(dest, { follow: true }),
+    host.stat(args.dest, { follow: true }),
+    host.stat(root, { follow: true }),
     (owner ?? group) === undefined ? undefined : host.list(root, { depth: Infinity }),
   ]);
+  const [dest, top] = outer?.type === 'directory' || args.dest.endsWith('/') ? [root, inner] : [args.dest, outer];
+  if (top && !args.force) return unchanged({ msg: 'file already exists', src: source.path, dest, ...describeFile(top) });
   const result = { dest, src: source.path, md5sum: null, checksum: null };
   if (top && top.type !== 'directory') fail(`Cannot copy the folder ${source.path} onto the file ${dest}`, result);
 

@@ -2,6 +2,7 @@ import {
   applyAttributes, attributeChange, change, describeFile, type Diff, exact, fail, type FileAttributes, type FileContext, type FileStat,
   type Plan, type Result, reviewAttributes, unchanged,
 } from 'tsible/sdk';
+import { adding } from '../failures.ts';
 import { setTimes, staleTimes, type Times } from './timestamps.ts';
 
 /** The path that a `file` task is about, as it stands, and what is wanted of it. */
@@ -65,7 +66,7 @@ export async function planAdjustment(subject: Subject, { stat, others = [], diff
     async apply() {
       const [, , after] = await Promise.all([
         setTimes(host, stale.map(({ path }) => path), times),
-        applyAttributes(host, changes),
+        applyAttributes(host, changes).catch(adding({ path: diff.before.path, ...describeFile(described) })),
         described && host.stat(described.resolved ?? described.path),
       ]);
       return describeFile(after);
