@@ -10,8 +10,6 @@ export class Controller implements Surroundings {
   readonly #project: Project;
   readonly #standpoint: Standpoint;
   beforeLookup: ((name: string) => void) | undefined;
-  /** Where `with_first_found` looks in place of `files`, going by the task's module. */
-  filesFolder = 'files';
 
   constructor(project: Project, standpoint: Standpoint) {
     this.#project = project;
@@ -27,7 +25,7 @@ export class Controller implements Surroundings {
   }
 
   candidates(subfolder: string, name: string): string[] {
-    return candidatesFor(this.searchPath, subfolder === 'files' ? this.filesFolder : subfolder, name);
+    return candidatesFor(this.searchPath, subfolder, name);
   }
 
   findFile(subfolder: string, name: string): string | undefined {
@@ -44,6 +42,10 @@ export class Controller implements Surroundings {
 
   matchHosts(pattern: string): string[] {
     return this.#project.inventory.match(pattern, { ignoreLimit: true }).map((host) => host.name);
+  }
+
+  isVaulted(text: string): boolean {
+    return this.#project.loader.isVaulted(text);
   }
 
   markSecret(text: string): void {

@@ -47,6 +47,8 @@ export interface Outcome extends HostEvent {
   readonly delegate?: { readonly name: string; readonly address: string };
   /** The result is shown at any verbosity, as those of `debug` and `assert` are. */
   readonly verbose: boolean;
+  /** The result is too long or too dull to be shown at `-v`, as that of fact gathering is. */
+  readonly quiet?: boolean;
   /** Why it failed, where the cause has a place in a file. */
   readonly error?: Diagnostic;
 }

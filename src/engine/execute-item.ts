@@ -70,9 +70,11 @@ async function attemptOnce(found: FoundModule, attempt: Attempt, given: Dict): P
   const result = (execution.result = await (timeout > 0 ? withTimeLimit(attempt, timeout, work) : work(attempt)));
   const facts = result.get('ansible_facts');
   if (isDict(facts) && !found.module.onController) execution.effects.push({ kind: 'facts', facts, gathered: GATHERING.has(found.fullName) });
+  execution.quiet = GATHERING.has(found.fullName);
   if (!result.has('failed')) result.set('failed', result.has('rc') && result.get('rc') !== 0n && result.get('rc') !== '0');
   if (!result.has('changed')) result.set('changed', false);
   const warnings = result.get('warnings');
+  if (Array.isArray(warnings) && warnings.length === 0) result.delete('warnings');
   if (Array.isArray(warnings) && !execution.noLog) for (const warning of warnings) project.reporter.warn({ message: str(warning) });
 }
 

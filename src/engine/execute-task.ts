@@ -100,7 +100,7 @@ class LoopRun {
     return { whole: summarizeLoop(passes), passes };
   }
 
-  readonly #isAuthored = (): boolean => (this.#authored ??= this.#view.isAuthored((templar) => evaluateLoop(templar, this.#view.task.loop!)));
+  readonly #isAuthored = (): boolean => (this.#authored ??= this.#view.isAuthored((templar) => evaluateLoop(templar, this.#view.task)));
 
   #viewAt(index: number): TaskView {
     const { project, play, task, scope } = this.#view;

@@ -22,6 +22,7 @@ export interface Execution {
   readonly effects: Effect[];
   noLog: boolean;
   verbose: boolean;
+  quiet?: boolean;
   diffMode: boolean;
   ignoreErrors: boolean;
   ignoreUnreachable: boolean;
@@ -68,8 +69,8 @@ export function censor(result: Dict): Dict {
 }
 
 /** What events may say of an execution. */
-export function shown({ result, noLog, verbose, delegate, error }: Execution): Pick<Outcome, 'status' | 'result' | 'verbose' | 'delegate' | 'error'> {
+export function shown({ result, noLog, verbose, quiet, delegate, error }: Execution): Omit<Outcome, 'task' | 'host'> {
   const status = statusOf(result);
-  if (!noLog) return { status, result, verbose, delegate, error };
+  if (!noLog) return { status, result, verbose, quiet, delegate, error };
   return { status, result: censor(result), verbose: false, delegate, error: error && { message: `Task failed: ${CENSORED}`, origin: error.origin } };
 }

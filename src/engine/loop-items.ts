@@ -10,11 +10,14 @@ import type { TaskView } from './task-view.ts';
 
 type Loop = NonNullable<Task['loop']>;
 
-export function evaluateLoop(templar: Templar, { value, lookup, origin }: Loop): Value[] {
+export function evaluateLoop(templar: Templar, { loop, action }: Task): Value[] {
+  const { value, lookup, origin } = loop!;
   if (lookup) {
     const terms = templar.lazy(value instanceof TemplateText && value.source !== value.source.trim() ? new TemplateText(value.source.trim(), value.origin) : value);
-    if (terms instanceof Undefined && !lookup.endsWith('first_found')) terms.fail();
-    return templar.resolve(templar.query(lookup, Array.isArray(terms) ? terms : [terms])) as Value[];
+    // Which subfolder `first_found` looks in goes by the task's module.
+    const keywords = lookup.endsWith('first_found') ? dict({ _action: str(action.name) }) : undefined;
+    if (terms instanceof Undefined && !keywords) terms.fail();
+    return templar.resolve(templar.query(lookup, Array.isArray(terms) ? terms : [terms], keywords)) as Value[];
   }
   const items = templar.resolve(value);
   // Before 2.19, text that spelled a list was one.
@@ -25,10 +28,8 @@ export function evaluateLoop(templar: Templar, { value, lookup, origin }: Loop):
 }
 
 export function itemsOf(view: TaskView, loop: Loop): Value[] {
-  const action = str(view.task.action.name);
-  if (loop.lookup?.endsWith('first_found')) view.controller.filesFolder = action.includes('template') ? 'templates' : action.includes('var') ? 'vars' : 'files';
   try {
-    return evaluateLoop(view.templar, loop);
+    return evaluateLoop(view.templar, view.task);
   } catch (error) {
     if (error instanceof TsibleError) error.origin ??= loop.origin;
     throw error;

@@ -13,6 +13,7 @@ import type { Dialect, Scope } from '../template/contracts.ts';
 import { Templar, TemplateEnvironment } from '../template/templar.ts';
 import { type Dict, dict } from '../values/value.ts';
 import { readExtraVars } from '../variables/extra-vars.ts';
+import { openFactCache } from '../variables/fact-cache.ts';
 import { PlayVariables } from '../variables/play-variables.ts';
 import { VariableScope } from '../variables/scope.ts';
 import { Variables } from '../variables/variables.ts';
@@ -48,10 +49,10 @@ export class Project {
     this.config = config;
     this.reporter = reporter;
     this.verbosity = options.verbosity ?? config.get('DEFAULT_VERBOSITY');
-    this.diffMode = Boolean(options.diff) || config.get('DIFF_ALWAYS');
+    this.diffMode = options.diff ?? config.get('DIFF_ALWAYS');
     this.directory = resolve(config.cwd, options.playbookDirectory ?? config.get('PLAYBOOK_DIR') ?? '.');
-    const only = [...config.get('TAGS_RUN'), ...(options.tags ?? [])];
-    this.tags = { only: only.length > 0 ? only : ['all'], skip: [...config.get('TAGS_SKIP'), ...(options.skipTags ?? [])] };
+    const only = options.tags ?? config.get('TAGS_RUN');
+    this.tags = { only: only.length > 0 ? only : ['all'], skip: options.skipTags ?? config.get('TAGS_SKIP') };
     this.loader = new Loader({
       vault: new Vault([...(options.vaultSecrets ?? [])], { matchId: config.get('DEFAULT_VAULT_ID_MATCH') }),
       warn: reporter.warn,
@@ -101,7 +102,8 @@ export class Project {
   async readInventory(): Promise<void> {
     const { config, loader, templar, reporter: { warn, message } } = this;
     const sources = this.options.inventory?.length ? this.options.inventory : config.get('DEFAULT_HOST_LIST');
-    await reloadInventory(this.inventory, { sources, config, loader, templar, warn, message });
+    const cachedFacts = (host: string): Dict | undefined => (this.#variables ? this.#variables.stateOf(host).facts : openFactCache(config)?.read(host));
+    await reloadInventory(this.inventory, { sources, config, loader, templar, warn, message, extraVars: this.extraVars, cachedFacts });
   }
 
   readPlaybook(source: PlaybookSource, reader = this.reader): Playbook {

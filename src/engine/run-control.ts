@@ -71,9 +71,6 @@ export function runControl(run: RunState, view: TaskView, execution: Execution):
       return edit(() => joinGroup(inventory, hostname, group, parents));
     },
     setStats: (data, options) => void execution.effects.push({ kind: 'stats', data, ...options }),
-    showResult(isShown) {
-      if (isShown) execution.verbose = true;
-      else execution.noLog = true;
-    },
+    showResult: (when) => void (execution[when === 'always' ? 'verbose' : 'noLog'] = true),
   };
 }

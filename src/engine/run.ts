@@ -1,7 +1,6 @@
-import { diagnose, ExitCode, TsibleError } from '../errors/errors.ts';
+import { ExitCode, TsibleError } from '../errors/errors.ts';
 import type { Playbook } from '../playbook/model.ts';
 import type { HostStats } from './events.ts';
-import { Interrupted } from './execution.ts';
 import { openProject, type Project } from './project.ts';
 import type { RunOptions } from './run-options.ts';
 import { runPlay } from './run-play.ts';
@@ -60,7 +59,6 @@ export async function runPlaybooks(options: RunOptions): Promise<RunResult> {
     return { exitCode: await runAll(run), hosts: run.stats };
   } catch (error) {
     if (!run?.signal.aborted) throw masked(project, error);
-    project.reporter.emit({ type: 'error', diagnostic: diagnose(new Interrupted('User interrupted execution')) });
     return { exitCode: ExitCode.interrupted, hosts: run.stats };
   } finally {
     await run?.close();

@@ -1,5 +1,5 @@
 import type { Diagnostic } from '../errors/errors.ts';
-import { isDict, Opaque, type Value } from '../values/value.ts';
+import { type Dict, isDict, Opaque, type Value } from '../values/value.ts';
 import type { RunEvent } from './events.ts';
 
 export const MASK = '********';
@@ -29,7 +29,7 @@ export class Secrets {
   maskValue<T extends Value>(value: T): T {
     if (typeof value === 'string') return this.mask(value) as T;
     if (Array.isArray(value)) return value.map((item) => this.maskValue(item)) as T;
-    if (isDict(value)) return new Map(Array.from(value, ([key, item]) => [this.maskValue(key), this.maskValue(item)])) as T;
+    if (isDict(value)) return new Map(Array.from(value as Dict, ([key, item]) => [this.maskValue(key), this.maskValue(item)])) as T;
     return value instanceof Opaque && value.typeName === 'str' && value.data ? (this.maskValue(value.data()) as T) : value;
   }
 

@@ -13,7 +13,7 @@ import { Controller } from './controller.ts';
 import { KeywordValues } from './keyword-values.ts';
 import type { Project } from './project.ts';
 
-export const isAllTemplate = (value: Value | undefined): value is TemplateText => value instanceof TemplateText && /^\s*\{[{%#].*[}%#]\}\s*$/s.test(value.source);
+export const isAllTemplate = (value: Value | undefined): boolean => value instanceof TemplateText && /^\s*\{[{%#].*[}%#]\}\s*$/s.test(value.source);
 
 /** Variables that exist only while a task runs. */
 export interface Locals {

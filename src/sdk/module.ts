@@ -33,7 +33,7 @@ export interface RunControl {
   joinGroup(group: string, parents: readonly string[]): boolean;
   setStats(data: Dict, options: { readonly perHost: boolean; readonly aggregate: boolean }): void;
   /** Has the result printed at any verbosity, or hidden as by `no_log`. */
-  showResult(shown: boolean): void;
+  showResult(when: 'always' | 'never'): void;
 }
 
 /** The running task, and the controller around it. */

@@ -13,7 +13,7 @@ export default defineModule({
   required: ['that'],
   plan({ args, task }) {
     const broken = args.that.find((condition) => !condition.holds());
-    if (!args.quiet) task.run.showResult(true);
+    if (!args.quiet) task.run.showResult('always');
     if (broken) return unchanged({ failed: true, evaluated_to: false, assertion: exact(broken.source), msg: exact(args.fail_msg) });
     return unchanged({ changed: false, msg: exact(args.success_msg) });
   },

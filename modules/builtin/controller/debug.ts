@@ -15,7 +15,7 @@ export default defineModule({
     const [expression, another] = args.var ?? [];
     if (another) fail("argument 'var' must be one expression, not a list");
     const { text, value } = expression?.source ? expression.inspect() : { text: 'msg', value: args.msg };
-    task.run.showResult(true);
+    task.run.showResult('always');
     return unchanged(new Map([[text, value], ['failed', false]]));
   },
 });

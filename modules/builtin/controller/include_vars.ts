@@ -62,7 +62,7 @@ export default defineModule({
     const all: Dict = new Map();
     for (const file of files) {
       const { variables, encrypted } = task.run.readVariables(file);
-      if (encrypted) task.run.showResult(false);
+      if (encrypted) task.run.showResult('never');
       if (variables !== null && !isDict(variables)) refuse(`'${file}' must be stored as a dictionary/hash`);
       for (const [name, value] of variables ?? []) all.set(name, value);
     }
