@@ -8,6 +8,8 @@ export interface CryptSettings {
   readonly saltSize?: number;
   readonly rounds?: number;
   readonly ident?: string;
+  /** Name the rounds in the hash even where they are the default of `crypt`. */
+  readonly showRounds?: boolean;
 }
 
 interface Scheme {
@@ -41,7 +43,7 @@ function shaCrypt(id: number, usualRounds: number): Scheme {
     saltSize: 16,
     hash(password, salt, settings) {
       const rounds = checkRounds(settings.rounds || usualRounds, 1000, 10_000_000);
-      return encrypt(password, rounds === 5000 ? `$${id}$${salt}` : `$${id}$rounds=${rounds}$${salt}`);
+      return encrypt(password, rounds === 5000 && !settings.showRounds ? `$${id}$${salt}` : `$${id}$rounds=${rounds}$${salt}`);
     },
   };
 }
@@ -78,7 +80,7 @@ export function crypt(password: string, name: string, settings: CryptSettings): 
   if (!/^[./\dA-Za-z]+$/.test(salt) || salt.length > scheme.saltSize) {
     throw new TsibleError(`Could not hash the secret: a ${name} salt is at most ${scheme.saltSize} letters, digits, dots and slashes.`);
   }
-  const request = createHash('sha256').update(JSON.stringify([password, name, salt, settings.rounds, settings.ident])).digest('hex');
+  const request = createHash('sha256').update(JSON.stringify([password, name, salt, settings])).digest('hex');
   const hash = recent.get(request) ?? scheme.hash(password, salt, settings);
   if (recent.size >= 1000) recent.clear();
   recent.set(request, hash);

@@ -11,7 +11,10 @@ type NodeOf<Type> = Extract<Node, { type: Type }>;
 const isTrue = (value: Value) => isNumber(value) || truthy(value);
 
 function comparison(name: NodeOf<'Comparator'>['name'], left: Value, right: Value): Value {
-  if (name === 'EQ' || name === 'NE') return (typeof left === 'boolean' === (typeof right === 'boolean') && equals(left, right)) === (name === 'EQ');
+  if (name === 'EQ' || name === 'NE') {
+    const same = [left, right].filter((side) => typeof side === 'boolean').length !== 1 && equals(left, right);
+    return name === 'EQ' ? same : !same;
+  }
   if (![left, right].every((side) => isNumber(side) || typeof side === 'string')) return null;
   const order = compare(left, right);
   return { GT: order > 0, GTE: order >= 0, LT: order < 0, LTE: order <= 0 }[name];

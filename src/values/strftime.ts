@@ -1,5 +1,3 @@
-import strftime from 'strftime';
-
 export interface Moment {
   /** A `Date` whose UTC fields show the wall clock. */
   readonly clock: Date;
@@ -11,13 +9,21 @@ export interface Moment {
 }
 
 const DAY = 86_400_000;
-const formatUtc = strftime.utc();
-/** The C locale's layouts; the library's own are those of en_US. */
-const LAYOUTS = new Map([
-  ['c', '%a %b %e %H:%M:%S %Y'],
-  ['x', '%m/%d/%y'],
-  ['X', '%H:%M:%S'],
-]);
+export const MONTH_NAMES = 'January February March April May June July August September October November December'.split(' ');
+export const DAY_NAMES = 'Sunday Monday Tuesday Wednesday Thursday Friday Saturday'.split(' ');
+
+/** The directives that stand for several others in the C locale. */
+export const TIME_LAYOUTS: Readonly<Partial<Record<string, string>>> = {
+  c: '%a %b %e %H:%M:%S %Y',
+  D: '%m/%d/%y',
+  F: '%Y-%m-%d',
+  h: '%b',
+  r: '%I:%M:%S %p',
+  R: '%H:%M',
+  T: '%H:%M:%S',
+  x: '%m/%d/%y',
+  X: '%H:%M:%S',
+};
 
 export function pad(number: number, width = 2): string {
   return String(number).padStart(width, '0');
@@ -29,25 +35,44 @@ export function formatOffset(offset: number | undefined, separator: string): str
   return `${offset < 0 ? '-' : '+'}${pad(Math.floor(minutes / 60))}${separator}${pad(minutes % 60)}`;
 }
 
+function dayOfYear(clock: Date): number {
+  return (clock.getTime() - new Date(clock).setUTCMonth(0, 1)) / DAY + 1;
+}
+
 /** ISO 8601's year, week and weekday. A week belongs to the year of its Thursday. */
 export function isoCalendar(clock: Date): [number, number, number] {
   const weekday = clock.getUTCDay() || 7;
   const thursday = new Date(clock.getTime() + (4 - weekday) * DAY);
-  return [thursday.getUTCFullYear(), Math.ceil(Number(formatUtc('%j', thursday)) / 7), weekday];
+  return [thursday.getUTCFullYear(), Math.ceil(dayOfYear(thursday) / 7), weekday];
 }
 
-/** C's `strftime`, with Python's `%f`. */
+/** Text, or a number with its width and what fills that. */
+type Field = string | [number: number, width: number, fill?: string];
+
+function fieldsOf({ clock, microsecond, offset, zone, epoch }: Moment): Partial<Record<string, Field>> {
+  const [year, month, day, hour] = [clock.getUTCFullYear(), clock.getUTCMonth(), clock.getUTCDate(), clock.getUTCHours()];
+  const [isoYear, isoWeek, weekday] = isoCalendar(clock);
+  const weekFrom = (daysIntoWeek: number) => Math.floor((dayOfYear(clock) + 6 - daysIntoWeek) / 7);
+  return {
+    a: DAY_NAMES[weekday % 7]!.slice(0, 3), A: DAY_NAMES[weekday % 7], b: MONTH_NAMES[month]!.slice(0, 3), B: MONTH_NAMES[month],
+    C: [Math.floor(year / 100), 2], y: [year % 100, 2], Y: [year, 4], m: [month + 1, 2], d: [day, 2], e: [day, 2, ' '],
+    j: [dayOfYear(clock), 3], u: [weekday, 1], w: [weekday % 7, 1], U: [weekFrom(weekday % 7), 2], W: [weekFrom(weekday - 1), 2],
+    g: [isoYear % 100, 2], G: [isoYear, 4], V: [isoWeek, 2],
+    H: [hour, 2], k: [hour, 2, ' '], I: [hour % 12 || 12, 2], l: [hour % 12 || 12, 2, ' '], p: hour < 12 ? 'AM' : 'PM',
+    P: hour < 12 ? 'am' : 'pm', M: [clock.getUTCMinutes(), 2], S: [clock.getUTCSeconds(), 2], f: [microsecond, 6],
+    s: [Math.floor(epoch), 1], z: formatOffset(offset, ''), ':z': formatOffset(offset, ':'), Z: zone, n: '\n', t: '\t', '%': '%',
+  };
+}
+
+/** The GNU C library's `strftime`, with Python's `%f`. The npm library of that name miscounts the day of the year. */
 export function formatMoment(format: string, moment: Moment): string {
-  return format.replace(/%([-_0^:]?)(.)/gs, (whole, flag: string, letter: string) => {
-    if (letter === 'f') return pad(moment.microsecond, 6);
-    if (letter === 'z') return formatOffset(moment.offset, flag === ':' ? ':' : '');
-    if (letter === 'Z') return moment.zone;
-    if (letter === 's') return String(Math.floor(moment.epoch));
-    if (letter === 'G') return String(isoCalendar(moment.clock)[0]);
-    if (letter === 'g') return pad(isoCalendar(moment.clock)[0] % 100);
-    if (letter === 'V') return pad(isoCalendar(moment.clock)[1], flag === '-' ? 1 : 2);
-    if (!/[aAbBcCdDeFhHIjklmMnpPrRStTuUwWxXyY%]/.test(letter)) return whole;
-    if (flag === '^') return formatUtc(`%${letter}`, moment.clock).toUpperCase();
-    return formatUtc(LAYOUTS.get(letter) ?? whole, moment.clock);
+  const fields = fieldsOf(moment);
+  return format.replace(/%([-_0^]?)(:z|.)/gs, (whole, flag: string, letter: string) => {
+    const layout = TIME_LAYOUTS[letter];
+    const field = layout ? formatMoment(layout, moment) : fields[letter];
+    if (field === undefined) return whole;
+    if (typeof field === 'string') return flag === '^' ? field.toUpperCase() : field;
+    const [number, width, fill = '0'] = field;
+    return String(number).padStart(width, { '-': '', _: ' ', 0: '0' }[flag] ?? fill);
   });
 }

@@ -9,8 +9,13 @@ import { evaluate, FIXTURES } from './harness.ts';
 for (const file of readdirSync(FIXTURES).filter((name) => name.endsWith('.jsonl'))) {
   const test = suite(`filters: ${file}`);
   const zone = process.env.TZ;
-  test.before(() => void (process.env.TZ = 'UTC'));
-  test.after(() => void (zone === undefined ? delete process.env.TZ : (process.env.TZ = zone)));
+  test.before(() => {
+    process.env.TZ = 'UTC';
+  });
+  test.after(() => {
+    if (zone === undefined) delete process.env.TZ;
+    else process.env.TZ = zone;
+  });
   for (const { expression, expect, fails } of readFileSync(join(FIXTURES, file), 'utf8').trim().split('\n').map((line) => JSON.parse(line))) {
     test(expression, () => {
       if (fails) assert.throws(() => evaluate(expression), (error) => error instanceof TsibleError);

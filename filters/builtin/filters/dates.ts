@@ -1,5 +1,4 @@
-import { DateTime, defineFilter, expectText } from 'tsible/sdk';
-import { strptime } from './strptime.ts';
+import { DateTime, defineFilter, expectText, strptime } from 'tsible/sdk';
 
 /** Each locale knows only the abbreviations of its own part of the world. */
 function zoneName(date: Date): string {

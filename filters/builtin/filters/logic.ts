@@ -4,7 +4,10 @@ export const bool = defineFilter({
   name: 'bool',
   summary: 'True for true, 1 and the words yes, on and true; false for anything else.',
   exact: true,
-  apply: (input) => (typeof input === 'string' ? /^(?:yes|on|true|1)$/i.test(input) : input === true || input === 1n || input === 1),
+  apply(input, _args, { dialect }) {
+    if (input === null && dialect === 'classic') return null;
+    return typeof input === 'string' ? /^(?:yes|on|true|1)$/i.test(input) : input === true || input === 1n || input === 1;
+  },
 });
 
 export const ternary = defineFilter({

@@ -13,8 +13,8 @@ export const passwordHash = defineFilter({
     rounds: { type: 'integer', description: 'How much work the hash takes.' },
     ident: { type: 'string', description: 'The bcrypt variant, such as 2y.' },
   },
-  apply(input, { hashtype, salt, salt_size, rounds, ident }) {
+  apply(input, { hashtype, salt, salt_size, rounds, ident }, { dialect }) {
     const scheme = hashtype === 'blowfish' ? 'bcrypt' : hashtype.replace(/^(?:md5|sha256|sha512)$/, '$&_crypt');
-    return crypt(expectText(input, 'password_hash'), scheme, { salt, saltSize: salt_size, rounds, ident });
+    return crypt(expectText(input, 'password_hash'), scheme, { salt, saltSize: salt_size, rounds, ident, showRounds: dialect === 'classic' });
   },
 });

@@ -46,5 +46,8 @@ export const fromYamlAll = defineFilter({
   name: 'from_yaml_all',
   summary: 'A list of the documents in YAML text.',
   exact: true,
-  apply: (input) => (typeof input === 'string' ? parseYamlDocuments(input) : (input ?? [])),
+  apply(input, _args, { dialect }) {
+    if (input === null && dialect === 'current') return [];
+    return typeof input === 'string' ? parseYamlDocuments(input) : input;
+  },
 });

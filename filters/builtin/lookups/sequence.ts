@@ -37,8 +37,8 @@ export const sequence = defineLookup({
   examples: 'with_sequence: start=0 end=10 stride=2 format=node%02d',
   exact: true,
   options: OPTIONS,
-  run(terms, args) {
-    const onlyKeywords = terms.length === 0 && (args.end ?? args.count) !== undefined;
+  run(terms, args, { dialect }) {
+    const onlyKeywords = dialect === 'current' && terms.length === 0 && (args.end ?? args.count) !== undefined;
     return (onlyKeywords ? [''] : terms).flatMap((term) => {
       const range = withInlineOptions(args, OPTIONS, wordsOf(str(term)));
       const length = within('items in a list', lengthOf(range));

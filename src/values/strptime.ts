@@ -1,8 +1,10 @@
-import { DateTime, escapeRegex, TsibleError } from 'tsible/sdk';
+import { TsibleError } from '../errors/errors.ts';
+import { DateTime } from './dates.ts';
+import { escapeRegex } from './regex.ts';
+import { DAY_NAMES, MONTH_NAMES, TIME_LAYOUTS } from './strftime.ts';
 
-const MONTHS = 'january february march april may june july august september october november december'.split(' ');
-const DAYS = 'monday tuesday wednesday thursday friday saturday sunday'.split(' ');
 const short = (names: string[]) => names.map((name) => name.slice(0, 3)).join('|');
+const positionOf = (word: string, names: string[]) => names.findIndex((name) => name.toLowerCase().startsWith(word.toLowerCase()));
 const DAY_OF_MONTH = String.raw`3[01]|[12]\d|0[1-9]|[1-9]| [1-9]`;
 const HOUR = String.raw`2[0-3]|[01]\d|\d| \d`;
 const ONE_TO_TWELVE = '1[0-2]|0[1-9]|[1-9]';
@@ -20,10 +22,10 @@ const PATTERNS = new Map(Object.entries({
   S: String.raw`[0-5]?\d`,
   f: String.raw`\d{1,6}`,
   p: 'am|pm',
-  B: MONTHS.join('|'),
-  b: short(MONTHS),
-  A: DAYS.join('|'),
-  a: short(DAYS),
+  B: MONTH_NAMES.join('|'),
+  b: short(MONTH_NAMES),
+  A: DAY_NAMES.join('|'),
+  a: short(DAY_NAMES),
   w: '[0-6]',
   u: '[1-7]',
   U: WEEK,
@@ -31,14 +33,17 @@ const PATTERNS = new Map(Object.entries({
   z: String.raw`[+-]\d\d:?[0-5]\d(?::?[0-5]\d)?|Z`,
   Z: '[a-z]{3,5}',
 }));
-const SHORTHANDS = new Map(Object.entries({
-  c: '%a %b %d %H:%M:%S %Y', x: '%m/%d/%y', D: '%m/%d/%y', X: '%H:%M:%S', T: '%H:%M:%S', R: '%H:%M', r: '%I:%M:%S %p', F: '%Y-%m-%d',
-  e: '%d', h: '%b', k: '%H', l: '%I', P: '%p',
-}));
+const SYNONYMS: Partial<Record<string, string>> = { e: 'd', k: 'H', l: 'I', P: 'p' };
+
+function expand(format: string): string {
+  return format.replace(/%[-_0^#]?(.)/gs, (_, letter: string) => {
+    const layout = TIME_LAYOUTS[letter];
+    return layout ? expand(layout) : `%${SYNONYMS[letter] ?? letter}`;
+  });
+}
 
 function compile(format: string): RegExp {
-  const expanded = format.replace(/%[-_0^#]?(.)/gs, (_, letter: string) => SHORTHANDS.get(letter) ?? `%${letter}`);
-  const source = expanded.replace(/%(.?)|(\s+)|[^%\s]/gs, (literal, letter?: string, space?: string) => {
+  const source = expand(format).replace(/%(.?)|(\s+)|[^%\s]/gs, (literal, letter?: string, space?: string) => {
     if (letter === undefined || letter === '%') return space ? String.raw`\s+` : escapeRegex(literal[0]!);
     const pattern = PATTERNS.get(letter);
     if (!pattern) throw new TsibleError(`'${letter}' is a bad directive in format '${format}'`);
@@ -51,7 +56,7 @@ type Fields = Partial<Record<string, string>>;
 
 /** From a day of the year, or from a week and a weekday. */
 function dayOfYear({ j, U, W, w, u, A, a = A }: Fields, year: number): number | undefined {
-  const weekday = a ? DAYS.findIndex((name) => name.startsWith(a.toLowerCase())) + 1 : Number(w ?? u);
+  const weekday = a ? positionOf(a, DAY_NAMES) : Number(w ?? u);
   if (j !== undefined || (U ?? W) === undefined || Number.isNaN(weekday)) return j === undefined ? undefined : Number(j);
   const weekStart = U === undefined ? 1 : 0;
   const firstWeek = (7 + weekStart - new Date(Date.UTC(year, 0, 1)).getUTCDay()) % 7;
@@ -71,7 +76,7 @@ export function strptime(text: string, format: string): DateTime {
   const fields: Fields = match.groups ?? {};
   const { Y, y, m = 1, B, b = B, d = 1, H = 0, I, p, M = 0, S = 0, f = '', z } = fields;
   const year = Y === undefined && y !== undefined ? Number(y) + (Number(y) < 69 ? 2000 : 1900) : Number(Y ?? 1900);
-  const month = b ? MONTHS.findIndex((name) => name.startsWith(b.toLowerCase())) + 1 : m;
+  const month = b ? positionOf(b, MONTH_NAMES) + 1 : m;
   const hour = I === undefined ? H : (Number(I) % 12) + (p?.toLowerCase() === 'pm' ? 12 : 0);
   const ordinal = dayOfYear(fields, year);
   const counted = ordinal === undefined ? undefined : new Date(Date.UTC(year, 0, ordinal));
