@@ -77,7 +77,8 @@ export async function look(host: Host, args: Args): Promise<Seen> {
   const account = {
     uid: Number(uid), gid: Number(gid), comment, home, shell,
     hash: stored.length > 1 ? stored : shadow[1] ?? '',
-    aging: { min: days(3), max: days(4), warn: days(5), inactive: days(6), expires: days(7) },
+    // Without a shadow entry, even "never" is a change: usermod makes the entry.
+    aging: { min: days(3), max: days(4), warn: days(5), inactive: days(6), expires: shadow.length > 1 ? days(7) : Number.NaN },
     memberships: lines(seen.output('groups')).map(parseGroup).filter(({ members }) => members.includes(name)),
   };
   return {
