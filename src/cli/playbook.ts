@@ -22,8 +22,8 @@ const FLAGS = {
   syntaxCheck: ['--syntax-check', 'switch', 'read the playbooks, and run nothing'],
 } as const satisfies FlagTable;
 
-function tagsOf(configured: string[], given: string[] = []): string[] {
-  return [...new Set([...configured, ...given].flatMap((tags) => tags.split(',').map((tag) => tag.trim())))];
+function tagsOf(given: string[] = []): string[] {
+  return [...new Set(given.flatMap((tags) => tags.split(',').map((tag) => tag.trim())))];
 }
 
 async function list(options: RunOptions, flags: Flags<typeof FLAGS>, display: Display): Promise<number> {
@@ -32,9 +32,11 @@ async function list(options: RunOptions, flags: Flags<typeof FLAGS>, display: Di
   for (const { file, plays } of await listPlaybooks(options)) {
     display.line(`\nplaybook: ${file}`);
     if (!flags.listHosts && !flags.listTasks && !flags.listTags) continue;
-    for (const [index, { name, pattern, tags, hosts, tasks }] of plays.entries()) {
+    for (const [index, play] of plays.entries()) {
+      const { name, pattern, tags, tasks } = play;
       display.line(`\n  play #${index + 1} (${pattern.join(',')}): ${name}\tTAGS: [${sorted(tags).join(',')}]`);
       if (flags.listHosts) {
+        const { hosts } = play;
         display.line([`    pattern: ${repr([...pattern])}\n    hosts (${hosts.length}):`, ...hosts].join('\n      '));
       }
       if (flags.listTasks) {
@@ -54,15 +56,13 @@ export async function main(argv: string[]): Promise<number> {
     const { config, display } = session;
     if (operands.length === 0) throw new UsageError('Name at least one playbook.', { help: `See ${NAME} --help.` });
     const listing = Boolean(flags.listHosts ?? flags.listTasks ?? flags.listTags ?? flags.syntaxCheck);
-    const tags = tagsOf(config.get('TAGS_RUN'), flags.tags);
     // The point of --list-tags is to find every tag, including those of tasks that do not run by default.
-    const defaultTags = flags.listTags ? ['all', 'never'] : ['all'];
+    const everyTag = flags.listTags && !flags.tags && config.get('TAGS_RUN').length === 0;
     const options: RunOptions = {
       ...(await runOptions(flags, session, listing)),
       playbooks: operands,
-      playbookDirectory: undefined,
-      tags: tags.length > 0 ? tags : defaultTags,
-      skipTags: tagsOf(config.get('TAGS_SKIP'), flags.skipTags),
+      tags: everyTag ? ['all', 'never'] : tagsOf(flags.tags),
+      skipTags: tagsOf(flags.skipTags),
       startAtTask: flags.startAtTask,
       step: flags.step,
       forceHandlers: flags.forceHandlers,

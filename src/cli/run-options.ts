@@ -15,7 +15,6 @@ export async function projectOptions(flags: SharedFlags, session: Session): Prom
     inventory: flags.inventory,
     limit: flags.limit,
     extraVars: flags.extraVars,
-    playbookDirectory: config.get('PLAYBOOK_DIR'),
     flushCache: flags.flushCache,
     verbosity: display.verbosity,
     vaultSecrets: await vaultSecrets(vaultRequest(flags, session), session),
@@ -31,7 +30,7 @@ export async function runOptions(flags: SharedFlags, session: Session, listing: 
   return {
     ...(await projectOptions(flags, session)),
     check: flags.check,
-    diff: flags.diff ?? session.config.get('DIFF_ALWAYS'),
+    diff: flags.diff,
     connection: { ...passwords, sshCommonArgs, sshExtraArgs, sftpExtraArgs, scpExtraArgs },
     // As in Ansible, a play asks nothing when standard input is not a terminal.
     prompt: async (request) => (fstatSync(0).isCharacterDevice() && process.stdin.isTTY ? session.prompt(request) : undefined),

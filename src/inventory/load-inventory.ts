@@ -45,8 +45,8 @@ export async function reloadInventory(inventory: Inventory, options: InventoryOp
 
   let parsed = false;
   for (const source of inventory.sources) parsed = (await readSource(source, context)) || parsed;
-  inventory.reconcile();
-  if (parsed) return;
+  // Otherwise the groups of a half-read file stay outside `all`, so that a play on `all` does not run on some of its hosts.
+  if (parsed) return inventory.reconcile();
   if (config.get('INVENTORY_UNPARSED_IS_FAILED')) throw new TsibleError('No inventory was parsed, please check your configuration and options.');
   if (config.get('INVENTORY_UNPARSED_WARNING')) warn({ message: 'No inventory was parsed, only implicit localhost is available' });
 }

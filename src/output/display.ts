@@ -20,6 +20,13 @@ const LOG_LEVELS: Partial<Record<Colour, LogLevel>> = {
   COLOR_DEPRECATE: 'WARNING',
 };
 
+const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}]/gu;
+
+/** The columns that text takes on a screen. */
+function widthOf(text: string): number {
+  return /^[ -~]*$/.test(text) ? text.length : text.replace(/[\p{Cc}\p{M}]/gu, '').replace(WIDE, '..').replace(/./gsu, '.').length;
+}
+
 /** Text for the operator. Whatever goes through here has its control characters spelled out, and reaches the log too. */
 export class Display {
   readonly terminal: Terminal;
@@ -64,7 +71,7 @@ export class Display {
 
   banner(text: string, colour?: Colour): void {
     const title = text.trim();
-    this.line(`\n${title} ${'*'.repeat(Math.max(3, this.columns - title.length))}`, colour);
+    this.line(`\n${title} ${'*'.repeat(Math.max(3, this.columns - widthOf(title)))}`, colour);
   }
 
   verbose(text: string, level: number, host?: string): void {

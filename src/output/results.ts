@@ -20,15 +20,18 @@ export function outputFlag(config: Config, key: string, variable = `ANSIBLE_${ke
 }
 
 /** A result without the keys that only the engine needs. */
-export function shownResult({ task, result }: Pick<Outcome, 'task' | 'result'>, verbosity: number): Dict {
-  const debug = task.resolvedAction === 'ansible.builtin.debug';
-  if (debug && result.has('msg')) return new Map([['msg', result.get('msg')!]]);
+export function shownResult({ result }: Pick<Outcome, 'result'>, verbosity: number): Dict {
   const shown: Dict = new Map();
   for (const [key, value] of result) {
-    if (NEVER_SHOWN.has(key) || (verbosity < 3 && SHOWN_FROM_VVV.has(key)) || (debug && HIDDEN_IN_DEBUG.has(key))) continue;
+    if (NEVER_SHOWN.has(key) || (verbosity < 3 && SHOWN_FROM_VVV.has(key))) continue;
     if (typeof key !== 'string' || !key.startsWith('_ansible_')) shown.set(key, value);
   }
   return shown;
+}
+
+/** `debug` shows only what it was asked to. */
+function debugResult(result: Dict): Dict {
+  return new Map([...result].filter(([key]) => (result.has('msg') ? key === 'msg' : !HIDDEN_IN_DEBUG.has(key))));
 }
 
 /** Prints results as the `callback_result_format` settings ask. */
@@ -50,20 +53,21 @@ export class ResultFormat {
   }
 
   result(outcome: Pick<Outcome, 'task' | 'result' | 'verbose'>, spread = false): string {
-    return this.data(shownResult(outcome, this.#verbosity), spread || outcome.verbose);
+    const shown = shownResult(outcome, this.#verbosity);
+    return this.data(outcome.task.resolvedAction === 'ansible.builtin.debug' ? debugResult(shown) : shown, spread || outcome.verbose);
   }
 
   /** `spread` puts JSON on several lines. */
-  data(data: Dict, spread: boolean): string {
+  data(data: Dict, spread: boolean, width = this.#indent): string {
     if (!this.#yaml) {
-      const indent = (this.#pretty ?? (spread || this.#verbosity > 2)) ? this.#indent : undefined;
+      const indent = (this.#pretty ?? (spread || this.#verbosity > 2)) ? width : undefined;
       return formatJson(data, { indent, sortKeys: true, ensureAscii: false });
     }
     const shown = new Map(data);
     for (const stream of ['stdout', 'stderr']) {
       if (this.#pretty !== false && shown.has(stream) && shown.has(`${stream}_lines`)) shown.set(`${stream}_lines`, '<omitted>');
     }
-    return `\n${this.#toYaml(shown).replace(/^(?=.)/gm, ' '.repeat(this.#indent))}`;
+    return `\n${this.#toYaml(shown).replace(/^(?=.)/gm, ' '.repeat(width))}`;
   }
 
   diffs(diffs: readonly Dict[]): Span[] {

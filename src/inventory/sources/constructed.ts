@@ -69,7 +69,8 @@ class Construction {
       inventory_hostname_short: host.name.split('.')[0],
       group_names: groups.map((group) => group.name).sort(),
     });
-    const all = [inventory.all, ...groups];
+    // As in Ansible, a top-level group is put below `all`, and gets its variables, only once every source is read.
+    const all = host.ancestors().has(inventory.all) ? [inventory.all, ...groups] : groups;
     const layers = [...all.map((group) => group.vars), ...files(all), host.vars, names, ...files([host]), cachedFacts?.(host.name), this.#extraVars];
     return templarFor(combineVariables(layers.filter(isDict), config), this.#context);
   }

@@ -10,6 +10,8 @@ import { at, authoredData } from './entries.ts';
 
 const SECTION = /^\[([^:\]\s]+)(?::(\w+))?\]\s*(?:#.*)?$/;
 const GROUP_NAME = /^([^:\]\s]+)\s*(?:#.*)?$/;
+/** Words, paths and addresses. Finding out that they are not literals would be half the cost of a large inventory. */
+const PLAINLY_TEXT = /^(?!True|False|None)[a-zA-Z_/~][^'"(]*$|^\d+\.\d+\.|^\{\{/;
 const WORD_PART = /([ \t]+)|([^ \t'"\\#]+)|'([^']*)'|"([^"\\]*(?:\\.[^"\\]*)*)"|\\(.)|(#.*)|./gs;
 
 /** A host line's words, by the shell's rules of quoting, except that `#` starts a comment even inside a word. */
@@ -34,7 +36,7 @@ function assignment(text: string, origin: Origin): [string, Value] | undefined {
   const split = text.indexOf('=');
   if (split < 0) return undefined;
   const value = text.slice(split + 1);
-  const literal = parseLiteral(value.trim());
+  const literal = PLAINLY_TEXT.test(value) ? undefined : parseLiteral(value.trim());
   return [text.slice(0, split), authoredData(literal === undefined ? value : literal, origin)];
 }
 

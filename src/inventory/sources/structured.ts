@@ -108,7 +108,7 @@ export const toml: InventorySource = {
     const text = new TextDecoder().decode(context.loader.readFile(file));
     let data: Dict;
     try {
-      data = authoredData(fromToml(parse(text, { integersAsBigInt: true })), { file }) as Dict;
+      data = fromToml(parse(text, { integersAsBigInt: true })) as Dict;
     } catch (error) {
       const origin: Origin = error instanceof TomlError ? { file, line: error.line, column: error.column } : { file };
       throw new ParseError(messageOf(error).split('\n')[0]!, { origin });
@@ -118,6 +118,7 @@ export const toml: InventorySource = {
       const children = isDict(body) ? body.get('children') : undefined;
       if (Array.isArray(children)) (body as Dict).set('children', new Map(children.map((name) => [name, null])));
     }
-    readGroups(data, 'TOML', context);
+    // Since ansible-core 2.19 nothing in a TOML inventory is a template.
+    readGroups(context.config.get('DIALECT') === 'classic' ? authoredData(data, { file }) : data, 'TOML', context);
   },
 };

@@ -81,7 +81,7 @@ export class DefaultOutput implements Output {
         return display.verbose(`NOTIFIED HANDLER ${event.handler.name} for ${event.host}`, 2);
       case 'stats':
         showRecap(display, event.hosts);
-        if (this.#context.config.get('SHOW_CUSTOM_STATS')) showCustomStats(display, event.custom);
+        if (this.#context.config.get('SHOW_CUSTOM_STATS')) showCustomStats(display, event.custom, this.#format);
         return this.#markDryRun();
       default:
     }

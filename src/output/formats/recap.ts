@@ -1,7 +1,7 @@
 import type { HostStats } from '../../engine/events.ts';
-import { formatJson } from '../../values/json.ts';
 import type { Dict } from '../../values/value.ts';
 import type { Colour, Display, Span } from '../display.ts';
+import type { ResultFormat } from '../results.ts';
 
 const COUNTERS: readonly [keyof HostStats, Colour][] = [
   ['ok', 'COLOR_OK'],
@@ -24,9 +24,9 @@ export function showRecap(display: Display, hosts: ReadonlyMap<string, HostStats
   display.line('');
 }
 
-export function showCustomStats(display: Display, custom: ReadonlyMap<string, Dict>): void {
+export function showCustomStats(display: Display, custom: ReadonlyMap<string, Dict>, format: ResultFormat): void {
   if (custom.size === 0) return;
-  const flat = (key: string) => formatJson(custom.get(key)!, { indent: 1, sortKeys: true, ensureAscii: false }).replaceAll('\n', '');
+  const flat = (key: string) => format.data(custom.get(key)!, true, 1).replaceAll('\n', '');
   display.banner('CUSTOM STATS:');
   for (const name of [...custom.keys()].sort()) if (name !== '_run') display.line(`\t${name}: ${flat(name)}`);
   if (custom.has('_run')) display.line(`\n\tRUN: ${flat('_run')}`);
