@@ -14,7 +14,10 @@ export function dirname(path: string): string {
 }
 
 export function joinPaths(parts: readonly string[]): string {
-  return parts.reduce((path, part) => (part.startsWith('/') ? part : path === '' || path.endsWith('/') ? path + part : `${path}/${part}`), '');
+  return parts.reduce(
+    (path, part) => (part.startsWith('/') ? part : path === '' || path.endsWith('/') ? path + part : `${path}/${part}`),
+    '',
+  );
 }
 
 export function expandOwnHome(path: string): string {
@@ -23,7 +26,9 @@ export function expandOwnHome(path: string): string {
 
 /** The fields of each line of /etc/passwd or /etc/group. */
 export function accounts(database: 'passwd' | 'group'): string[][] {
-  return readFileSync(`/etc/${database}`, 'utf8').split('\n').map((line) => line.split(':'));
+  return readFileSync(`/etc/${database}`, 'utf8')
+    .split('\n')
+    .map((line) => line.split(':'));
 }
 
 /** Nothing if the path cannot be examined, for whatever reason. */
@@ -40,7 +45,7 @@ export function namesIn(directory: string): string[] {
   const names: string[] = [];
   try {
     const handle = opendirSync(directory || '.');
-    for (let entry; (entry = handle.readSync()); ) names.push(entry.name);
+    for (let entry; (entry = handle.readSync());) names.push(entry.name);
     handle.closeSync();
   } catch {
     // A folder that cannot be listed has no matches.

@@ -24,8 +24,16 @@ function md5Crypt(password: string, salt: string): string {
   const md5 = (...parts: (string | Buffer)[]) => parts.reduce((hash, part) => hash.update(part), createHash('md5')).digest();
   const key = Buffer.from(password);
   const bits = key.length ? key.length.toString(2).split('').reverse() : [];
-  let state = md5(key, '$1$', salt, Buffer.alloc(key.length, md5(key, salt, key)), ...bits.map((bit) => (bit === '1' ? '\0' : key.subarray(0, 1))));
-  for (let round = 0; round < 1000; round++) state = md5(round % 2 ? key : state, round % 3 ? salt : '', round % 7 ? key : '', round % 2 ? state : key);
+  let state = md5(
+    key,
+    '$1$',
+    salt,
+    Buffer.alloc(key.length, md5(key, salt, key)),
+    ...bits.map((bit) => (bit === '1' ? '\0' : key.subarray(0, 1))),
+  );
+  for (let round = 0; round < 1000; round++) {
+    state = md5(round % 2 ? key : state, round % 3 ? salt : '', round % 7 ? key : '', round % 2 ? state : key);
+  }
   const digits = MD5_ORDER.flatMap((indexes) => {
     const group = indexes.reduce((sum, index) => sum * 256 + state[index]!, 0);
     return Array.from({ length: indexes.length + 1 }, (_, place) => CRYPT_DIGITS[(group >> (6 * place)) & 63]);
@@ -80,7 +88,9 @@ export function crypt(password: string, name: string, settings: CryptSettings): 
   if (!/^[./\dA-Za-z]+$/.test(salt) || salt.length > scheme.saltSize) {
     throw new TsibleError(`Could not hash the secret: a ${name} salt is at most ${scheme.saltSize} letters, digits, dots and slashes.`);
   }
-  const request = createHash('sha256').update(JSON.stringify([password, name, salt, settings])).digest('hex');
+  const request = createHash('sha256')
+    .update(JSON.stringify([password, name, salt, settings]))
+    .digest('hex');
   const hash = recent.get(request) ?? scheme.hash(password, salt, settings);
   if (recent.size >= 1000) recent.clear();
   recent.set(request, hash);

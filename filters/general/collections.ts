@@ -1,5 +1,17 @@
 import {
-  defineFilter, defineLookup, dict, type Dict, expectDict, expectList, expectText, iterate, keyIn, sorted, TsibleError, updateDict, type Value,
+  defineFilter,
+  defineLookup,
+  dict,
+  type Dict,
+  expectDict,
+  expectList,
+  expectText,
+  iterate,
+  keyIn,
+  sorted,
+  TsibleError,
+  updateDict,
+  type Value,
   versionKey,
 } from 'tsible/sdk';
 
@@ -58,4 +70,9 @@ function flattenTerms(terms: Value[]): Value[] {
   return terms.slice(0, end < 0 ? undefined : end).flatMap((term) => (Array.isArray(term) ? flattenTerms(term) : [term]));
 }
 
-export const flattened = defineLookup({ name: 'flattened', summary: 'The items of nested lists, as one list.', exact: true, run: flattenTerms });
+export const flattened = defineLookup({
+  name: 'flattened',
+  summary: 'The items of nested lists, as one list.',
+  exact: true,
+  run: flattenTerms,
+});

@@ -23,7 +23,9 @@ function comparison(name: NodeOf<'Comparator'>['name'], left: Value, right: Valu
 function call({ name, children }: NodeOf<'Function'>, current: Value): Value {
   const [count, body] = FUNCTIONS.get(name) ?? [];
   if (!body) throw new TsibleError(`Unknown function: ${name}()`);
-  if (children.length !== (count ?? Math.max(children.length, 1))) throw new TsibleError(`${name}() was given ${children.length} arguments.`);
+  if (children.length !== (count ?? Math.max(children.length, 1))) {
+    throw new TsibleError(`${name}() was given ${children.length} arguments.`);
+  }
   const args = children.map((child) => (child.type === 'ExpressionReference' ? null : evaluate(child, current)));
   return body(args, (index) => {
     const reference = children[index];
@@ -40,7 +42,12 @@ function slice(items: Value[], { start, stop, step }: NodeOf<'Slice'>): Value[] 
 }
 
 function project(items: Value, right: Node, keep: (item: Value) => boolean = () => true): Value {
-  return Array.isArray(items) ? items.filter(keep).map((item) => evaluate(right, item)).filter((item) => item !== null) : null;
+  return Array.isArray(items)
+    ? items
+        .filter(keep)
+        .map((item) => evaluate(right, item))
+        .filter((item) => item !== null)
+    : null;
 }
 
 function evaluate(node: Node, current: Value): Value {

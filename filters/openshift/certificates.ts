@@ -18,7 +18,9 @@ function parse(pem: string, label: string): { commonName: string | undefined; al
 /** Without a CA of its own, a certificate must not take over the cluster's internal names. */
 function namesOf(entry: Dict, internal: Value[]): string[] {
   const [certificate = '', key = ''] = ['certfile', 'keyfile'].map((field) => str(expectEntry(entry, field, USER)));
-  if (!existsSync(certificate) || !existsSync(key)) throw new TsibleError(`certificate and/or key does not exist '${certificate}', '${key}'`);
+  if (!existsSync(certificate) || !existsSync(key)) {
+    throw new TsibleError(`certificate and/or key does not exist '${certificate}', '${key}'`);
+  }
   const { commonName, alternatives } = parse(readFileSync(certificate, 'utf8'), `the certificate '${certificate}'`);
   const all = new Set([commonName, ...alternatives.map((name) => /^DNS:(.*)/.exec(name)?.[1])].filter((name) => name !== undefined));
   const names = [...all].filter((name) => entry.has('cafile') || !contains(internal, name));

@@ -1,4 +1,16 @@
-import { defineFilter, dict, type Dict, expectDict, expectEntry, type Filter, iterate, str, toBoolean, TsibleError, type Value } from 'tsible/sdk';
+import {
+  defineFilter,
+  dict,
+  type Dict,
+  expectDict,
+  expectEntry,
+  type Filter,
+  iterate,
+  str,
+  toBoolean,
+  TsibleError,
+  type Value,
+} from 'tsible/sdk';
 import { ported } from './origin.ts';
 
 /** `describe` gives the settings of one balanced service: the API, and Nuage's monitor if that is used. */
@@ -27,7 +39,9 @@ function server(master: Value, index: number, port: string): Dict {
 
 function withStandardPasswordFile(identity: Dict): Dict {
   const provider = identity.get('provider');
-  if (provider === undefined || expectEntry(provider, 'kind', 'mutate_htpass_provider') !== 'HTPasswdPasswordIdentityProvider') return identity;
+  if (provider === undefined || expectEntry(provider, 'kind', 'mutate_htpass_provider') !== 'HTPasswdPasswordIdentityProvider') {
+    return identity;
+  }
   const settings = new Map(expectDict(provider, 'mutate_htpass_provider'));
   for (const spelling of ['filename', 'fileName', 'file_name']) settings.delete(spelling);
   return new Map(identity).set('provider', settings.set('file', '/etc/origin/master/htpasswd'));
@@ -38,13 +52,21 @@ export const filters = [
     dict({ name, mode: 'tcp', options: ['tcplog'], binds: [`*:${port}`], default_backend: name }),
   ),
   balancerFilter('oo_loadbalancer_backends', "HAProxy's backends for the API port.", (name, port, masters) =>
-    dict({ name, mode: 'tcp', option: 'tcplog', balance: 'source', servers: iterate(masters).map((master, index) => server(master, index, port)) }),
+    dict({
+      name,
+      mode: 'tcp',
+      option: 'tcplog',
+      balance: 'source',
+      servers: iterate(masters).map((master, index) => server(master, index, port)),
+    }),
   ),
   defineFilter({
     ...ported('oo_filter_sa_secrets', "The name of a service account's token secret, or None."),
     options: { secret_hint: { type: 'string', default: '-token-', description: 'What the name contains.' } },
     apply: (input, { secret_hint }) =>
-      iterate(input).map((secret) => expectEntry(secret, 'name', 'oo_filter_sa_secrets')).find((name) => str(name).includes(secret_hint)) ?? null,
+      iterate(input)
+        .map((secret) => expectEntry(secret, 'name', 'oo_filter_sa_secrets'))
+        .find((name) => str(name).includes(secret_hint)) ?? null,
   }),
   defineFilter({
     ...ported('mutate_htpass_provider', 'Identity providers, with any htpasswd one reading the standard file.'),

@@ -1,6 +1,22 @@
 import {
-  defineFilter, type Dict, entryOf, equals, expectDict, expectEntry, expectList, expectText, type Filter, isDict, iterate, keyIn, parseLiteral,
-  splitText, str, TsibleError, updateDict, type Value,
+  defineFilter,
+  type Dict,
+  entryOf,
+  equals,
+  expectDict,
+  expectEntry,
+  expectList,
+  expectText,
+  type Filter,
+  isDict,
+  iterate,
+  keyIn,
+  parseLiteral,
+  splitText,
+  str,
+  TsibleError,
+  updateDict,
+  type Value,
 } from 'tsible/sdk';
 import { CONFIG_FILTERS, OO_FILTERS, ported } from './origin.ts';
 
@@ -22,18 +38,26 @@ function keysFilter(name: string, summary: string, sourcesOf: (input: Value) => 
     apply: (input, { keys }) =>
       sourcesOf(input).flatMap((source) => {
         const entries = expectDict(source, name);
-        return expectList(keys, name).map((key) => entryOf(entries, key)).filter((value) => value !== undefined);
+        return expectList(keys, name)
+          .map((key) => entryOf(entries, key))
+          .filter((value) => value !== undefined);
       }),
   });
 }
 
 const joinPairs = (entries: Dict, separator: string) => Array.from(entries, (entry) => entry.map(str).join(separator));
-const splitPairs = (pairs: Value[], separator: string) => updateDict(new Map(), pairs.map((pair) => splitText(str(pair), separator)));
+const splitPairs = (pairs: Value[], separator: string) =>
+  updateDict(
+    new Map(),
+    pairs.map((pair) => splitText(str(pair), separator)),
+  );
 const separator = { type: 'string', default: '=', aliases: ['delim'], description: 'What stands between a key and its value.' } as const;
 
 export const filters = [
   keysFilter('oo_select_keys', 'The values of some keys of a dictionary.', (input) => [input]),
-  keysFilter('oo_select_keys_from_list', 'The values of some keys of several dictionaries.', (input) => expectList(input, 'oo_select_keys_from_list')),
+  keysFilter('oo_select_keys_from_list', 'The values of some keys of several dictionaries.', (input) =>
+    expectList(input, 'oo_select_keys_from_list'),
+  ),
   defineFilter({
     ...ported('oo_collect', 'An attribute of each dictionary that has it.'),
     options: {
@@ -50,7 +74,8 @@ export const filters = [
     ...ported('oo_prepend_strings_in_list', 'Each text with a prefix.'),
     options: { prepend: { type: 'string', description: 'The prefix.' } },
     required: ['prepend'],
-    apply: (input, { prepend }) => expectList(input, 'oo_prepend_strings_in_list').map((item) => prepend + expectText(item, 'oo_prepend_strings_in_list')),
+    apply: (input, { prepend }) =>
+      expectList(input, 'oo_prepend_strings_in_list').map((item) => prepend + expectText(item, 'oo_prepend_strings_in_list')),
   }),
   defineFilter({
     ...ported('oo_dict_to_list_of_dict', "A list of a dictionary's entries."),
@@ -67,11 +92,13 @@ export const filters = [
   }),
   defineFilter({
     ...ported('oo_dict_to_keqv_list', 'A dictionary, or text that spells one, as a list of key=value.'),
-    apply: (input) => joinPairs(expectDict(typeof input === 'string' ? (parseLiteral(input) ?? input) : input, 'oo_dict_to_keqv_list'), '='),
+    apply: (input) =>
+      joinPairs(expectDict(typeof input === 'string' ? (parseLiteral(input) ?? input) : input, 'oo_dict_to_keqv_list'), '='),
   }),
   defineFilter({
     ...ported('oo_selector_to_string_list', 'A selector as a list of key=value.'),
-    apply: (input) => (input === '' || (Array.isArray(input) && input.length === 0) ? [] : joinPairs(expectDict(input, 'oo_selector_to_string_list'), '=')),
+    apply: (input) =>
+      input === '' || (Array.isArray(input) && input.length === 0) ? [] : joinPairs(expectDict(input, 'oo_selector_to_string_list'), '='),
   }),
   defineFilter({
     ...ported('oo_list_to_dict', 'A dictionary from a list of key=value.'),
@@ -84,7 +111,10 @@ export const filters = [
     required: ['keyname'],
     apply(input, { keyname }) {
       const items = keyname === null ? [] : iterate(input).map((item) => expectDict(item, 'oo_list_of_dict_to_dict_from_key'));
-      return updateDict(new Map(), items.map((item) => [entryOf(item, keyname) ?? null, item]));
+      return updateDict(
+        new Map(),
+        items.map((item) => [entryOf(item, keyname) ?? null, item]),
+      );
     },
   }),
   defineFilter({
@@ -113,7 +143,9 @@ export const filters = [
     apply(input, { inc_dict }) {
       const user = 'odc_join_files_from_dict';
       const joined = new Map(expectDict(inc_dict, user));
-      for (const file of expectList(input, user)) joined.set(keyIn(joined, expectEntry(file, 'name', user)), expectEntry(file, 'path', user));
+      for (const file of expectList(input, user)) {
+        joined.set(keyIn(joined, expectEntry(file, 'name', user)), expectEntry(file, 'path', user));
+      }
       return joined;
     },
   }),

@@ -17,7 +17,9 @@ function parseAddress(text: string): { family: Family; number: bigint } | undefi
 }
 
 export function formatAddress(number: bigint, family: Family): string {
-  if (number < 0n || number >> BigInt(bitsOf(family)) !== 0n) throw new TsibleError('The result is outside the valid range of IP addresses.');
+  if (number < 0n || number >> BigInt(bitsOf(family)) !== 0n) {
+    throw new TsibleError('The result is outside the valid range of IP addresses.');
+  }
   if (family === 6 && (number >> 32n === 0xffffn || (number >> 32n === 0n && number > 0xffffn))) {
     return `${number >> 32n ? '::ffff:' : '::'}${formatAddress(number & 0xffff_ffffn, 4)}`;
   }
@@ -56,7 +58,8 @@ export class Block {
     const parsed = /^\d+$/.test(text) ? ({ family: wide(BigInt(text)) ? 6 : 4, number: BigInt(text) } as const) : parseAddress(text);
     if (!parsed || extra !== undefined || parsed.number >> 128n) return undefined;
     const mask = parseAddress(suffix ?? '');
-    const prefix = suffix === undefined ? bitsOf(parsed.family) : mask?.family === parsed.family ? maskLength(mask.number, mask.family) : length;
+    const prefix =
+      suffix === undefined ? bitsOf(parsed.family) : mask?.family === parsed.family ? maskLength(mask.number, mask.family) : length;
     return prefix !== undefined && prefix <= bitsOf(parsed.family) ? new Block(parsed.family, parsed.number, prefix) : undefined;
   }
 

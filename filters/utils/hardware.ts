@@ -7,7 +7,10 @@ export function macDigits(value: Value): string | undefined {
   const groups = str(value).toLowerCase().split(/[:.-]/);
   const width = 12 / groups.length;
   const shortest = groups.length === 1 ? 11 : groups.length === 2 ? 5 : 1;
-  const fits = groups.length !== 4 && groups.length <= 6 && groups.every((group) => /^[\da-f]+$/.test(group) && group.length >= shortest && group.length <= width);
+  const fits =
+    groups.length !== 4 &&
+    groups.length <= 6 &&
+    groups.every((group) => /^[\da-f]+$/.test(group) && group.length >= shortest && group.length <= width);
   return fits && Number.isInteger(width) ? groups.map((group) => group.padStart(width, '0')).join('') : undefined;
 }
 

@@ -7,7 +7,11 @@ export function named(name: string, summary: string) {
   return { name, aliases: [`ansible.netcommon.${name}`], summary, exact: true } as const;
 }
 
-const query = { type: 'string', default: '', description: 'What to tell about it, a position in it, or a network that it must lie in.' } as const;
+const query = {
+  type: 'string',
+  default: '',
+  description: 'What to tell about it, a position in it, or a network that it must lie in.',
+} as const;
 
 function ask(value: Value, question: string, family?: Family): Value {
   if (Array.isArray(value)) return value.map((item) => ask(item, question, family)).filter(truthy);

@@ -51,7 +51,9 @@ const sixToFour: Query = (block, given) => {
 
 const asVersion4: Query = (block, given) => {
   if (block.family === 4) return given;
-  return block.prefix >= 96 && block.within('::/96', '::ffff:0:0/96') && new Block(4, block.address & 0xffff_ffffn, block.prefix - 96).cidr();
+  return (
+    block.prefix >= 96 && block.within('::/96', '::ffff:0:0/96') && new Block(4, block.address & 0xffff_ffffn, block.prefix - 96).cidr()
+  );
 };
 
 const TABLE: Record<string, Query> = {

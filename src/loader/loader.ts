@@ -24,7 +24,9 @@ function readBytes(path: string): Buffer {
     return readFileSync(path);
   } catch (error) {
     const missing = (error as NodeJS.ErrnoException).code === 'ENOENT';
-    throw new TsibleError(missing ? `Could not find or access '${path}' on the controller.` : `Could not read '${path}': ${messageOf(error)}`);
+    throw new TsibleError(
+      missing ? `Could not find or access '${path}' on the controller.` : `Could not read '${path}': ${messageOf(error)}`,
+    );
   }
 }
 
@@ -124,7 +126,12 @@ export class Loader {
 
   #fromJson(value: Value, origin: Origin, trusted: boolean): Value {
     if (typeof value === 'string') return trusted ? authored(value, origin) : value;
-    if (Array.isArray(value)) return locate(value.map((item) => this.#fromJson(item, origin, trusted)), () => origin);
+    if (Array.isArray(value)) {
+      return locate(
+        value.map((item) => this.#fromJson(item, origin, trusted)),
+        () => origin,
+      );
+    }
     if (!isDict(value)) return value;
     const [ciphertext, unsafe] = [value.get('__ansible_vault'), value.get('__ansible_unsafe')];
     if (typeof ciphertext === 'string') return inlineVault(ciphertext, origin, this.#decryptInline);

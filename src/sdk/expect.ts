@@ -20,7 +20,9 @@ export function expectDict(value: Value, user: string): Dict {
 }
 
 export function expectNumber(value: Value, user: string): number {
-  return typeof value === 'number' || typeof value === 'bigint' || typeof value === 'boolean' ? Number(value) : refuse(user, 'a number', value);
+  return typeof value === 'number' || typeof value === 'bigint' || typeof value === 'boolean'
+    ? Number(value)
+    : refuse(user, 'a number', value);
 }
 
 /** `container[key]`, which must be there. */

@@ -15,7 +15,10 @@ function parts(pattern: RegExp, version: string, scheme: string): (string | unde
 }
 
 function loose(version: string): Value[] {
-  return version.split(/(\d+|[a-z]+)|\./).filter(Boolean).map(piece);
+  return version
+    .split(/(\d+|[a-z]+)|\./)
+    .filter(Boolean)
+    .map(piece);
 }
 
 function strict(version: string): Value[] {
@@ -25,7 +28,10 @@ function strict(version: string): Value[] {
 
 const NUMBER = String.raw`(0|[1-9]\d*)`;
 const LABEL = String.raw`(?:0|[1-9]\d*|\d*[a-z-][\da-z-]*)`;
-const SEMVER = new RegExp(String.raw`^${NUMBER}\.${NUMBER}\.${NUMBER}(?:-(${LABEL}(?:\.${LABEL})*))?(?:\+[\da-z-]+(?:\.[\da-z-]+)*)?$`, 'i');
+const SEMVER = new RegExp(
+  String.raw`^${NUMBER}\.${NUMBER}\.${NUMBER}(?:-(${LABEL}(?:\.${LABEL})*))?(?:\+[\da-z-]+(?:\.[\da-z-]+)*)?$`,
+  'i',
+);
 
 function semver(version: string): Value[] {
   const [major, minor, patch, prerelease] = parts(SEMVER, version, 'semantic');
@@ -38,10 +44,17 @@ const PEP_440 = new RegExp(
 );
 
 function pep440(version: string): Value[] {
-  const [epoch = '0', release, stage, number = '', barePost, post = barePost, dev, local] = parts(PEP_440, version.trim().toLowerCase(), 'PEP 440');
+  const [epoch = '0', release, stage, number = '', barePost, post = barePost, dev, local] = parts(
+    PEP_440,
+    version.trim().toLowerCase(),
+    'PEP 440',
+  );
   const onlyDev = post === undefined && dev !== undefined;
   const rank = stage === undefined ? (onlyDev ? '' : 'z') : /^[ab]/.test(stage) ? stage[0]! : 'rc';
-  const numbers = release!.replace(/(?:\.0+)+$/, '').split('.').map(piece);
+  const numbers = release!
+    .replace(/(?:\.0+)+$/, '')
+    .split('.')
+    .map(piece);
   const suffixes = [BigInt(number), BigInt(post ?? -1), dev === undefined ? Infinity : BigInt(dev)];
   return [BigInt(epoch), numbers, rank, ...suffixes, ranked(local?.split(/[-_.]/) ?? [], false)];
 }

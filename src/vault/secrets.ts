@@ -29,7 +29,9 @@ function runScript(path: string, id: string): Buffer {
   const args = parse(path).name.endsWith('-client') ? ['--vault-id', id] : [];
   const { error, status, signal, stdout } = spawnSync(path, args, { stdio: ['inherit', 'pipe', 'inherit'] });
   if (error) throw new VaultError(`Problem running vault password script ${path}.`, { cause: error });
-  if (status === 2 && args.length > 0) throw new VaultError(`Vault password client script ${path} did not find a secret for vault-id=${id}.`);
+  if (status === 2 && args.length > 0) {
+    throw new VaultError(`Vault password client script ${path} did not find a secret for vault-id=${id}.`);
+  }
   if (status !== 0) throw new VaultError(`Vault password script ${path} returned non-zero (${status ?? signal}).`);
   return strip(stdout, '\r\n');
 }
@@ -68,7 +70,9 @@ export async function loadVaultSecrets(sources: SecretSources): Promise<VaultSec
     try {
       const isPrompt = source === 'prompt' || source === 'prompt_ask_vault_pass';
       const password = isPrompt ? await askPassword(sources, source === 'prompt' ? ` (${id})` : '') : readPassword(source, id, secrets);
-      if (password.length === 0) throw new VaultError(`Invalid vault password was provided${isPrompt ? '' : ` from ${source}`}: it is empty.`);
+      if (password.length === 0) {
+        throw new VaultError(`Invalid vault password was provided${isPrompt ? '' : ` from ${source}`}: it is empty.`);
+      }
       secrets.push({ id, password });
     } catch (error) {
       failures.push({ id, error: error instanceof VaultError ? error : new VaultError(`Could not read ${source}.`, { cause: error }) });

@@ -71,9 +71,9 @@ export class Constructor {
     const [start, end] = node.range;
     if (node.type === 'QUOTE_DOUBLE' && /\\\n *\n/.test(text.slice(start, end))) {
       // The library folds blank lines after an escaped line break, where each of them is a newline.
-      const source = text.slice(start, end).replace(/\\(?:\n((?: *\n)+) *|.)/g, (escape, blanks?: string) =>
-        blanks === undefined ? escape : blanks.replace(/ *\n/g, '\\n'),
-      );
+      const source = text
+        .slice(start, end)
+        .replace(/\\(?:\n((?: *\n)+) *|.)/g, (escape, blanks?: string) => (blanks === undefined ? escape : blanks.replace(/ *\n/g, '\\n')));
       return CST.resolveAsScalar({ type: 'double-quoted-scalar', offset: start, indent: 0, source }).value;
     }
     if (end < text.length || !node.type?.startsWith('BLOCK') || text.endsWith('\n')) return node.source;
@@ -108,7 +108,8 @@ export class Constructor {
     if (Array.isArray(value) && (type === 'omap' || type === 'pairs') && value.every(isDict)) {
       return value.flatMap((entry) => Array.from(entry, tuple));
     }
-    const problem = type === '!vault' ? "The '!vault' tag requires a string value." : `Could not determine a constructor for the tag '${type}'.`;
+    const problem =
+      type === '!vault' ? "The '!vault' tag requires a string value." : `Could not determine a constructor for the tag '${type}'.`;
     throw this.#source.error(problem, node.range[0]);
   }
 
@@ -143,7 +144,13 @@ export class Constructor {
     return locate(entries, (key, part) => {
       if (key === undefined) return source.origin(start);
       const offset = offsets.get(key)?.[part === 'key' ? 0 : 1];
-      return offset === undefined ? originOf(merged.findLast((other) => other.has(key)), key, part) : source.origin(offset);
+      return offset === undefined
+        ? originOf(
+            merged.findLast((other) => other.has(key)),
+            key,
+            part,
+          )
+        : source.origin(offset);
     });
   }
 

@@ -11,7 +11,10 @@ import { evaluate, FIXTURES } from './harness.ts';
 const test = suite('filters and lookups on the controller');
 const value = (expression, options?) => JSON.parse(evaluate(expression, options));
 const fails = (expression, pattern, options?) =>
-  assert.throws(() => evaluate(expression, options), (error) => pattern.test(summarize(diagnose(error))));
+  assert.throws(
+    () => evaluate(expression, options),
+    (error) => pattern.test(summarize(diagnose(error))),
+  );
 
 test('a password is made once, kept private and marked as secret', () => {
   const [folder, secrets] = [folderWith(), []];
@@ -51,7 +54,11 @@ test('links are followed as far as they lead', () => {
   symlinkSync('loop', join(folder, 'loop'));
   assert.is(value(`'${folder}/link/missing/../new' | realpath`), `${folder}/real/new`);
   assert.is(value(`'${folder}/loop' | realpath`), `${folder}/loop`);
-  assert.equal(value(`['${folder}/loop' is exists, '${folder}/loop' is link_exists, '${folder}/*/file' | fileglob | length]`), [false, true, 2]);
+  assert.equal(value(`['${folder}/loop' is exists, '${folder}/loop' is link_exists, '${folder}/*/file' | fileglob | length]`), [
+    false,
+    true,
+    2,
+  ]);
 });
 
 test('with_first_found looks in the subfolder of its action and passes over undefined names', () => {
@@ -60,7 +67,11 @@ test('with_first_found looks in the subfolder of its action and passes over unde
 });
 
 test('settings, hosts and vault values come from the run', () => {
-  const options = { setting: (name) => (name === 'DEFAULT_FORKS' ? 5n : undefined), matchHosts: (pattern) => [pattern], isVaulted: (text) => text === 's' };
+  const options = {
+    setting: (name) => (name === 'DEFAULT_FORKS' ? 5n : undefined),
+    matchHosts: (pattern) => [pattern],
+    isVaulted: (text) => text === 's',
+  };
   assert.equal(value("query('config', 'DEFAULT_FORKS', 'NOPE', on_missing='skip')", options), [5]);
   fails("lookup('config', 'NOPE')", /NOPE/, options);
   assert.equal(value("query('inventory_hostnames', 'web', '!db')", options), ['web,!db']);
@@ -68,14 +79,20 @@ test('settings, hosts and vault values come from the run', () => {
 });
 
 test('absurd sizes are refused', () => {
-  const expressions = ['range(20) | permutations', 'range(999) | product(repeat=9)', "query('sequence', 'end=9999999999')", "'::/0' | usable_range"];
+  const expressions = [
+    'range(20) | permutations',
+    'range(999) | product(repeat=9)',
+    "query('sequence', 'end=9999999999')",
+    "'::/0' | usable_range",
+  ];
   for (const expression of expressions) fails(expression, /limit/);
 });
 
 test('the older names of moved and ported filters work', () => {
-  assert.equal(value("['10.0.0.0/8' | ansible.netcommon.ipaddr('size'), '::1' | ipwrap, users | oo_collect('uid'), [1] | to_padded_yaml(1)]"), [
-    16777216, '[::1]', [1001, 1003, 1002], '\n  - 1',
-  ]);
+  assert.equal(
+    value("['10.0.0.0/8' | ansible.netcommon.ipaddr('size'), '::1' | ipwrap, users | oo_collect('uid'), [1] | to_padded_yaml(1)]"),
+    [16777216, '[::1]', [1001, 1003, 1002], '\n  - 1'],
+  );
 });
 
 test("a certificate's names are read from it", () => {

@@ -16,10 +16,17 @@ for (const file of readdirSync(FIXTURES).filter((name) => name.endsWith('.jsonl'
     if (zone === undefined) delete process.env.TZ;
     else process.env.TZ = zone;
   });
-  for (const { expression, expect, fails } of readFileSync(join(FIXTURES, file), 'utf8').trim().split('\n').map((line) => JSON.parse(line))) {
+  for (const { expression, expect, fails } of readFileSync(join(FIXTURES, file), 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line))) {
     test(expression, () => {
-      if (fails) assert.throws(() => evaluate(expression), (error) => error instanceof TsibleError);
-      else assert.is(evaluate(expression), expect);
+      if (fails) {
+        assert.throws(
+          () => evaluate(expression),
+          (error) => error instanceof TsibleError,
+        );
+      } else assert.is(evaluate(expression), expect);
     });
   }
   test.run();

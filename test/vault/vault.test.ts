@@ -8,7 +8,9 @@ import { folderWith } from '../support/playbook.ts';
 
 const test = suite('vault');
 const secret = (password, id = 'default') => ({ id, password: Buffer.from(password) });
-const [plainId, prodId] = ['plain-id', 'prod-id'].map((name) => readFileSync(new URL(`../../fixtures/vault/${name}.yml`, import.meta.url), 'utf8'));
+const [plainId, prodId] = ['plain-id', 'prod-id'].map((name) =>
+  readFileSync(new URL(`../../fixtures/vault/${name}.yml`, import.meta.url), 'utf8'),
+);
 
 test('opens what ansible-vault wrote, however it was saved', () => {
   const vault = new Vault([secret('wrong'), secret('pw', 'other')]);
@@ -23,7 +25,9 @@ test('writes the bytes that ansible-vault wrote, given its salt', () => {
 });
 
 test('any bytes survive a round trip', () => {
-  const property = fc.property(fc.uint8Array({ maxLength: 40 }), (bytes) => new Vault([secret('p')]).decrypt(encrypt(bytes, secret('p'))).equals(bytes));
+  const property = fc.property(fc.uint8Array({ maxLength: 40 }), (bytes) =>
+    new Vault([secret('p')]).decrypt(encrypt(bytes, secret('p'))).equals(bytes),
+  );
   fc.assert(property, { seed: 1, numRuns: 12, examples: [[new Uint8Array(0)], [new Uint8Array(16)]] });
 });
 
@@ -36,14 +40,30 @@ test('names what is wrong', () => {
 });
 
 const folder = folderWith({
-  file: ' one \r\n', 'get-client.sh': '#!/bin/sh\necho "$2 "\n', broken: '#!/bin/sh\nexit 3\n', empty: '\n', locked: encrypt('inner\n', secret('one')), marked: 'pw',
+  file: ' one \r\n',
+  'get-client.sh': '#!/bin/sh\necho "$2 "\n',
+  broken: '#!/bin/sh\nexit 3\n',
+  empty: '\n',
+  locked: encrypt('inner\n', secret('one')),
+  marked: 'pw',
 });
 const load = (sources) => loadVaultSecrets({ ids: [], passwordFiles: [], ask: false, prompt: async (text) => text, ...sources });
-const failure = (sources) => load(sources).then(() => 'loaded', (error) => error.message);
+const failure = (sources) =>
+  load(sources).then(
+    () => 'loaded',
+    (error) => error.message,
+  );
 
 test('passwords come from files, scripts and prompts', async () => {
-  const secrets = await load({ ids: [`a@${folder}/file`, `b@${folder}/get-client.sh`, 'c@prompt'], passwordFiles: [`${folder}/locked`], ask: true });
-  assert.equal(secrets.map(({ id, password }) => `${id}=${password}`), ['a=one', 'b=b ', 'c=Vault password (c):', 'default=inner', 'default=Vault password:']);
+  const secrets = await load({
+    ids: [`a@${folder}/file`, `b@${folder}/get-client.sh`, 'c@prompt'],
+    passwordFiles: [`${folder}/locked`],
+    ask: true,
+  });
+  assert.equal(
+    secrets.map(({ id, password }) => `${id}=${password}`),
+    ['a=one', 'b=b ', 'c=Vault password (c):', 'default=inner', 'default=Vault password:'],
+  );
 });
 
 test('a source that fails is an error, or a warning beside one that works', async () => {

@@ -12,11 +12,16 @@ const load = (text, options = {}) => parseYaml(text, { file: 'f.yml', authored: 
 const refused = (text, pattern, line?, column?) =>
   assert.throws(
     () => load(text),
-    (error) => error instanceof ParseError && pattern.test(error.message) && (!line || (error.origin.line === line && error.origin.column === column)),
+    (error) =>
+      error instanceof ParseError &&
+      pattern.test(error.message) &&
+      (!line || (error.origin.line === line && error.origin.column === column)),
   );
 
 // `expect` is the repr of what ansible-core 2.20.3 loads.
-for (const line of readFileSync(new URL('../../fixtures/yaml/read.jsonl', import.meta.url), 'utf8').trim().split('\n')) {
+for (const line of readFileSync(new URL('../../fixtures/yaml/read.jsonl', import.meta.url), 'utf8')
+  .trim()
+  .split('\n')) {
   const { text, expect, fails } = JSON.parse(line);
   test(JSON.stringify(text), () => (fails ? refused(text, /YAML/) : assert.is(repr(parseYaml(text)), expect)));
 }
@@ -38,7 +43,9 @@ test('entries know where they were written, also when merged', () => {
 
 test('a duplicate key is a warning, an error or nothing', () => {
   const warnings = [];
-  for (const duplicateKeys of ['warn', 'ignore']) assert.is(load('a: 1\na: 2', { duplicateKeys, warn: (w) => warnings.push(w.origin.line) }).get('a'), 2n);
+  for (const duplicateKeys of ['warn', 'ignore']) {
+    assert.is(load('a: 1\na: 2', { duplicateKeys, warn: (w) => warnings.push(w.origin.line) }).get('a'), 2n);
+  }
   assert.equal(warnings, [2]);
   assert.throws(() => load('a: 1\na: 2', { duplicateKeys: 'error' }), /duplicate mapping key 'a'/);
 });

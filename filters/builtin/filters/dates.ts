@@ -3,7 +3,8 @@ import { DateTime, defineFilter, expectText, strptime } from 'tsible/sdk';
 /** Each locale knows only the abbreviations of its own part of the world. */
 function zoneName(date: Date): string {
   const names = ['en-US', 'en-GB', 'en-AU', 'en-IN', 'ja-JP'].map(
-    (locale) => new Intl.DateTimeFormat(locale, { timeZoneName: 'short' }).formatToParts(date).find((part) => part.type === 'timeZoneName')!.value,
+    (locale) =>
+      new Intl.DateTimeFormat(locale, { timeZoneName: 'short' }).formatToParts(date).find((part) => part.type === 'timeZoneName')!.value,
   );
   return names.find((name) => /^[A-Z]+$/.test(name)) ?? names[0]!;
 }

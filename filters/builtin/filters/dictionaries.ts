@@ -1,6 +1,23 @@
 import {
-  contains, defineFilter, type Dict, entryOf, equals, expectDict, expectEntry, expectList, firstMarker, isDict, iterate, keyIn, repr, str,
-  truthy, TsibleError, tuple, Undefined, type Value,
+  contains,
+  defineFilter,
+  type Dict,
+  entryOf,
+  equals,
+  expectDict,
+  expectEntry,
+  expectList,
+  firstMarker,
+  isDict,
+  iterate,
+  keyIn,
+  repr,
+  str,
+  truthy,
+  TsibleError,
+  tuple,
+  Undefined,
+  type Value,
 } from 'tsible/sdk';
 import { flatten } from './lists.ts';
 
@@ -58,7 +75,9 @@ export const combine = defineFilter({
     if (layers.length < 2) return layers[0] ?? new Map();
     const [recursive, lists] = [truthy(keywords.get('recursive') ?? false), str(keywords.get('list_merge') ?? 'replace')];
     if (!Object.hasOwn(LIST_MERGES, lists)) throw new TsibleError(`'list_merge' must be one of ${Object.keys(LIST_MERGES).join(', ')}.`);
-    return layers.map((layer) => definedDict(layer, 'combine')).reduceRight((newer, older) => merge(older, newer, recursive, lists as ListMerge));
+    return layers
+      .map((layer) => definedDict(layer, 'combine'))
+      .reduceRight((newer, older) => merge(older, newer, recursive, lists as ListMerge));
   },
 });
 
@@ -73,7 +92,14 @@ export const dict2items = defineFilter({
   exact: true,
   options: ENTRY_NAMES,
   apply: (input, { key_name, value_name }) =>
-    Array.from(definedDict(input, 'dict2items'), ([key, value]) => new Map([[key_name, key], [value_name, value]])),
+    Array.from(
+      definedDict(input, 'dict2items'),
+      ([key, value]) =>
+        new Map([
+          [key_name, key],
+          [value_name, value],
+        ]),
+    ),
 });
 
 export const items2dict = defineFilter({
@@ -95,7 +121,10 @@ export const extract = defineFilter({
   summary: 'Use the input as a key or index into a container.',
   examples: "{{ groups.web | map('extract', hostvars, 'ansible_host') }}",
   exact: true,
-  options: { container: { description: 'The list or dictionary to read.' }, morekeys: { description: 'A key, or keys, to follow from there.' } },
+  options: {
+    container: { description: 'The list or dictionary to read.' },
+    morekeys: { description: 'A key, or keys, to follow from there.' },
+  },
   required: ['container'],
   apply(input, { container, morekeys = null }, context) {
     const path = Array.isArray(morekeys) ? morekeys : morekeys === null ? [] : [morekeys];
@@ -142,7 +171,9 @@ export const rekeyOnMember = defineFilter({
     const made: Dict = new Map();
     for (const item of membersOf(isDict(input) || typeof input === 'string' ? input : iterate(input), 'rekey_on_member')) {
       const name = expectEntry(expectDict(item, 'rekey_on_member'), key, 'rekey_on_member');
-      if (duplicates === 'error' && entryOf(made, name) !== undefined) throw new TsibleError(`Key ${repr(name)} is not unique, cannot convert to dict.`);
+      if (duplicates === 'error' && entryOf(made, name) !== undefined) {
+        throw new TsibleError(`Key ${repr(name)} is not unique, cannot convert to dict.`);
+      }
       made.set(keyIn(made, name), item);
     }
     return made;

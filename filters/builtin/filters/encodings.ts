@@ -24,7 +24,9 @@ export const b64decode = defineFilter({
   exact: true,
   options: BASE64,
   apply(input, { encoding, urlsafe }) {
-    const encoded = toBytes(input).toString().replace(urlsafe ? /[^\w+/=-]/g : /[^A-Za-z\d+/=]/g, '');
+    const encoded = toBytes(input)
+      .toString()
+      .replace(urlsafe ? /[^\w+/=-]/g : /[^A-Za-z\d+/=]/g, '');
     const digits = encoded.replaceAll('=', '');
     const missing = (4 - (digits.length % 4)) % 4;
     if (missing === 3 || !encoded.endsWith('='.repeat(missing))) throw new TsibleError('Invalid base64-encoded string: incorrect padding.');
@@ -32,7 +34,10 @@ export const b64decode = defineFilter({
   },
 });
 
-const NODE_NAMES = new Map([['blake2b', 'blake2b512'], ['blake2s', 'blake2s256']]);
+const NODE_NAMES = new Map([
+  ['blake2b', 'blake2b512'],
+  ['blake2s', 'blake2s256'],
+]);
 
 function digest(input: Value, algorithm: string): string {
   const name = NODE_NAMES.get(algorithm) ?? algorithm.toLowerCase().replace('_', '-').replace(/^sha-/, 'sha');
@@ -49,7 +54,13 @@ export const hashes = [
     apply: (input, { hashtype }) => digest(input, hashtype),
   }),
   defineFilter({ name: 'md5', summary: "The input's MD5 digest.", exact: true, apply: (input) => digest(input, 'md5') }),
-  defineFilter({ name: 'sha1', aliases: ['checksum'], summary: "The input's SHA-1 digest.", exact: true, apply: (input) => digest(input, 'sha1') }),
+  defineFilter({
+    name: 'sha1',
+    aliases: ['checksum'],
+    summary: "The input's SHA-1 digest.",
+    exact: true,
+    apply: (input) => digest(input, 'sha1'),
+  }),
 ];
 
 export const toUuid = defineFilter({

@@ -11,7 +11,10 @@ export function flatten(items: Value[], levels: number, skipNulls: boolean, flat
 
 export function product(lists: Value[][]): Value[][] {
   if (lists.some((list) => list.length === 0)) return [];
-  within('items in a list', lists.reduce((count, list) => count * list.length, lists.length));
+  within(
+    'items in a list',
+    lists.reduce((count, list) => count * list.length, lists.length),
+  );
   return lists.reduce<Value[][]>((rows, list) => rows.flatMap((row) => list.map((item) => [...row, item])), [[]]);
 }
 
@@ -74,7 +77,8 @@ export const filters = [
     name: 'zip_longest',
     summary: 'Tuples of the items at each position, with `fillvalue` where a list has ended.',
     ...MANY_LISTS,
-    apply: (input, { rest, keywords }) => zip([input, ...rest].map(iterate), onlyKeyword(keywords, 'fillvalue', 'zip_longest') ?? null).map(tuple),
+    apply: (input, { rest, keywords }) =>
+      zip([input, ...rest].map(iterate), onlyKeyword(keywords, 'fillvalue', 'zip_longest') ?? null).map(tuple),
   }),
   defineFilter({
     name: 'product',

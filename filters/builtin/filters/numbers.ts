@@ -34,7 +34,8 @@ export const root = defineFilter({
   summary: 'The root of a number.',
   exact: true,
   options: { base: { type: 'number', default: 2, description: 'Which root.' } },
-  apply: (input, { base }) => finite(base === 2 ? Math.sqrt(expectNumber(input, 'root')) : expectNumber(input, 'root') ** (1 / base), 'root'),
+  apply: (input, { base }) =>
+    finite(base === 2 ? Math.sqrt(expectNumber(input, 'root')) : expectNumber(input, 'root') ** (1 / base), 'root'),
 });
 
 export const humanReadable = defineFilter({
@@ -60,7 +61,8 @@ export const humanToBytes = defineFilter({
     const [, amount, unit = args.default_unit ?? 'B'] = /^(\d+|\d*\.\d+)\s*([a-z]+)?\s*$/i.exec(str(input)) ?? [];
     const power = UNITS.indexOf(unit.charAt(0).toUpperCase());
     const [word, letter] = args.isbits ? ['bit', 'b'] : ['byte', 'B'];
-    const spelled = unit.length === 1 || (power > 0 && unit === UNITS[power]! + letter) || unit.toLowerCase() === `${PREFIXES[power]}${word}`;
+    const spelled =
+      unit.length === 1 || (power > 0 && unit === UNITS[power]! + letter) || unit.toLowerCase() === `${PREFIXES[power]}${word}`;
     if (amount === undefined || power < 0 || !spelled) throw new TsibleError(`human_to_bytes() can't interpret the input '${str(input)}'.`);
     return BigInt(roundNumber(finite(Number(amount) * 1024 ** power, 'human_to_bytes'), 0));
   },

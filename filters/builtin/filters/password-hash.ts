@@ -15,6 +15,12 @@ export const passwordHash = defineFilter({
   },
   apply(input, { hashtype, salt, salt_size, rounds, ident }, { dialect }) {
     const scheme = hashtype === 'blowfish' ? 'bcrypt' : hashtype.replace(/^(?:md5|sha256|sha512)$/, '$&_crypt');
-    return crypt(expectText(input, 'password_hash'), scheme, { salt, saltSize: salt_size, rounds, ident, showRounds: dialect === 'classic' });
+    return crypt(expectText(input, 'password_hash'), scheme, {
+      salt,
+      saltSize: salt_size,
+      rounds,
+      ident,
+      showRounds: dialect === 'classic',
+    });
   },
 });

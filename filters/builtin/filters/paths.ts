@@ -22,7 +22,7 @@ function splitExtension(path: string): Value {
 function realPath(path: string): string {
   const pending = joinPaths([process.cwd(), path]).split('/');
   let resolved = '/';
-  for (let links = 0; pending.length > 0; ) {
+  for (let links = 0; pending.length > 0;) {
     const next = posix.join(resolved, pending.shift()!);
     const target = statOf(next, false)?.isSymbolicLink() && links++ < MAX_LINKS ? readlinkSync(next) : undefined;
     if (target !== undefined) pending.unshift(...target.split('/'));
@@ -32,7 +32,10 @@ function realPath(path: string): string {
 }
 
 function expandUser(path: string): string {
-  return expandOwnHome(path).replace(/^~([^/]+)/, (whole, user: string) => accounts('passwd').find(([name]) => name === user)?.[5] ?? whole);
+  return expandOwnHome(path).replace(
+    /^~([^/]+)/,
+    (whole, user: string) => accounts('passwd').find(([name]) => name === user)?.[5] ?? whole,
+  );
 }
 
 function expandVariables(path: string): string {

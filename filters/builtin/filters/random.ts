@@ -9,7 +9,9 @@ export const random = defineFilter({
   options: { start: { description: 'The least integer.' }, step: { description: 'The distance between the integers.' }, seed },
   apply(input, args) {
     const generator = new PythonRandom(args.seed);
-    const [start, step] = [args.start, args.step].map((bound) => (bound !== undefined && truthy(bound) ? BigInt(toIndex(bound)) : undefined));
+    const [start, step] = [args.start, args.step].map((bound) =>
+      bound !== undefined && truthy(bound) ? BigInt(toIndex(bound)) : undefined,
+    );
     if (typeof input === 'bigint') return generator.randrange(start ?? 0n, input, step);
     if (!isIterable(input) || isDict(input)) throw new TsibleError('random can only be used on sequences and integers');
     if (start ?? step) throw new TsibleError('start and step can only be used with integer values');
@@ -23,5 +25,6 @@ export const shuffle = defineFilter({
   summary: 'The items in a random order.',
   exact: true,
   options: { seed },
-  apply: (input, args) => (isIterable(input) ? new PythonRandom(truthy(args.seed ?? null) ? args.seed : null).shuffle([...iterate(input)]) : input),
+  apply: (input, args) =>
+    isIterable(input) ? new PythonRandom(truthy(args.seed ?? null) ? args.seed : null).shuffle([...iterate(input)]) : input,
 });

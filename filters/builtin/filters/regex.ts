@@ -39,7 +39,9 @@ export const regexFindall = defineFilter({
 
 function groupOf(reference: Value): string | number {
   const [, name, index] = /^\\(?:g<(\S+)>|(\d+))/.exec(str(reference)) ?? [];
-  if (name === undefined && index === undefined) throw new TsibleError(`Unknown argument '${str(reference)}': name a group as \\1 or \\g<name>.`);
+  if (name === undefined && index === undefined) {
+    throw new TsibleError(`Unknown argument '${str(reference)}': name a group as \\1 or \\g<name>.`);
+  }
   return name ?? Number(index);
 }
 

@@ -6,7 +6,11 @@ export function fingerprint(value: Value): string {
   if (typeof value === 'string') return JSON.stringify(value);
   if (typeof value === 'boolean' || (typeof value === 'number' && Number.isInteger(value))) return String(BigInt(value));
   if (Array.isArray(value)) return `${value instanceof Tuple ? '(' : '['}${value.map(fingerprint).join()}]`;
-  if (isDict(value)) return `{${Array.from(value, (entry) => entry.map(fingerprint).join(':')).sort(compareText).join()}}`;
+  if (isDict(value)) {
+    return `{${Array.from(value, (entry) => entry.map(fingerprint).join(':'))
+      .sort(compareText)
+      .join()}}`;
+  }
   return repr(value);
 }
 
@@ -37,13 +41,20 @@ function setFilter(
     required: ['b'],
     apply(input, args, { dialect }) {
       const [a, b] = [iterate(input), iterate(args.b)];
-      return dialect === 'current' && isIntegers(a) && isIntegers(b) ? ofIntegers(new IntegerSet(a), new IntegerSet(b)) : distinct(inOrder(a, b));
+      return dialect === 'current' && isIntegers(a) && isIntegers(b)
+        ? ofIntegers(new IntegerSet(a), new IntegerSet(b))
+        : distinct(inOrder(a, b));
     },
   });
 }
 
 export const filters = [
-  setFilter('union', 'The items of both lists, each once.', (a, b) => [...a, ...b], (a, b) => a.copy().merge(b).list()),
+  setFilter(
+    'union',
+    'The items of both lists, each once.',
+    (a, b) => [...a, ...b],
+    (a, b) => a.copy().merge(b).list(),
+  ),
   setFilter(
     'intersect',
     'The items that both lists have.',

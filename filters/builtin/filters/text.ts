@@ -35,7 +35,9 @@ export const comment = defineFilter({
   description: 'Takes `decoration`, `beginning`, `end`, `prefix`, `prefix_count`, `postfix`, `postfix_count` and `newline`.',
   exact: true,
   openEnded: true,
-  options: { style: { type: 'string', enum: ['plain', 'erlang', 'c', 'cblock', 'xml'], default: 'plain', description: 'The comment syntax.' } },
+  options: {
+    style: { type: 'string', enum: ['plain', 'erlang', 'c', 'cblock', 'xml'], default: 'plain', description: 'The comment syntax.' },
+  },
   apply(input, { style, keywords }) {
     const part = (name: string, usual: Value) => str(keywords.get(name) ?? usual);
     const [opening, mark, closing] = STYLES[style];
@@ -43,7 +45,10 @@ export const comment = defineFilter({
     const bare = strip(decoration, undefined, 'right');
     const border = (name: string, line: string) => Array<string>(Math.max(0, toIndex(keywords.get(`${name}_count`) ?? 1n))).fill(line);
     const prefix = part('prefix', bare);
-    const body = expectText(input, 'comment').split(newline).map((line) => decoration + line).join(newline);
+    const body = expectText(input, 'comment')
+      .split(newline)
+      .map((line) => decoration + line)
+      .join(newline);
     return [
       ...[part('beginning', opening)].filter(Boolean),
       ...(prefix ? border('prefix', prefix === newline ? '' : prefix) : []),

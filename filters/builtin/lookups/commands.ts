@@ -20,11 +20,15 @@ function commandLookup(name: string, summary: string, read: (output: string) => 
           stdio: ['ignore', 'pipe', 'inherit'],
           maxBuffer: MAX_OUTPUT,
         });
-        if (error || status !== 0) throw new TsibleError(`lookup_plugin.${name}(${command}) returned ${status ?? signal}`, { cause: error });
+        if (error || status !== 0) {
+          throw new TsibleError(`lookup_plugin.${name}(${command}) returned ${status ?? signal}`, { cause: error });
+        }
         return read(stdout.toString());
       }),
   });
 }
 
-export const pipe = commandLookup('pipe', 'The output of shell commands on the controller.', (output) => [strip(output, undefined, 'right')]);
+export const pipe = commandLookup('pipe', 'The output of shell commands on the controller.', (output) => [
+  strip(output, undefined, 'right'),
+]);
 export const lines = commandLookup('lines', 'The lines that shell commands on the controller print.', linesOf);

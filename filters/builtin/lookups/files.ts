@@ -70,10 +70,18 @@ export const template = defineLookup({
     comment_start_string: mark('What opens a comment.'),
     comment_end_string: mark('What closes a comment.'),
     trim_blocks: { type: 'boolean', description: 'Drop the newline after a block tag, which is the default.' },
-    convert_data: { type: 'boolean', default: true, description: 'In the classic dialect, turn text that spells a list or dictionary into one.' },
+    convert_data: {
+      type: 'boolean',
+      default: true,
+      description: 'In the classic dialect, turn text that spells a list or dictionary into one.',
+    },
     jinja2_native: { type: 'boolean', description: 'Has no effect.' },
   },
-  run(terms, { template_vars: variables, convert_data: convertData, jinja2_native: _native, rest: _rest, keywords: _keywords, ...marks }, context) {
+  run(
+    terms,
+    { template_vars: variables, convert_data: convertData, jinja2_native: _native, rest: _rest, keywords: _keywords, ...marks },
+    context,
+  ) {
     if (variables !== undefined && variables !== null && !isDict(variables)) throw new TsibleError('template_vars must be a dictionary.');
     const { surroundings } = context;
     const syntax: Syntax = Object.fromEntries(Object.entries(marks).filter(([, value]) => value !== undefined));

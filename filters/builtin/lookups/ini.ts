@@ -28,26 +28,29 @@ function parseSections(text: string, { file, type, allow_no_value, fold }: Readi
   const sections = new Map<string, Section>(type === 'properties' ? [['', new Map()]] : []);
   let section = sections.get('');
   let open: { key: string; indent: number } | undefined;
-  text.replace(/^\uFEFF/, '').split(/\r?\n/).forEach((raw, index) => {
-    const fail = (problem: string) => new TsibleError(`${problem} in '${file}', line ${index + 1}.`);
-    const [line, indent] = [raw.trim(), raw.search(/\S/)];
-    if (/^[#;]/.test(line)) return;
-    if (open && (line === '' || indent > open.indent)) return void section!.set(open.key, `${section!.get(open.key)}\n${line}`);
-    if (line === '') return;
-    open = undefined;
-    const name = /^\[(.+)\]/.exec(line)?.[1];
-    if (name !== undefined) {
-      if (sections.has(name) && name !== 'DEFAULT') throw fail(`Duplicate section '${name}'`);
-      return void sections.set(name, (section = sections.get(name) ?? new Map()));
-    }
-    const cut = line.search(/[=:]/);
-    const key = fold(cut < 0 ? line : line.slice(0, cut).trimEnd());
-    if (!section) throw fail('A key comes before any section');
-    if (cut === 0 || (cut < 0 && !allow_no_value)) throw fail('Expected a key and a value');
-    if (section.has(key)) throw fail(`Duplicate option '${key}'`);
-    section.set(key, cut < 0 ? null : line.slice(cut + 1).trimStart());
-    if (cut > 0) open = { key, indent };
-  });
+  text
+    .replace(/^\uFEFF/, '')
+    .split(/\r?\n/)
+    .forEach((raw, index) => {
+      const fail = (problem: string) => new TsibleError(`${problem} in '${file}', line ${index + 1}.`);
+      const [line, indent] = [raw.trim(), raw.search(/\S/)];
+      if (/^[#;]/.test(line)) return;
+      if (open && (line === '' || indent > open.indent)) return void section!.set(open.key, `${section!.get(open.key)}\n${line}`);
+      if (line === '') return;
+      open = undefined;
+      const name = /^\[(.+)\]/.exec(line)?.[1];
+      if (name !== undefined) {
+        if (sections.has(name) && name !== 'DEFAULT') throw fail(`Duplicate section '${name}'`);
+        return void sections.set(name, (section = sections.get(name) ?? new Map()));
+      }
+      const cut = line.search(/[=:]/);
+      const key = fold(cut < 0 ? line : line.slice(0, cut).trimEnd());
+      if (!section) throw fail('A key comes before any section');
+      if (cut === 0 || (cut < 0 && !allow_no_value)) throw fail('Expected a key and a value');
+      if (section.has(key)) throw fail(`Duplicate option '${key}'`);
+      section.set(key, cut < 0 ? null : line.slice(cut + 1).trimStart());
+      if (cut > 0) open = { key, indent };
+    });
   return sections;
 }
 
@@ -55,7 +58,9 @@ function interpolate(value: string, section: Section, fold: Reading['fold'], dep
   return value.trimEnd().replace(/%(?:%|\(([^)]+)\)s)?/g, (whole, key?: string) => {
     if (whole === '%%') return '%';
     const other = key === undefined ? undefined : section.get(fold(key));
-    if (typeof other !== 'string' || depth >= 10) throw new TsibleError(`Could not fill in '${whole}'.`, { help: 'Write %% for a percent sign.' });
+    if (typeof other !== 'string' || depth >= 10) {
+      throw new TsibleError(`Could not fill in '${whole}'.`, { help: 'Write %% for a percent sign.' });
+    }
     return interpolate(other, section, fold, depth + 1);
   });
 }
@@ -68,9 +73,13 @@ export const ini = defineLookup({
   options: OPTIONS,
   run: (terms, given, { surroundings }) =>
     terms.flatMap((term) => {
-      const phrases = str(term).trim().split(/\s+(?=\w+=)/);
+      const phrases = str(term)
+        .trim()
+        .split(/\s+(?=\w+=)/);
       const key = phrases.find((phrase) => !phrase.includes('='));
-      if (key === undefined) throw new TsibleError(`No key to look up was provided as first term within string inline options: ${str(term)}`);
+      if (key === undefined) {
+        throw new TsibleError(`No key to look up was provided as first term within string inline options: ${str(term)}`);
+      }
       const words = phrases.filter((phrase) => phrase !== key).map((phrase) => phrase.split(/=(.*)/s, 2) as [string, string]);
       const args = withInlineOptions(given, OPTIONS, words);
       const fold = (name: string) => (args.case_sensitive ? name : name.toLowerCase());

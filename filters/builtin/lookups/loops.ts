@@ -1,6 +1,18 @@
 import { randomInt } from 'node:crypto';
 import {
-  defineLookup, dict, type Dict, expectDict, expectEntry, expectList, expectText, isDict, iterate, type Lookup, toBoolean, TsibleError, tuple,
+  defineLookup,
+  dict,
+  type Dict,
+  expectDict,
+  expectEntry,
+  expectList,
+  expectText,
+  isDict,
+  iterate,
+  type Lookup,
+  toBoolean,
+  TsibleError,
+  tuple,
   type Value,
 } from 'tsible/sdk';
 import { product, zip } from '../filters/lists.ts';

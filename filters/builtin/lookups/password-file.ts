@@ -21,7 +21,11 @@ export function readPasswordFile(path: string): StoredPassword | undefined {
 /** The lock has the name that Ansible gives it, so that runs of the two tools wait for each other. */
 function takeLock(path: string): string {
   const lock = join(dirname(path), `${createHash('sha1').update(path).digest('hex')}.ansible_lockfile`);
-  for (const deadline = Date.now() + LOCK_PATIENCE_MS; Date.now() < deadline; Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20)) {
+  for (
+    const deadline = Date.now() + LOCK_PATIENCE_MS;
+    Date.now() < deadline;
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20)
+  ) {
     try {
       writeFileSync(lock, '', { flag: 'wx' });
       return lock;

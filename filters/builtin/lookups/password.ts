@@ -14,26 +14,41 @@ const OPTIONS = {
   seed: { type: 'string', description: 'Makes the same password every time.' },
 } as const;
 
-const [LOWER, DIGITS, PUNCTUATION, SPACE] = ['abcdefghijklmnopqrstuvwxyz', '0123456789', '!"#$%&\'()*+,-./:;<=>?@[\\]^_`{|}~', ' \t\n\r\v\f'];
+const [LOWER, DIGITS, PUNCTUATION, SPACE] = [
+  'abcdefghijklmnopqrstuvwxyz',
+  '0123456789',
+  '!"#$%&\'()*+,-./:;<=>?@[\\]^_`{|}~',
+  ' \t\n\r\v\f',
+];
 const LETTERS = LOWER + LOWER.toUpperCase();
-const SETS = new Map(Object.entries({
-  ascii_letters: LETTERS,
-  ascii_lowercase: LOWER,
-  ascii_uppercase: LOWER.toUpperCase(),
-  digits: DIGITS,
-  hexdigits: `${DIGITS}abcdefABCDEF`,
-  octdigits: DIGITS.slice(0, 8),
-  punctuation: PUNCTUATION,
-  whitespace: SPACE,
-  printable: DIGITS + LETTERS + PUNCTUATION + SPACE,
-}));
+const SETS = new Map(
+  Object.entries({
+    ascii_letters: LETTERS,
+    ascii_lowercase: LOWER,
+    ascii_uppercase: LOWER.toUpperCase(),
+    digits: DIGITS,
+    hexdigits: `${DIGITS}abcdefABCDEF`,
+    octdigits: DIGITS.slice(0, 8),
+    punctuation: PUNCTUATION,
+    whitespace: SPACE,
+    printable: DIGITS + LETTERS + PUNCTUATION + SPACE,
+  }),
+);
 
 function generate({ length, chars, seed }: { length: number; chars: Value; seed?: string }): string {
   const names = typeof chars === 'string' ? chars.split(',').map((name) => name.trim()) : iterate(chars).map(str);
-  const alphabet = Array.from(names.map((name) => SETS.get(name) ?? name).join('').replace(/["']/g, ''));
+  const alphabet = Array.from(
+    names
+      .map((name) => SETS.get(name) ?? name)
+      .join('')
+      .replace(/["']/g, ''),
+  );
   if (alphabet.length === 0) throw new TsibleError('The password lookup has no characters to draw from.');
   const seeded = seed === undefined ? undefined : new PythonRandom(seed);
-  return Array.from({ length: within('items in a list', length) }, () => seeded?.choice(alphabet) ?? alphabet[randomInt(alphabet.length)]).join('');
+  return Array.from(
+    { length: within('items in a list', length) },
+    () => seeded?.choice(alphabet) ?? alphabet[randomInt(alphabet.length)],
+  ).join('');
 }
 
 /** `PATH name=value ...`, where the path may have spaces. */

@@ -44,11 +44,16 @@ function configure(url: string, args: Request): string {
     ['netrc-optional', args.use_netrc],
     ['user', (args.username !== undefined || args.use_gssapi) && `${args.username ?? ''}:${args.password ?? ''}`],
     [args.use_gssapi ? 'negotiate' : 'anyauth', args.use_gssapi || (args.username !== undefined && !args.force_basic_auth)],
-    ...headers.map(([name, value]): [string, string] => ['header', `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`]),
+    ...headers.map(([name, value]): [string, string] => [
+      'header',
+      `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`,
+    ]),
   ];
   const broken = settings.find(([, value]) => typeof value === 'string' && /[\r\n]/.test(value));
   if (broken) throw new TsibleError(`The ${broken[0]} of a url lookup cannot hold a line break.`);
-  return settings.map(([name, value]) => (value === true ? `${name}\n` : value ? `${name} = "${value.replace(/["\\]/g, '\\$&')}"\n` : '')).join('');
+  return settings
+    .map(([name, value]) => (value === true ? `${name}\n` : value ? `${name} = "${value.replace(/["\\]/g, '\\$&')}"\n` : ''))
+    .join('');
 }
 
 export const url = defineLookup({
@@ -62,7 +67,9 @@ export const url = defineLookup({
       const { error, status, stdout, stderr } = spawnSync('curl', flags, { input: configure(address, args), maxBuffer: MAX_OUTPUT });
       if (error) throw new TsibleError('The url lookup could not run curl on the controller.', { cause: error });
       const shown = address.replace(/(?<=\/\/)[^/]*@/, '');
-      if (status !== 0) throw new TsibleError(`${status === 22 ? 'Received HTTP error' : 'Failed lookup url'} for ${shown} : ${stderr.toString().trim()}`);
+      if (status !== 0) {
+        throw new TsibleError(`${status === 22 ? 'Received HTTP error' : 'Failed lookup url'} for ${shown} : ${stderr.toString().trim()}`);
+      }
       return args.split_lines ? linesOf(stdout.toString()) : [stdout.toString()];
     }),
 });

@@ -4,7 +4,11 @@ function flag(result: Value | undefined, name: string): boolean {
   return isDict(result) && truthy(result.get(name) ?? false);
 }
 
-function resultTest([name, ...aliases]: [string, ...string[]], summary: string, holds: (result: Dict, warn: (text: string) => void) => boolean): Test {
+function resultTest(
+  [name, ...aliases]: [string, ...string[]],
+  summary: string,
+  holds: (result: Dict, warn: (text: string) => void) => boolean,
+): Test {
   return defineTest({
     name,
     aliases,
