@@ -74,7 +74,10 @@ function readOutcome(folder, host, volatile) {
   const read = (kind) => readFileSync(join(folder, `${host}.${kind}`), 'utf8');
   if (!existsSync(join(folder, `${host}.json`))) throw new Error(`The play did not finish on ${host}:\n${read('log').slice(-4000)}`);
   const anonymous = (text) => text.replaceAll(/\bnode[12]\b/g, 'HOST').replaceAll(/\b10\.77\.1\.[12]\b/g, 'ADDRESS');
-  const lines = read('state').split('\n').filter(Boolean).map((line) => line.slice(1));
+  const lines = read('state')
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => line.slice(1));
   const state = lines.filter((line) => !volatile.some((pattern) => new RegExp(pattern).test(line.split('\t')[0])));
   return { results: JSON.parse(anonymous(read('json'))), state };
 }
@@ -82,9 +85,18 @@ function readOutcome(folder, host, volatile) {
 /** Only what differs, so that a failure shows the keys at fault. */
 function differing(ours, theirs) {
   const keys = [...new Set([...Object.keys(ours), ...Object.keys(theirs)])].sort();
-  const sorted = (_key, value) => (value?.constructor === Object ? Object.fromEntries(Object.entries(value).sort()) : value);
+  const sorted = (_key, value) =>
+    value?.constructor === Object
+      ? Object.fromEntries(
+          Object.keys(value)
+            .sort()
+            .map((key) => [key, value[key]]),
+        )
+      : value;
   const show = (value) => JSON.stringify(value, sorted);
-  return keys.filter((key) => show(ours[key]) !== show(theirs[key])).map((key) => `${key}:\n  tsible  ${show(ours[key])}\n  Ansible ${show(theirs[key])}`);
+  return keys
+    .filter((key) => show(ours[key]) !== show(theirs[key]))
+    .map((key) => `${key}:\n  tsible  ${show(ours[key])}\n  Ansible ${show(theirs[key])}`);
 }
 
 /** Makes and runs the tests of one fixture a file, given by its path below `fixtures/`. `files` and `vars` are added to its own. */
@@ -98,12 +110,21 @@ export function compareWithAnsible(fixture, { files = {}, vars = {} } = {}) {
   let outcomes;
 
   // One run serves every test. It is not a `before` hook, whose failure uvu would not count.
-  const both = () => (outcomes ??= (async () => {
-    const folder = folderWith({ ...own, ...files, 'site.yml': playbook });
-    const args = ['-c', RUN_BOTH, 'sh', folder, join(ROOT, 'bin/tsible-playbook'), beside.replaceAll('{{ fixtures }}', dirname(path)), ...watch];
-    spawnSync('sh', args, { stdio: 'ignore' });
-    return [readOutcome(folder, 'node2', volatile), readOutcome(folder, 'node1', volatile)];
-  })());
+  const both = () =>
+    (outcomes ??= (async () => {
+      const folder = folderWith({ ...own, ...files, 'site.yml': playbook });
+      const args = [
+        '-c',
+        RUN_BOTH,
+        'sh',
+        folder,
+        join(ROOT, 'bin/tsible-playbook'),
+        beside.replaceAll('{{ fixtures }}', dirname(path)),
+        ...watch,
+      ];
+      spawnSync('sh', args, { stdio: 'ignore' });
+      return [readOutcome(folder, 'node2', volatile), readOutcome(folder, 'node1', volatile)];
+    })());
 
   test('both programs finish the play', both);
   for (const [index, { name, ignore: also }] of cases.entries()) {

@@ -1,7 +1,15 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
 import {
-  type Arguments, defineModule, describeFile, fail, fileOptions, type FileStat, type ModuleContext, planAttributes, replacementOptions,
+  type Arguments,
+  defineModule,
+  describeFile,
+  fail,
+  fileOptions,
+  type FileStat,
+  type ModuleContext,
+  planAttributes,
+  replacementOptions,
 } from 'tsible/sdk';
 import { type Outcome, planStep } from '../packages/family/step.ts';
 import { type Checksum, resolveChecksum } from './http/checksums.ts';
@@ -13,7 +21,11 @@ import { scratchPath } from './http/scratch.ts';
 const options = {
   ...requestOptions,
   dest: { type: 'string', format: 'path', description: 'The file to write, or a folder to put it in.' },
-  checksum: { type: 'string', default: '', description: '`sha256:DIGEST`, or `sha256:URL` of a list of digests. A file that has it is left alone.' },
+  checksum: {
+    type: 'string',
+    default: '',
+    description: '`sha256:DIGEST`, or `sha256:URL` of a list of digests. A file that has it is left alone.',
+  },
   force: { type: 'boolean', default: false, description: 'Download even if the file seems current.' },
   backup: replacementOptions.backup,
   tmp_dest: { type: 'string', format: 'path', description: 'The folder that holds the download until it is whole.' },
@@ -26,7 +38,14 @@ const options = {
 type Context = ModuleContext<Arguments<typeof options, 'url' | 'dest'>>;
 
 function filenameOf(url: string): string {
-  return safeName(url.replace(/[?#].*/s, '').replace(/^[^/]*\/\/[^/]*/, '').replace(/.*\//s, '')) ?? 'index.html';
+  return (
+    safeName(
+      url
+        .replace(/[?#].*/s, '')
+        .replace(/^[^/]*\/\/[^/]*/, '')
+        .replace(/.*\//s, ''),
+    ) ?? 'index.html'
+  );
 }
 
 function firstKeys({ args }: Context) {
@@ -46,7 +65,8 @@ async function get({ args, host }: Context, request: Partial<Request>, seen?: Fi
 async function stagingPath({ args: { tmp_dest: folder }, host }: Context): Promise<string> {
   if (!folder) return scratchPath(host);
   const stat = await host.stat(folder, { follow: true });
-  if (stat?.type !== 'directory') fail(stat ? `${folder} is a file but should be a directory.` : `${folder} directory does not exist.`, { elapsed: 0 });
+  if (stat?.type !== 'directory')
+    fail(stat ? `${folder} is a file but should be a directory.` : `${folder} directory does not exist.`, { elapsed: 0 });
   const path = posix.join(folder, `tmp${randomUUID()}`);
   await host.write(path, '', { mode: 0o600 });
   return path;
@@ -72,7 +92,15 @@ async function fetchTo(context: Context, src: string, seen: FileStat | undefined
   if (!from) fail(`Source ${src} is not readable`);
   // In check mode Ansible asks only for the headers, and compares their empty body.
   const sha1 = task.checkMode && !url.startsWith('file:') ? createHash('sha1').digest('hex') : from.checksum;
-  const keys = { ...firstKeys(context), ...describeFile(current), dest, src, elapsed, checksum_src: sha1, checksum_dest: current?.checksum ?? null };
+  const keys = {
+    ...firstKeys(context),
+    ...describeFile(current),
+    dest,
+    src,
+    elapsed,
+    checksum_src: sha1,
+    checksum_dest: current?.checksum ?? null,
+  };
   if (!current && (!folder || dest.endsWith('/'))) fail(`Destination ${dest.replace(/\/[^/]*$/, '')} does not exist`, keys);
   if (task.checkMode) return { ...keys, changed: sha1 !== current?.checksum, msg };
   if (checksum && byAlgorithm?.checksum !== checksum.digest) {

@@ -16,7 +16,10 @@ fi
 [ ! -e "$store/config" ] || { cd "$store" && pwd -P; }`;
 
 async function withArchive(repository: Repository, outcome: Outcome): Promise<Outcome> {
-  const { args: { archive }, task } = repository.context;
+  const {
+    args: { archive },
+    task,
+  } = repository.context;
   return archive ? { ...outcome, changed: task.checkMode || (await writeArchive(repository, archive)) } : outcome;
 }
 
@@ -90,8 +93,10 @@ async function look(context: GitContext): Promise<Step> {
   const [seen, apart] = await Promise.all([
     args.dest ? host.script(`( ${FIND_STORE} )`, [args.bare ? repository.folder : `${repository.folder}/.git`]) : undefined,
     args.separate_git_dir && host.realPath(args.separate_git_dir),
+    repository.requireRecent(),
   ]);
-  if (seen?.rc) fail('Current repo does not have a valid reference to a separate Git dir or it refers to the invalid path', { details: seen.stderr });
+  if (seen?.rc)
+    fail('Current repo does not have a valid reference to a separate Git dir or it refers to the invalid path', { details: seen.stderr });
   const store = seen?.stdout.replace(/\n$/, '');
   if (!store) return lookAtMissing(repository);
   if (!apart || apart === store) return lookAtCheckout(repository);
@@ -106,7 +111,10 @@ export default defineModule({
   summary: 'Keep a checkout of a Git repository at a version.',
   options: gitOptions,
   required: ['repo'],
-  mutuallyExclusive: [['separate_git_dir', 'bare'], ['accept_hostkey', 'accept_newhostkey']],
+  mutuallyExclusive: [
+    ['separate_git_dir', 'bare'],
+    ['accept_hostkey', 'accept_newhostkey'],
+  ],
   requiredBy: { archive_prefix: ['archive'] },
   returns: {
     before: 'The commit before, or null for a new clone.',

@@ -23,8 +23,13 @@ type Context = ModuleContext<Arguments<typeof options, 'repo'>>;
 async function attempt({ args, host }: Context, words: readonly string[]): Promise<ExecResult> {
   const { executable = 'svn', username, password } = args;
   const argv = [
-    executable, '--non-interactive', '--no-auth-cache', ...(args.validate_certs ? [] : ['--trust-server-cert']),
-    ...(username ? ['--username', username] : []), ...(password ? ['--password-from-stdin'] : []), ...words,
+    executable,
+    '--non-interactive',
+    '--no-auth-cache',
+    ...(args.validate_certs ? [] : ['--trust-server-cert']),
+    ...(username ? ['--username', username] : []),
+    ...(password ? ['--password-from-stdin'] : []),
+    ...words,
   ];
   return found(executable, await host.exec(argv, { stdin: password, env: PLAIN_LOCALE }));
 }
@@ -70,15 +75,20 @@ async function bringUp(context: Context, dest: string, info: string, status: str
 
 async function look(context: Context): Promise<Step> {
   const { args, host } = context;
-  if (!args.export && !args.update && !args.checkout) return { changed: false, after: positionIn(await svn(context, 'info', '--', args.repo))[0] };
+  if (!args.export && !args.update && !args.checkout)
+    return { changed: false, after: positionIn(await svn(context, 'info', '--', args.repo))[0] };
   const dest = args.dest || fail('the destination directory must be specified unless checkout=no, update=no, and export=no');
   if (args.export) return bringDown(context, dest, false);
   const [stat, info, status] = await Promise.all([
-    host.stat(dest, { follow: true }), attempt(context, ['info', '--', dest]), attempt(context, ['status', '--quiet', '--ignore-externals', '--', dest]),
+    host.stat(dest, { follow: true }),
+    attempt(context, ['info', '--', dest]),
+    attempt(context, ['status', '--quiet', '--ignore-externals', '--', dest]),
   ]);
   if (!stat) return args.checkout ? bringDown(context, dest, false) : { changed: false };
   if (info.rc === 0) return args.update ? bringUp(context, dest, info.stdout, status.stdout) : { changed: false };
-  return args.in_place ? bringDown(context, dest, true) : fail(`ERROR: ${dest} folder already exists, but its not a subversion repository.`);
+  return args.in_place
+    ? bringDown(context, dest, true)
+    : fail(`ERROR: ${dest} folder already exists, but its not a subversion repository.`);
 }
 
 export default defineModule({

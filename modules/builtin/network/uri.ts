@@ -1,7 +1,17 @@
 import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
 import {
-  type Arguments, change, defineModule, describeFile, exact, fail, fileOptions, type FileStat, type ModuleContext, parseJson, unchanged,
+  type Arguments,
+  change,
+  defineModule,
+  describeFile,
+  exact,
+  fail,
+  fileOptions,
+  type FileStat,
+  type ModuleContext,
+  parseJson,
+  unchanged,
 } from 'tsible/sdk';
 import { encodeBody } from './http/bodies.ts';
 import { headerParameter, headerValue, headerValues } from './http/exchange.ts';
@@ -14,14 +24,21 @@ const options = {
   ...requestOptions,
   method: { type: 'string', default: 'GET', description: 'The HTTP method.' },
   body: { exact: true, description: 'What to send: text, or data for `body_format` to encode.' },
-  body_format: { type: 'string', default: 'raw', enum: ['form-urlencoded', 'json', 'raw', 'form-multipart'], description: 'How to encode `body`.' },
+  body_format: {
+    type: 'string',
+    default: 'raw',
+    enum: ['form-urlencoded', 'json', 'raw', 'form-multipart'],
+    description: 'How to encode `body`.',
+  },
   src: { type: 'string', format: 'path', description: 'A file to send as the body.' },
   remote_src: { type: 'boolean', default: false, description: 'Files to send are on the host, not the controller.' },
   dest: { type: 'string', format: 'path', description: 'A file or folder on the host to save the answer in.' },
   status_code: { type: 'array', items: { type: 'integer' }, default: [200], description: 'The statuses that count as success.' },
   return_content: { type: 'boolean', default: false, description: 'Give the body as `content`.' },
   follow_redirects: {
-    type: 'string', default: 'safe', enum: ['all', 'no', 'none', 'safe', 'urllib2', 'yes'],
+    type: 'string',
+    default: 'safe',
+    enum: ['all', 'no', 'none', 'safe', 'urllib2', 'yes'],
     description: 'Which redirects to follow. `safe` follows those of GET and HEAD.',
   },
   url_username: { type: 'string', aliases: ['user'], description: 'The user for Basic or Digest authentication.' },
@@ -39,13 +56,34 @@ type Context = ModuleContext<Arguments<typeof options, 'url'>>;
 
 // A server must not be able to steer the task by naming a header after one of these.
 const RESERVED = new Set([
-  'changed', 'failed', 'skipped', 'unreachable', 'rc', 'warnings', 'deprecations', 'exception', 'diff', 'results', 'invocation', 'add_host', 'add_group',
+  'changed',
+  'failed',
+  'skipped',
+  'unreachable',
+  'rc',
+  'warnings',
+  'deprecations',
+  'exception',
+  'diff',
+  'results',
+  'invocation',
+  'add_host',
+  'add_group',
 ]);
 
 function headerKeys({ headers, ok }: Response, url: string): object {
   const names = new Set(headers.map(([name]) => name.toLowerCase()));
   // Of a header that an error repeats, Ansible keeps only the last.
-  const entries = Array.from(names, (name) => [name.replaceAll('-', '_'), headerValues(headers, name).slice(ok ? 0 : -1).join(', ')] as const);
+  const entries = Array.from(
+    names,
+    (name) =>
+      [
+        name.replaceAll('-', '_'),
+        headerValues(headers, name)
+          .slice(ok ? 0 : -1)
+          .join(', '),
+      ] as const,
+  );
   const location = headerValue(headers, 'location');
   return {
     ...Object.fromEntries(entries.filter(([key]) => !RESERVED.has(key) && !/^_?ansible_/.test(key))),
@@ -87,7 +125,9 @@ async function save(context: Context, response: Response, saveTo: string, dest: 
   const path = seen?.type === 'directory' ? posix.join(dest, name) : dest;
   if (!args.status_code.includes(response.status) || response.status === 304) return { path, ...describeFile(await host.stat(path)) };
   const [, from, current] = await Promise.all([
-    host.script(': >>"$1"', [saveTo]), host.stat(saveTo, { checksum: 'sha1' }), host.stat(path, { follow: true, checksum: 'sha1' }),
+    host.script(': >>"$1"', [saveTo]),
+    host.stat(saveTo, { checksum: 'sha1' }),
+    host.stat(path, { follow: true, checksum: 'sha1' }),
   ]);
   return { path, ...(from && (await saveDownload(context, { from, path, current, attributes: args }))), changed: true };
 }
@@ -98,10 +138,18 @@ async function send(context: Context): Promise<object> {
   const method = args.method.toUpperCase();
   if (!/^[A-Z]+$/.test(method)) fail("Parameter 'method' needs to be a single word in uppercase, like GET or POST.");
   const [encoded, seen, saveTo] = await Promise.all([
-    payloadOf(context), dest ? host.stat(dest, { follow: true }) : undefined, dest ? scratchPath(host) : undefined,
+    payloadOf(context),
+    dest ? host.stat(dest, { follow: true }) : undefined,
+    dest ? scratchPath(host) : undefined,
   ]);
   const started = Date.now();
-  const response = await fetchUrl(host, { ...args, ...encoded, method, saveTo, modifiedSince: seen?.type === 'file' ? seen.mtime : undefined });
+  const response = await fetchUrl(host, {
+    ...args,
+    ...encoded,
+    method,
+    saveTo,
+    modifiedSince: seen?.type === 'file' ? seen.mtime : undefined,
+  });
   const { status, ok, cookies } = response;
   const elapsed = secondsSince(started);
 
@@ -117,9 +165,15 @@ async function send(context: Context): Promise<object> {
     content: args.return_content ? text : undefined,
     body: !ok && status !== -1 && !isJson && !args.return_content && args.status_code.includes(status) ? text : undefined,
     json: isJson ? jsonIn(text) : undefined,
-    redirected: response.url !== url, url: response.url, status, elapsed, changed: false, ...saved,
+    redirected: response.url !== url,
+    url: response.url,
+    status,
+    elapsed,
+    changed: false,
+    ...saved,
   };
-  if (!args.status_code.includes(status)) fail(`Status code was ${status} and not [${args.status_code.join(', ')}]: ${response.msg}`, result);
+  if (!args.status_code.includes(status))
+    fail(`Status code was ${status} and not [${args.status_code.join(', ')}]: ${response.msg}`, result);
   return { ...result, msg: response.msg };
 }
 
@@ -145,7 +199,10 @@ export default defineModule({
   examples: '- uri:\n    url: http://localhost:8080/health\n  register: health\n  until: health.status == 200',
 
   async plan(context) {
-    const { args: { creates, removes }, host } = context;
+    const {
+      args: { creates, removes },
+      host,
+    } = context;
     const [made, left] = await Promise.all([creates, removes].map(async (path) => path && host.stat(path, { follow: true })));
     if (made) return unchanged({ stdout: `skipped, since '${creates}' exists` });
     if (removes && !left) return unchanged({ stdout: `skipped, since '${removes}' does not exist` });

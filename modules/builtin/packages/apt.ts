@@ -24,7 +24,8 @@ async function lookAtPackages(context: AptContext): Promise<{ step: Step; tellsO
     if (names.length > 0) fail('unable to install additional packages when upgrading all installed packages');
     return { step: () => upgradeAll(context, 'safe') };
   }
-  if (names.length === 0 && (args.autoclean || args.autoremove)) return { step: () => tidy(context, args.autoclean ? 'autoclean' : 'autoremove') };
+  if (names.length === 0 && (args.autoclean || args.autoremove))
+    return { step: () => tidy(context, args.autoclean ? 'autoclean' : 'autoremove') };
   return { step: await lookAtNamed(context, names), tellsOfLists: args.state !== 'absent' };
 }
 

@@ -33,7 +33,9 @@ async function aptKey({ args, host }: Context, words: readonly string[], problem
 /** The IDs of the keys and subkeys that have not expired. */
 async function trustedIds(context: Context): Promise<string[]> {
   const listing = await aptKey(context, ['adv', '--list-public-keys', '--with-colons'], 'Unable to list public keys');
-  return linesOf(listing).map((line) => line.split(':')).flatMap(([kind, validity, , , id = '']) => (/^[ps]ub$/.test(kind ?? '') && validity !== 'e' ? id : []));
+  return linesOf(listing)
+    .map((line) => line.split(':'))
+    .flatMap(([kind, validity, , , id = '']) => (/^[ps]ub$/.test(kind ?? '') && validity !== 'e' ? id : []));
 }
 
 async function readKey({ args: { file, data, url, validate_certs }, host }: Context): Promise<Buffer | undefined> {
@@ -58,8 +60,12 @@ export default defineModule({
   options,
   mutuallyExclusive: [['data', 'file', 'keyserver', 'url']],
   returns: {
-    id: 'The ID as given or found.', key_id: 'The same, tidied.', fp: 'Its last 16 digits.', short_id: 'Its last 8 digits.',
-    before: 'The IDs that were trusted.', after: 'Those that are now, if there was a change.',
+    id: 'The ID as given or found.',
+    key_id: 'The same, tidied.',
+    fp: 'Its last 16 digits.',
+    short_id: 'Its last 8 digits.',
+    before: 'The IDs that were trusted.',
+    after: 'Those that are now, if there was a change.',
   },
   examples: '- apt_key:\n    url: https://example.com/signing.asc\n    keyring: /etc/apt/trusted.gpg.d/example.gpg',
 
@@ -81,11 +87,20 @@ export default defineModule({
       async apply() {
         if (!wanted) await aptKey(context, ['del', tidied], `Unable to remove a key with id ${result.short_id}`);
         else if (args.keyserver) await receive(context, args.keyserver, tidied);
-        else await aptKey(context, ['add', '-'], 'Unable to add a key from binary data', key ?? (await readKey(context)) ?? fail('No key to add', result));
+        else
+          await aptKey(
+            context,
+            ['add', '-'],
+            'Unable to add a key from binary data',
+            key ?? (await readKey(context)) ?? fail('No key to add', result),
+          );
         const after = asLong(await trustedIds(context));
         if (after.includes(fp) === wanted) return { after };
         const problem = wanted ? 'failed to add the key' : 'the key was not removed';
-        return fail(`apt-key did not return an error, but ${problem} (check that the id is correct and *not* a subkey)`, { ...result, after });
+        return fail(`apt-key did not return an error, but ${problem} (check that the id is correct and *not* a subkey)`, {
+          ...result,
+          after,
+        });
       },
     });
   },

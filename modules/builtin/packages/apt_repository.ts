@@ -44,10 +44,15 @@ export default defineModule({
 
     const edits = [...editSources(files, line.source, state === 'present', newFile)];
     const diff = edits.map(([path, after]) => ({
-      before: files.get(path) ?? '', after, before_header: files.get(path) ? path : '/dev/null', after_header: after ? path : '/dev/null',
+      before: files.get(path) ?? '',
+      after,
+      before_header: files.get(path) ? path : '/dev/null',
+      after_header: after ? path : '/dev/null',
     }));
     const result = {
-      repo, state, diff: task.diffMode ? diff : [],
+      repo,
+      state,
+      diff: task.diffMode ? diff : [],
       sources_added: edits.flatMap(([path]) => (files.get(path) ? [] : path)),
       sources_removed: edits.flatMap(([path, text]) => (text ? [] : path)),
     };
@@ -57,7 +62,8 @@ export default defineModule({
       async apply() {
         if (state === 'present') await ppa?.trust(host, args.validate_certs);
         try {
-          for (const [path, text] of edits) await save(host, path, text || undefined, path === newFile && state === 'present' ? args.mode : undefined);
+          for (const [path, text] of edits)
+            await save(host, path, text || undefined, path === newFile && state === 'present' ? args.mode : undefined);
           const warnings = args.update_cache ? await refreshLists(host, task, args) : [];
           return warnings.length > 0 ? { warnings } : {};
         } catch (error) {

@@ -9,7 +9,12 @@ const words = (description: string) => ({ type: 'array', items: { type: 'string'
 
 const fields = {
   name: { type: 'string', description: 'The name of the source, and of its files.' },
-  types: { type: 'array', items: { type: 'string', enum: ['deb', 'deb-src'] }, default: ['deb'], description: 'Binary packages, sources or both.' },
+  types: {
+    type: 'array',
+    items: { type: 'string', enum: ['deb', 'deb-src'] },
+    default: ['deb'],
+    description: 'Binary packages, sources or both.',
+  },
   uris: words('The addresses of the archive.'),
   suites: words('Its releases, or a path that ends in a slash.'),
   components: words('The parts of those releases, such as `main`.'),
@@ -38,13 +43,22 @@ function formatField(key: string, value: NonNullable<Field>): string {
   const title = TITLES[key] ?? key.replaceAll('_', '-').replaceAll(/\b\w/g, (letter) => letter.toUpperCase());
   const text = typeof value === 'boolean' ? (value ? 'yes' : 'no') : typeof value === 'object' ? value.join(' ') : String(value);
   if (!text.includes('\n')) return `${title}:${text && ` ${text}`}\n`;
-  return `${title}:\n${text.trim().split('\n').map((line) => ` ${line.trim() || '.'}\n`).join('')}`;
+  return `${title}:\n${text
+    .trim()
+    .split('\n')
+    .map((line) => ` ${line.trim() || '.'}\n`)
+    .join('')}`;
 }
 
 async function planRemoval(host: Host, paths: readonly string[], result: object): Promise<Plan> {
   const present = (await Promise.all(paths.map((path) => host.stat(path)))).filter((stat) => stat !== undefined);
   if (present.length === 0) return unchanged(result);
-  return change({ result, apply: async () => void (await Promise.all(present.map(({ path }) => host.remove(path)))) });
+  return change({
+    result,
+    async apply() {
+      await Promise.all(present.map(({ path }) => host.remove(path)));
+    },
+  });
 }
 
 async function planKey(context: FileContext, signedBy: string | undefined, slug: string): Promise<{ path?: string; plan?: Plan }> {
@@ -70,7 +84,10 @@ export default defineModule({
 
   async plan(context) {
     const { args, host } = context;
-    const slug = args.name.toLowerCase().replaceAll(/[_\s]+/g, '-').replaceAll(/[^a-z\d-]/g, '');
+    const slug = args.name
+      .toLowerCase()
+      .replaceAll(/[_\s]+/g, '-')
+      .replaceAll(/[^a-z\d-]/g, '');
     const dest = `/etc/apt/sources.list.d/${slug}.sources`;
     if (args.state === 'absent') {
       const keys = [`${KEYRINGS}/${slug}.asc`, `${KEYRINGS}/${slug}.gpg`];
@@ -81,7 +98,13 @@ export default defineModule({
     const names = (Object.keys(fields) as (keyof typeof fields)[]).sort();
     const repo = names.map((name) => (values[name] === undefined ? '' : formatField(name, values[name]))).join('');
     const result = { repo, dest, key_filename: key.path ?? null };
-    const source = await planFile(context, { path: dest, content: repo, current: current ?? null, attributes: { mode: args.mode }, result });
+    const source = await planFile(context, {
+      path: dest,
+      content: repo,
+      current: current ?? null,
+      attributes: { mode: args.mode },
+      result,
+    });
     if (key.plan?.kind !== 'change') return source;
     const keyChange = key.plan;
     return change({

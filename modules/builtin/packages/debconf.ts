@@ -20,7 +20,8 @@ export default defineModule({
     name: { type: 'string', aliases: ['pkg'], description: 'The package.' },
     question: { type: 'string', aliases: ['selection', 'setting'], description: 'The question. Without one, the answers are only read.' },
     vtype: {
-      type: 'string', enum: ['boolean', 'error', 'multiselect', 'note', 'password', 'seen', 'select', 'string', 'text', 'title'],
+      type: 'string',
+      enum: ['boolean', 'error', 'multiselect', 'note', 'password', 'seen', 'select', 'string', 'text', 'title'],
       description: "The question's type.",
     },
     value: { exact: true, aliases: ['answer'], description: 'The answer, which for `multiselect` may be a list.' },
@@ -42,7 +43,15 @@ export default defineModule({
     if (shown !== undefined) choices?.sort();
     const answer = choices?.join(', ') ?? (vtype === 'boolean' ? str(value).toLowerCase() : str(value));
     if (/\n./s.test(answer) || /\s/.test(name + question)) fail('A debconf answer must be one line, and a package or question one word.');
-    const held = choices ? shown?.split(',').map((choice) => choice.trim()).sort().join(', ') : vtype === 'boolean' ? shown?.toLowerCase() : shown;
+    const held = choices
+      ? shown
+          ?.split(',')
+          .map((choice) => choice.trim())
+          .sort()
+          .join(', ')
+      : vtype === 'boolean'
+        ? shown?.toLowerCase()
+        : shown;
     if (shown !== undefined && (password ?? held) === answer) return same;
 
     if (secret) task.markSecret(answer);
@@ -51,7 +60,9 @@ export default defineModule({
     return change({
       result: { msg: '', current, previous, diff: task.diffMode ? { before: previous, after: { ...previous, ...current } } : {} },
       async apply() {
-        const ran = await host.exec(['debconf-set-selections', ...(unseen ? ['-u'] : [])], { stdin: `${name} ${question} ${vtype} ${answer}\n` });
+        const ran = await host.exec(['debconf-set-selections', ...(unseen ? ['-u'] : [])], {
+          stdin: `${name} ${question} ${vtype} ${answer}\n`,
+        });
         return ran.rc === 0 ? { msg: ran.stdout } : fail(ran.stderr);
       },
     });

@@ -17,6 +17,11 @@ export default defineModule({
     if (stderr.includes('no packages found matching')) fail(`Failed to find package '${name}' to perform selection '${selection}'.`);
     const result = { before: stdout.split(/\s+/)[1] ?? 'not present', after: selection };
     if (result.before === selection) return unchanged(result);
-    return change({ result, apply: async () => void (await host.run(['dpkg', '--set-selections'], { stdin: `${name} ${selection}\n` })) });
+    return change({
+      result,
+      async apply() {
+        await host.run(['dpkg', '--set-selections'], { stdin: `${name} ${selection}\n` });
+      },
+    });
   },
 });

@@ -6,7 +6,11 @@ const DETECT = `if [ -e /etc/debian_version ] && command -v apt-get >/dev/null; 
 for tool in dnf5 dnf yum zypper apk pacman apt-get; do command -v $tool >/dev/null && echo "\${tool%-get}" && exit; done`;
 
 const STATES: Readonly<Record<string, SimpleRequest['state']>> = {
-  present: 'present', installed: 'present', latest: 'latest', absent: 'absent', removed: 'absent',
+  present: 'present',
+  installed: 'present',
+  latest: 'latest',
+  absent: 'absent',
+  removed: 'absent',
 };
 const SIMPLE_OPTIONS = new Set(['name', 'state', 'update_cache']);
 
@@ -20,7 +24,10 @@ async function detect(host: Host, task: TaskContext): Promise<string> {
 
 function namesOf(given: Plain | undefined): string[] {
   const items = Array.isArray(given) ? given : [given ?? ''];
-  return items.flatMap((item) => (typeof item === 'string' ? item.split(',') : JSON.stringify(item))).map((name) => name.trim()).filter(Boolean);
+  return items
+    .flatMap((item) => (typeof item === 'string' ? item.split(',') : JSON.stringify(item)))
+    .map((name) => name.trim())
+    .filter(Boolean);
 }
 
 export default defineModule({
@@ -30,7 +37,11 @@ export default defineModule({
   options: {
     name: { description: "A package, or a list of them, as the host's package manager spells it." },
     state: { type: 'string', description: '`present`, `absent`, or another state that the package manager has, such as `latest`.' },
-    use: { type: 'string', default: 'auto', description: 'The module to hand over to. `auto` goes by `ansible_package_use`, then the host.' },
+    use: {
+      type: 'string',
+      default: 'auto',
+      description: 'The module to hand over to. `auto` goes by `ansible_package_use`, then the host.',
+    },
   },
   openEnded: true,
   examples: '- package:\n    name: [git, rsync]\n    state: present',

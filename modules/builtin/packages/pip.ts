@@ -9,9 +9,19 @@ const options = {
   name: { type: 'array', items: { type: 'string' }, description: 'Requirements, such as `flask` or `flask>=3`, or URLs.' },
   version: { type: 'string', description: 'The version of the one package in `name`.' },
   requirements: { type: 'string', description: 'A requirements file on the host.' },
-  state: { type: 'string', default: 'present', enum: ['absent', 'forcereinstall', 'latest', 'present'], description: 'What to bring about.' },
+  state: {
+    type: 'string',
+    default: 'present',
+    enum: ['absent', 'forcereinstall', 'latest', 'present'],
+    description: 'What to bring about.',
+  },
   virtualenv: { type: 'string', format: 'path', description: 'A virtual environment to install into. It is made if it is missing.' },
-  virtualenv_command: { type: 'string', format: 'path', default: 'virtualenv', description: 'The command that makes it, such as `python3 -m venv`.' },
+  virtualenv_command: {
+    type: 'string',
+    format: 'path',
+    default: 'virtualenv',
+    description: 'The command that makes it, such as `python3 -m venv`.',
+  },
   virtualenv_python: { type: 'string', description: 'The Python that it is made for.' },
   virtualenv_site_packages: { type: 'boolean', default: false, description: "Let it see the system's packages." },
   executable: { type: 'string', format: 'path', description: 'The pip to run.' },
@@ -24,13 +34,19 @@ const options = {
 
 type Context = ModuleContext<Arguments<typeof options>>;
 
-const VERBS = { present: ['install'], absent: ['uninstall', '-y'], latest: ['install', '-U'], forcereinstall: ['install', '-U', '--force-reinstall'] };
+const VERBS = {
+  present: ['install'],
+  absent: ['uninstall', '-y'],
+  latest: ['install', '-U'],
+  forcereinstall: ['install', '-U', '--force-reinstall'],
+};
 
 function requirementsOf({ args: { name = [], version } }: Context): string[] {
   const [first, ...others] = rejoin(name);
   if (version === undefined || first === undefined) return rejoin(name);
   if (others.length > 0) fail("'version' argument is ambiguous when installing multiple package distributions.");
-  if (parseRequirement(first)?.clauses.length) fail("The 'version' argument conflicts with any version specifier provided along with a package name.");
+  if (parseRequirement(first)?.clauses.length)
+    fail("The 'version' argument conflicts with any version specifier provided along with a package name.");
   return [`${first}${/^\s*\d/.test(version) ? '==' : ''}${version.trim()}`];
 }
 
@@ -55,7 +71,11 @@ class Pip {
     this.wanted = requirementsOf(context);
     this.virtualenv = args.virtualenv && args.chdir ? posix.resolve(args.chdir, args.virtualenv) : args.virtualenv;
     this.python = typeof python === 'string' && !python.startsWith('auto') ? python : 'python3';
-    this.settings = { cwd: args.chdir ?? '/tmp', umask: args.umask || undefined, env: args.break_system_packages ? { PIP_BREAK_SYSTEM_PACKAGES: '1' } : {} };
+    this.settings = {
+      cwd: args.chdir ?? '/tmp',
+      umask: args.umask || undefined,
+      env: args.break_system_packages ? { PIP_BREAK_SYSTEM_PACKAGES: '1' } : {},
+    };
   }
 
   async look(): Promise<Step> {
@@ -74,13 +94,22 @@ class Pip {
   }
 
   private locate(names: readonly string[]): Promise<Installation> {
-    const { virtualenv, python, settings: { env }, context: { args: { executable }, host } } = this;
+    const {
+      virtualenv,
+      python,
+      settings: { env },
+      context: {
+        args: { executable },
+        host,
+      },
+    } = this;
     return readInstallation(host, { virtualenv, executable, python, env }, names);
   }
 
   private command({ pip }: Installation): string[] {
     const { state, extra_args: extra = '', editable, requirements = '', executable } = this.context.args;
-    if (pip.length === 0 && this.virtualenv) fail(`Unable to find pip in the virtualenv, ${this.virtualenv}, under any of these names: pip3, pip.`);
+    if (pip.length === 0 && this.virtualenv)
+      fail(`Unable to find pip in the virtualenv, ${this.virtualenv}, under any of these names: pip3, pip.`);
     if (pip.length === 0) fail(`Unable to find any of ${executable ?? 'pip3'} to use.  pip needs to be installed.`);
     const words = splitWords(extra);
     const targets = this.wanted.length > 0 ? this.wanted : ['-r', requirements];
@@ -102,7 +131,11 @@ class Pip {
     const { extra_args: extra, editable, requirements, state } = this.context.args;
     if (extra || editable || requirements || state === 'latest' || state === 'forcereinstall') return { changed: true };
     const listing = await this.freeze(installation);
-    const versions = new Map(linesOf(listing.stdout).map((line) => line.split('==')).map(([name = '', version]) => [canonicalName(name), version]));
+    const versions = new Map(
+      linesOf(listing.stdout)
+        .map((line) => line.split('=='))
+        .map(([name = '', version]) => [canonicalName(name), version]),
+    );
     const present = this.wanted.map(parseRequirement).map((one) => one !== undefined && meets(versions.get(one.name), one));
     return { ...listing, changed: present.includes(state === 'absent') };
   }
@@ -111,10 +144,14 @@ class Pip {
     const { args, host } = this.context;
     const [program = '', ...rest] = splitWords(args.virtualenv_command);
     const builtIn = program === 'pyvenv' || /(^| )-m ?venv( |$)/.test(rest.join(' '));
-    if (builtIn && args.virtualenv_python) fail('virtualenv_python should not be used when using the venv module or pyvenv as virtualenv_command');
+    if (builtIn && args.virtualenv_python)
+      fail('virtualenv_python should not be used when using the venv module or pyvenv as virtualenv_command');
     const cmd = [
-      program.includes('/') ? program : await host.requireProgram(program), ...rest,
-      ...(args.virtualenv_site_packages ? ['--system-site-packages'] : []), ...(builtIn ? [] : [`-p${args.virtualenv_python ?? this.python}`]), folder,
+      program.includes('/') ? program : await host.requireProgram(program),
+      ...rest,
+      ...(args.virtualenv_site_packages ? ['--system-site-packages'] : []),
+      ...(builtIn ? [] : [`-p${args.virtualenv_python ?? this.python}`]),
+      folder,
     ];
     const made = found(program, await host.exec(cmd, this.settings));
     if (made.rc !== 0) failWith(cmd, made.stdout, made.stderr);
@@ -123,7 +160,10 @@ class Pip {
   }
 
   private async run(installation: Installation, earlier: { stdout: string; stderr: string }): Promise<Outcome> {
-    const { args: { state, requirements }, host } = this.context;
+    const {
+      args: { state, requirements },
+      host,
+    } = this.context;
     const cmd = this.command(installation);
     // pip installs from version control every time, so only the list of packages shows a change.
     const byListing = state !== 'absent' && (requirements || this.wanted.some((text) => /^(svn|git|hg|bzr)\+/.test(text)));
@@ -144,8 +184,16 @@ export default defineModule({
   summary: 'Install, upgrade or remove Python packages.',
   options,
   requiredOneOf: [['name', 'requirements']],
-  mutuallyExclusive: [['name', 'requirements'], ['executable', 'virtualenv']],
-  returns: { cmd: "pip's command line.", stdout: 'Its output.', stderr: 'Its error output.', virtualenv: 'The virtual environment, if any.' },
+  mutuallyExclusive: [
+    ['name', 'requirements'],
+    ['executable', 'virtualenv'],
+  ],
+  returns: {
+    cmd: "pip's command line.",
+    stdout: 'Its output.',
+    stderr: 'Its error output.',
+    virtualenv: 'The virtual environment, if any.',
+  },
   examples: '- pip:\n    name: flask>=3\n    virtualenv: /srv/shop/env\n    virtualenv_command: python3 -m venv',
 
   plan: async (context) => planStep(context.task, await new Pip(context).look()),

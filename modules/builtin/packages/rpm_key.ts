@@ -7,7 +7,10 @@ import { found } from './family/output.ts';
 
 /** Each `gpg-pubkey` package, with the IDs of its keys. */
 async function readImported(host: Host): Promise<{ name: string; ids: string[] }[]> {
-  const { rc, stdout } = found('rpm', await host.exec(['rpm', '-q', 'gpg-pubkey', '--qf', '%{NAME}-%{VERSION}-%{RELEASE}\\n%{DESCRIPTION}\\n']));
+  const { rc, stdout } = found(
+    'rpm',
+    await host.exec(['rpm', '-q', 'gpg-pubkey', '--qf', '%{NAME}-%{VERSION}-%{RELEASE}\\n%{DESCRIPTION}\\n']),
+  );
   const entries = rc === 0 ? stdout.split(/^(?=gpg-pubkey-)/m) : [];
   return entries.map((entry) => ({ name: entry.slice(0, entry.indexOf('\n')), ids: publicKeysIn(Buffer.from(entry)).map(({ id }) => id) }));
 }
@@ -32,12 +35,18 @@ export default defineModule({
     const id = givenId ?? keys[0]?.id ?? fail(file ? `Not a public key: ${key}` : `Not a valid key ${key}`);
     const holders = imported.filter(({ ids }) => ids.some((one) => one.endsWith(id))).map(({ name }) => name);
     if (holders.length > 0 === (state === 'present')) return unchanged();
-    if (state === 'absent') return change({ apply: async () => void (await host.run(['rpm', '--erase', '--allmatches', ...holders])) });
+    if (state === 'absent')
+      return change({
+        async apply() {
+          await host.run(['rpm', '--erase', '--allmatches', ...holders]);
+        },
+      });
 
     if (!file) fail('When importing a key, a valid file must be given');
     const has = keys.map((one) => one.fingerprint);
     const lacking = fingerprint.map((text) => text.replaceAll(' ', '').toUpperCase()).filter((one) => !has.includes(one));
-    if (lacking.length > 0) fail(`The specified fingerprint, '${lacking.join(', ')}', does not match any key fingerprints in '${has.join(', ')}'`);
+    if (lacking.length > 0)
+      fail(`The specified fingerprint, '${lacking.join(', ')}', does not match any key fingerprints in '${has.join(', ')}'`);
     return change({
       async apply() {
         // The bytes that were checked are the ones imported.

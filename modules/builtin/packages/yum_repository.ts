@@ -7,12 +7,14 @@ type Setting = string | boolean | readonly string[] | undefined;
 
 function sectionOf(args: Readonly<Record<keyof typeof repoSettings | 'description', Setting>>): Map<string, string> {
   const keys = [...(Object.keys(repoSettings) as (keyof typeof repoSettings)[]), 'name' as const].sort();
-  return new Map(keys.flatMap((key) => {
-    const value = args[key === 'name' ? 'description' : key];
-    if (value === undefined) return [];
-    const text = typeof value === 'object' ? value.join(key === 'baseurl' || key === 'gpgkey' ? '\n' : ' ') : value;
-    return [[key, typeof text === 'boolean' ? String(Number(text)) : text.trim()]];
-  }));
+  return new Map(
+    keys.flatMap((key) => {
+      const value = args[key === 'name' ? 'description' : key];
+      if (value === undefined) return [];
+      const text = typeof value === 'object' ? value.join(key === 'baseurl' || key === 'gpgkey' ? '\n' : ' ') : value;
+      return [[key, typeof text === 'boolean' ? String(Number(text)) : text.trim()]];
+    }),
+  );
 }
 
 export default defineModule({
@@ -39,7 +41,9 @@ export default defineModule({
     const { args, host } = context;
     const path = posix.resolve((await host.identity()).cwd, args.reposdir, `${args.file ?? args.name}.repo`);
     const [folder, current, text] = await Promise.all([
-      host.stat(args.reposdir, { follow: true }), host.stat(path, { follow: true }), host.readText(path),
+      host.stat(args.reposdir, { follow: true }),
+      host.stat(path, { follow: true }),
+      host.readText(path),
     ]);
     if (folder?.type !== 'directory') fail(`Repo directory '${args.reposdir}' does not exist.`);
     const file = parseRepoFile(text ?? '', path);
@@ -51,9 +55,21 @@ export default defineModule({
 
     if (before !== diff.after) {
       const content = formatRepoFile(file);
-      return change({ result, apply: async () => void (await (content ? replaceFile(host, { path, content, current, attributes: args }) : host.remove(path))) });
+      return change({
+        result,
+        async apply() {
+          await (content ? replaceFile(host, { path, content, current, attributes: args }) : host.remove(path));
+        },
+      });
     }
     const plan = current && (await planAttributes(context, { current, attributes: args }));
-    return plan?.kind === 'change' ? change({ result, apply: async () => void (await plan.apply()) }) : unchanged(result);
+    return plan?.kind === 'change'
+      ? change({
+          result,
+          async apply() {
+            await plan.apply();
+          },
+        })
+      : unchanged(result);
   },
 });

@@ -10,7 +10,9 @@ const NOT_MODULES = new Set(['import_playbook', 'import_role', 'import_tasks', '
 const NOT_OPTIONS = new Set(['free_form', 'free-form', 'key_value']);
 
 function ansibleDoc(...args) {
-  return JSON.parse(execFileSync('ansible-doc', ['--json', '--type', 'module', ...args], { stdio: ['ignore', 'pipe', 'ignore'], maxBuffer: 1 << 26 }));
+  return JSON.parse(
+    execFileSync('ansible-doc', ['--json', '--type', 'module', ...args], { stdio: ['ignore', 'pipe', 'ignore'], maxBuffer: 1 << 26 }),
+  );
 }
 
 const shortName = (name) => name.replace('ansible.builtin.', '');
@@ -40,11 +42,16 @@ test('Ansible lists its modules', () => assert.ok(names.length > 60));
 
 for (const [name, { doc }] of Object.entries(ansibleDoc(...names))) {
   test(`${name} has every option, alias and choice`, () => {
-    const entry = catalog.find((one) => one.kind === 'module' && one.collection === 'ansible.builtin' && one.names.includes(shortName(name)));
+    const entry = catalog.find(
+      (one) => one.kind === 'module' && one.collection === 'ansible.builtin' && one.names.includes(shortName(name)),
+    );
     assert.ok(entry, 'The module is missing.');
     const { options } = entry.load();
     const documented = Object.entries(doc.options ?? {}).filter(([option]) => !NOT_OPTIONS.has(option));
-    assert.equal(documented.flatMap(([option, about]) => faultsOf(option, about, options)), []);
+    assert.equal(
+      documented.flatMap(([option, about]) => faultsOf(option, about, options)),
+      [],
+    );
   });
 }
 

@@ -21,16 +21,25 @@ export async function verifySignature(repository: Repository): Promise<void> {
 
 /** Tells whether the archive had to be written. */
 export async function writeArchive(repository: Repository, archive: string): Promise<boolean> {
-  const { args: { archive_prefix: prefix, version }, host } = repository.context;
+  const {
+    args: { archive_prefix: prefix, version },
+    host,
+  } = repository.context;
   const format = FORMATS[posix.extname(archive)] ?? fail(`Unable to get file extension from archive file name : ${archive}`);
   const [path, trial] = [posix.resolve(repository.folder, archive), await scratchPath(host)];
   const [, fresh, current] = await Promise.all([
-    repository.run(['archive', '--format', format, '--output', trial, ...(prefix ? ['--prefix', prefix] : []), version], 'Failed to perform archive operation'),
+    repository.run(
+      ['archive', '--format', format, '--output', trial, ...(prefix ? ['--prefix', prefix] : []), version],
+      'Failed to perform archive operation',
+    ),
     host.stat(trial, { checksum: 'sha1' }),
     host.stat(path, { follow: true, checksum: 'sha1' }),
   ]);
   const changed = fresh?.checksum !== current?.checksum;
-  await Promise.all([changed && host.write(current?.resolved ?? path, { hostFile: trial }, { mode: current?.mode ?? fresh?.mode }), host.remove(trial)]);
+  await Promise.all([
+    changed && host.write(current?.resolved ?? path, { hostFile: trial }, { mode: current?.mode ?? fresh?.mode }),
+    host.remove(trial),
+  ]);
   return changed;
 }
 
@@ -42,7 +51,9 @@ export async function describeChange(repository: Repository, before: string | nu
   if (task.checkMode) await repository.attempt(['fetch', '--no-tags', '--', repository.url, after]);
   const { rc, stdout, stderr } = await repository.attempt(['diff', before, after]);
   const between = `between ${before} and ${after}`;
-  return { prepared: rc === 0 ? stdout || `>> No visual differences ${between}` : `>> Failed to get proper diff ${between}:\n>> ${stderr}` };
+  return {
+    prepared: rc === 0 ? stdout || `>> No visual differences ${between}` : `>> Failed to get proper diff ${between}:\n>> ${stderr}`,
+  };
 }
 
 /** Moves the repository out to `separate_git_dir`. */

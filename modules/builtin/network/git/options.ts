@@ -18,7 +18,11 @@ export const gitOptions = {
   separate_git_dir: { type: 'string', format: 'path', description: 'Where to keep the repository, away from the working tree.' },
   verify_commit: { type: 'boolean', default: false, description: 'Check the signature of the commit or tag.' },
   gpg_allowlist: {
-    type: 'array', items: { type: 'string' }, default: [], aliases: ['gpg_whitelist'], description: 'The only fingerprints that may have signed it.',
+    type: 'array',
+    items: { type: 'string' },
+    default: [],
+    aliases: ['gpg_whitelist'],
+    description: 'The only fingerprints that may have signed it.',
   },
   accept_hostkey: { type: 'boolean', default: false, description: "Do not check the SSH server's key." },
   accept_newhostkey: { type: 'boolean', default: false, description: 'Accept the key of an SSH server that is not yet known.' },

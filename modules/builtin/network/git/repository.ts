@@ -57,6 +57,12 @@ export class Repository {
     return rc === 0 ? stdout.trimEnd() : undefined;
   }
 
+  /** An older git would ignore the ssh settings, and fetch tags instead of branches. */
+  async requireRecent(): Promise<void> {
+    const version = await this.run(['--version'], undefined, true);
+    if (/version (1\.|2\.[012]\.)/.test(version)) fail(`The git module needs Git 2.3 or later, and the host has ${version}.`);
+  }
+
   async head(): Promise<string> {
     return (await this.attempt(['rev-parse', 'HEAD'])).stdout.trim();
   }
@@ -65,13 +71,20 @@ export class Repository {
   async branch(): Promise<string> {
     const tracking = `refs/remotes/${this.context.args.remote}/`;
     const [own, remote] = await Promise.all(['HEAD', `${tracking}HEAD`].map((name) => this.answer(['symbolic-ref', '--quiet', name])));
-    return own?.replace('refs/heads/', '') ?? remote?.replace(tracking, '') ?? fail(`Could not tell which branch HEAD stands for in ${this.folder}`);
+    return (
+      own?.replace('refs/heads/', '') ??
+      remote?.replace(tracking, '') ??
+      fail(`Could not tell which branch HEAD stands for in ${this.folder}`)
+    );
   }
 
   /** Asks the server. `HEAD` stands for the tip of `branch` where one is given. */
   async resolve(outside: boolean, branch?: string): Promise<Revision> {
     const { version } = this.context.args;
-    const names = version === 'HEAD' ? [branch ? `refs/heads/${branch}` : 'HEAD'] : [`refs/heads/${version}`, `refs/tags/${version}^{}`, `refs/tags/${version}`];
+    const names =
+      version === 'HEAD'
+        ? [branch ? `refs/heads/${branch}` : 'HEAD']
+        : [`refs/heads/${version}`, `refs/tags/${version}^{}`, `refs/tags/${version}`];
     const listing = await this.run(['ls-remote', '--', this.url, ...names], undefined, outside);
     const commits = new Map(linesOf(listing).map((line) => line.split('\t').reverse() as [string, string]));
     const name = names.find((candidate) => commits.has(candidate)) ?? '';

@@ -11,16 +11,22 @@ export async function clone(repository: Repository, { kind }: Revision): Promise
   const named = kind === 'branch' || kind === 'tag';
   const shallow = depth && (kind !== 'commit' || refspec) ? depth : undefined;
   if (depth && !shallow) task.warn('depth has no effect: only HEAD, a branch, a tag or a refspec can be cloned shallowly.');
-  await repository.run([
-    'clone',
-    ...(bare ? ['--bare'] : ['--origin', remote]),
-    ...valued('--depth', shallow),
-    ...valued('--branch', named && (args.single_branch || Boolean(shallow && !refspec)) && version),
-    ...(args.single_branch ? ['--single-branch'] : []),
-    ...valued('--reference', args.reference),
-    ...valued('--separate-git-dir', args.separate_git_dir),
-    '--', repository.url, repository.folder,
-  ], undefined, true);
+  await repository.run(
+    [
+      'clone',
+      ...(bare ? ['--bare'] : ['--origin', remote]),
+      ...valued('--depth', shallow),
+      ...valued('--branch', named && (args.single_branch || Boolean(shallow && !refspec)) && version),
+      ...(args.single_branch ? ['--single-branch'] : []),
+      ...valued('--reference', args.reference),
+      ...valued('--separate-git-dir', args.separate_git_dir),
+      '--',
+      repository.url,
+      repository.folder,
+    ],
+    undefined,
+    true,
+  );
   if (bare && remote !== 'origin') await repository.run(['remote', 'add', remote, repository.url]);
   if (refspec) await repository.run(['fetch', ...valued('--depth', depth), '--', remote, refspec]);
 }
@@ -48,11 +54,17 @@ export async function fetch(repository: Repository, revision: Revision): Promise
 
 export async function checkOut(repository: Repository, { kind }: Revision): Promise<void> {
   const { version, remote, depth } = repository.context.args;
-  if (kind === 'tag' || kind === 'commit') return void (await repository.run(['checkout', '--force', version], `Failed to checkout ${version}`));
+  if (kind === 'tag' || kind === 'commit') {
+    await repository.run(['checkout', '--force', version], `Failed to checkout ${version}`);
+    return;
+  }
   const branch = kind === 'head' ? await repository.branch() : version;
   const problem = `Failed to checkout ${kind === 'head' ? 'branch ' : ''}${branch}`;
   if (kind === 'branch' && (await repository.answer(['rev-parse', '--verify', '--quiet', `refs/heads/${branch}`])) === undefined) {
-    if (!depth) return void (await repository.run(['checkout', '--track', '-b', branch, `${remote}/${branch}`], problem));
+    if (!depth) {
+      await repository.run(['checkout', '--track', '-b', branch, `${remote}/${branch}`], problem);
+      return;
+    }
     const refspecs = ['heads', `remotes/${remote}`].map((place) => `+refs/heads/${branch}:refs/${place}/${branch}`);
     await repository.run(['fetch', `--depth=${depth}`, remote, ...refspecs], `Failed to fetch branch from remote: ${branch}`);
   }
@@ -63,14 +75,28 @@ export async function checkOut(repository: Repository, { kind }: Revision): Prom
 
 /** Tells whether any submodule had to move. */
 export async function updateSubmodules(repository: Repository): Promise<boolean> {
-  const { args: { track_submodules: track, force }, host } = repository.context;
+  const {
+    args: { track_submodules: track, force },
+    host,
+  } = repository.context;
   if (!(await host.stat(`${repository.folder}/.gitmodules`))) return false;
   const status = () => repository.run(['submodule', 'status']);
   const [before] = await Promise.all([status(), repository.run(['submodule', 'foreach', repository.program, 'fetch'])]);
   if (!track && !/^[^ ]/m.test(before)) return false;
   await repository.run(['submodule', 'sync']);
-  const ran = await repository.attempt(['submodule', 'update', '--init', '--recursive', ...(track ? ['--remote'] : []), ...(force ? ['--force'] : [])]);
+  const ran = await repository.attempt([
+    'submodule',
+    'update',
+    '--init',
+    '--recursive',
+    ...(track ? ['--remote'] : []),
+    ...(force ? ['--force'] : []),
+  ]);
   if (ran.rc !== 0) fail(`Failed to init/update submodules: ${ran.stdout}${ran.stderr}`);
-  const commits = (listing: string) => listing.match(/^-?[ +U]?[\da-f]+/gm)?.join().replaceAll(/[ +U]/g, '');
+  const commits = (listing: string) =>
+    listing
+      .match(/^-?[ +U]?[\da-f]+/gm)
+      ?.join()
+      .replaceAll(/[ +U]/g, '');
   return !track || commits(before) !== commits(await status());
 }

@@ -19,7 +19,9 @@ export function basicAuthorization({ user, password }: Credentials): string {
 
 /** RFC 7616, for `qop=auth` or none. */
 function digestAuthorization(challenge: string, { user, password }: Credentials, method: string, uri: string): string | undefined {
-  const [realm, nonce, opaque, qop, algorithm = 'MD5'] = ['realm', 'nonce', 'opaque', 'qop', 'algorithm'].map((name) => headerParameter(challenge, name));
+  const [realm, nonce, opaque, qop, algorithm = 'MD5'] = ['realm', 'nonce', 'opaque', 'qop', 'algorithm'].map((name) =>
+    headerParameter(challenge, name),
+  );
   const digest = DIGESTS[algorithm.toUpperCase()];
   if (digest === undefined) return undefined;
   const hash = (...parts: (string | undefined)[]) => createHash(digest).update(parts.join(':')).digest('hex');
@@ -44,7 +46,8 @@ export function netrcCredentials(netrc: string, hostname: string): Credentials |
   let entry = new Map<string, string>();
   for (let at = 0; at < words.length; at++) {
     const word = words[at] ?? '';
-    if (word === 'machine' || word === 'default') machines.set(word === 'machine' ? words[++at] : undefined, (entry = new Map<string, string>()));
+    if (word === 'machine' || word === 'default')
+      machines.set(word === 'machine' ? words[++at] : undefined, (entry = new Map<string, string>()));
     else entry.set(word === 'user' ? 'login' : word, words[++at] ?? '');
   }
   const chosen = machines.get(hostname) ?? machines.get(undefined);

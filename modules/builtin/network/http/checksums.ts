@@ -19,8 +19,14 @@ export function digestIn(listing: string, filename: string): string | undefined 
 }
 
 /** Reads `algorithm:digest` or `algorithm:URL`. */
-export async function resolveChecksum(given: string, filename: string, read: (url: string) => Promise<string>, result: object): Promise<Checksum> {
-  const [, name, rest = ''] = /^([^:]*):(.*)$/s.exec(given) ?? fail('The checksum parameter has to be in format <algorithm>:<checksum>', result);
+export async function resolveChecksum(
+  given: string,
+  filename: string,
+  read: (url: string) => Promise<string>,
+  result: object,
+): Promise<Checksum> {
+  const [, name, rest = ''] =
+    /^([^:]*):(.*)$/s.exec(given) ?? fail('The checksum parameter has to be in format <algorithm>:<checksum>', result);
   const algorithm = ALGORITHMS.find((known) => known === name);
   if (!algorithm) fail(`Could not hash with algorithm '${name}'. Available algorithms: ${ALGORITHMS.join(', ')}`, result);
   const written = /^(https?|ftp|file):/.test(rest) ? digestIn(await read(rest), filename) : rest;

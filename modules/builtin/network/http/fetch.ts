@@ -5,7 +5,16 @@ import { answerChallenge, basicAuthorization, type Credentials, credentialsIn, n
 import { CookieJar } from './cookies.ts';
 import { exchangeByCurl } from './curl.ts';
 import {
-  type Answer, type Body, type Header, headerValue, headerValues, NoAnswer, type TlsSettings, type Transport, withHeaders, withoutHeaders,
+  type Answer,
+  type Body,
+  type Header,
+  headerValue,
+  headerValues,
+  NoAnswer,
+  type TlsSettings,
+  type Transport,
+  withHeaders,
+  withoutHeaders,
 } from './exchange.ts';
 import { proxyFor } from './proxy.ts';
 import { scratchPath } from './scratch.ts';
@@ -63,7 +72,11 @@ function parseUrl(address: string, base?: string): URL {
 }
 
 function targetOf(address: string): string {
-  const target = address.trim().replace(/^[^/]*\/\/[^/?#]*/, '').replace(/#.*/s, '').replaceAll(/[^!-~]+/g, encodeURIComponent);
+  const target = address
+    .trim()
+    .replace(/^[^/]*\/\/[^/?#]*/, '')
+    .replace(/#.*/s, '')
+    .replaceAll(/[^!-~]+/g, encodeURIComponent);
   return target.startsWith('/') ? target : `/${target}`;
 }
 
@@ -79,7 +92,11 @@ function firstHeaders(request: Request, eager: Credentials | undefined): Header[
   }).filter((header): header is [string, string] => Boolean(header[1]));
   const given = isDict(request.headers) ? Array.from(request.headers, ([name, value]): Header => [str(name), str(value)]) : [];
   const broken = given.find(([name, value]) => !/^[!-9;-~]+$/.test(name) || name.startsWith('@') || /[\r\n\0]/.test(value));
-  if (broken) fail(`Invalid header ${JSON.stringify(broken[0])}: its name must be one word, and its value one line.`, { url: request.url, status: -1 });
+  if (broken)
+    fail(`Invalid header ${JSON.stringify(broken[0])}: its name must be one word, and its value one line.`, {
+      url: request.url,
+      status: -1,
+    });
   return withHeaders(withHeaders(implied, given), eager ? [['Authorization', basicAuthorization(eager)]] : []);
 }
 
@@ -91,7 +108,8 @@ function follows(policy: string, status: number, method: string): boolean {
 
 function redirected(request: Request, hop: Hop, { status, headers: received }: Answer): Hop | undefined {
   const location = headerValue(received, 'location') ?? headerValue(received, 'uri');
-  if (location === undefined || !REDIRECTS.has(status) || !follows(request.follow_redirects ?? 'urllib2', status, hop.method)) return undefined;
+  if (location === undefined || !REDIRECTS.has(status) || !follows(request.follow_redirects ?? 'urllib2', status, hop.method))
+    return undefined;
   const address = parseUrl(location, hop.address).href;
   const headers = withoutHeaders(hop.headers, request.unredirected_headers ?? []);
   if (status >= 307) return { ...hop, address, headers };
@@ -127,7 +145,10 @@ async function fetchFile(host: Host, { url, saveTo }: Request): Promise<Answer> 
     host.script(saveTo === undefined ? 'cat <"$1"' : 'cat <"$1" >"$2"', [path, saveTo ?? '']),
   ]);
   if (!stat || ran.rc !== 0) throw NoAnswer.connecting(stat ? ran.stderr.trim() : `[Errno 2] No such file or directory: '${path}'`);
-  const headers: Header[] = [['Content-Length', String(stat.size)], ['Last-Modified', new Date(stat.mtime * 1000).toUTCString()]];
+  const headers: Header[] = [
+    ['Content-Length', String(stat.size)],
+    ['Last-Modified', new Date(stat.mtime * 1000).toUTCString()],
+  ];
   return { status: 200, reason: 'OK', headers, body: ran.stdoutBytes };
 }
 
@@ -144,8 +165,16 @@ async function fetchRemote(host: Host, request: Request, cookies: CookieJar): Pr
     const url = parseUrl(address);
     const carried = cookies.text(url);
     const answer = await transport(host, {
-      url, target: targetOf(address), method, body, headers: withHeaders(carried ? [['Cookie', carried]] : [], headers),
-      saveTo: request.saveTo, proxy: proxyFor(url, environment), unixSocket: request.unix_socket, timeout: request.timeout ?? 10, tls: request,
+      url,
+      target: targetOf(address),
+      method,
+      body,
+      headers: withHeaders(carried ? [['Cookie', carried]] : [], headers),
+      saveTo: request.saveTo,
+      proxy: proxyFor(url, environment),
+      unixSocket: request.unix_socket,
+      timeout: request.timeout ?? 10,
+      tls: request,
       negotiate: kerberos ? `${credentials?.user ?? ''}:${credentials?.password ?? ''}` : undefined,
     });
     cookies.take(url, headerValues(answer.headers, 'set-cookie'));
@@ -159,7 +188,12 @@ async function fetchRemote(host: Host, request: Request, cookies: CookieJar): Pr
     let answer = await send(hop);
     // Only the server that the credentials were given for may ask for them.
     if (answer.status === 401 && credentials && !eager && !kerberos && parseUrl(hop.address).host === first.host) {
-      const authorization = answerChallenge(headerValues(answer.headers, 'www-authenticate'), credentials, hop.method, targetOf(hop.address));
+      const authorization = answerChallenge(
+        headerValues(answer.headers, 'www-authenticate'),
+        credentials,
+        hop.method,
+        targetOf(hop.address),
+      );
       if (authorization) answer = await send({ ...hop, headers: withHeaders(hop.headers, [['Authorization', authorization]]) });
     }
     const next = redirected(request, hop, answer);
@@ -178,7 +212,8 @@ export async function fetchUrl(host: Host, request: Request): Promise<Response> 
       : await fetchRemote(host, request, cookies);
     const { status, headers } = answer;
     if (status < 200 || status > 299) return { ...answer, url: request.url, ok: false, msg: `HTTP Error ${status}: ${reason}`, cookies };
-    const packed = request.decompress !== false && request.method !== 'HEAD' && headerValue(headers, 'content-encoding')?.toLowerCase() === 'gzip';
+    const packed =
+      request.decompress !== false && request.method !== 'HEAD' && headerValue(headers, 'content-encoding')?.toLowerCase() === 'gzip';
     const body = packed ? await unpack(host, request, answer.body) : answer.body;
     return { ...answer, body, ok: true, msg: `OK (${headerValue(headers, 'content-length') ?? 'unknown'} bytes)`, cookies };
   } catch (error) {

@@ -58,8 +58,15 @@ export async function openRelay(host: Host, address: string, port: string, onTra
   });
   const finish = async () => {
     const { rc, stderr } = answered ? { rc: 0, stderr: '' } : await relay.ended;
-    if (rc === 127) fail(`A request from the host needs ${port ? 'curl, perl, bash or nc' : 'curl or perl'} there, and it has none of them.`);
-    if (rc !== 0) throw NoAnswer.connecting(stderr.trim().split('\n')[0]?.replace(/^.*connect: /, '') || 'Connection refused');
+    if (rc === 127)
+      fail(`A request from the host needs ${port ? 'curl, perl, bash or nc' : 'curl or perl'} there, and it has none of them.`);
+    if (rc !== 0)
+      throw NoAnswer.connecting(
+        stderr
+          .trim()
+          .split('\n')[0]
+          ?.replace(/^.*connect: /, '') || 'Connection refused',
+      );
     socket.push(null);
   };
   relay.stdout.on('end', () => void finish().catch((error: Error) => socket.destroy(error)));

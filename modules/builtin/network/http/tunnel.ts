@@ -13,6 +13,9 @@ import { openRelay } from './relay.ts';
 const TRUSTED = `cat "\${SSL_CERT_FILE:-/dev/null}" "\${SSL_CERT_DIR:-/dev/null}"/* /etc/ssl/certs/ca-certificates.crt \\
   /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/ca-bundle.pem /etc/ssl/cert.pem /etc/ansible/*.pem /etc/ansible/*.crt 2>/dev/null; :`;
 
+/** Bytes a millisecond. How far an upload has come cannot be seen from here, so the wait for its answer allows for this pace. */
+const SLOWEST_UPLOAD = 100;
+
 async function readOnHost(host: Host, path: string | undefined): Promise<Buffer | undefined> {
   return path === undefined ? undefined : ((await host.read(path)) ?? fail(`The file ${path} does not exist on the host.`));
 }
@@ -39,7 +42,9 @@ function proxyHeaders(proxy: URL): Header[] {
 async function connectThrough(socket: Duplex, proxy: URL, url: URL): Promise<void> {
   const path = `${url.hostname}:${addressOf(url)[1]}`;
   const headers = Object.fromEntries([['Host', path], ...proxyHeaders(proxy)]);
-  const [answer] = (await once(request({ createConnection: () => socket, method: 'CONNECT', path, headers }).end(), 'connect')) as [IncomingMessage];
+  const [answer] = (await once(request({ createConnection: () => socket, method: 'CONNECT', path, headers }).end(), 'connect')) as [
+    IncomingMessage,
+  ];
   if (answer.statusCode !== 200) throw NoAnswer.connecting(`Tunnel connection failed: ${answer.statusCode} ${answer.statusMessage}`);
 }
 
@@ -84,8 +89,11 @@ export async function exchangeByTunnel(host: Host, exchange: Exchange): Promise<
   const relay = await openRelay(host, address, port, () => silence.refresh());
   let connected = false;
   // A reader that holds the stream back is not a silent server.
-  const expire = () => relay.readableLength > 0 ? silence.refresh() : relay.destroy(connected ? NoAnswer.reading('timed out') : NoAnswer.connecting('timed out'));
-  const silence: NodeJS.Timeout = setTimeout(expire, Math.max(1, exchange.timeout) * 1000);
+  const expire = () =>
+    relay.readableLength > 0
+      ? silence.refresh()
+      : relay.destroy(connected ? NoAnswer.reading('timed out') : NoAnswer.connecting('timed out'));
+  const silence: NodeJS.Timeout = setTimeout(expire, Math.max(1, exchange.timeout) * 1000 + (body?.length ?? 0) / SLOWEST_UPLOAD);
   relay.on('error', () => {}).once('connect', () => (connected = true));
   try {
     if (tls && proxy) await connectThrough(relay, proxy, url);

@@ -23,7 +23,9 @@ export function flags(conditions: Readonly<Record<string, boolean | undefined>>)
 export async function runUnderPolicy({ args, host, task }: AptContext, argv: readonly string[]): Promise<ExecResult> {
   const options = { env: APT_ENVIRONMENT };
   const direct = args.policy_rc_d === undefined || task.checkMode;
-  const running = direct ? host.exec(argv, options) : host.exec(['sh', '-c', UNDER_POLICY, 'sh', String(args.policy_rc_d), ...argv], options);
+  const running = direct
+    ? host.exec(argv, options)
+    : host.exec(['sh', '-c', UNDER_POLICY, 'sh', String(args.policy_rc_d), ...argv], options);
   return found(argv[0] ?? '', await running);
 }
 
@@ -44,16 +46,28 @@ export interface Transaction extends Outcome {
 /** Runs apt-get or aptitude, which in check mode only rehearse. `label` names the command in a failure. */
 async function transact(context: AptContext, words: readonly string[], label?: string, program = 'apt-get'): Promise<Transaction> {
   const { args, task } = context;
-  const settings = [...args.dpkg_options.split(',').map((option) => `Dpkg::Options::=--${option}`), `DPkg::Lock::Timeout=${args.lock_timeout}`];
+  const settings = [
+    ...args.dpkg_options.split(',').map((option) => `Dpkg::Options::=--${option}`),
+    `DPkg::Lock::Timeout=${args.lock_timeout}`,
+  ];
   const force = program === 'apt-get' ? '--force-yes' : '--allow-untrusted';
-  const argv = [program, '-y', ...settings.flatMap((setting) => ['-o', setting]), ...flags({ [force]: args.force, '--simulate': task.checkMode }), ...words];
+  const argv = [
+    program,
+    '-y',
+    ...settings.flatMap((setting) => ['-o', setting]),
+    ...flags({ [force]: args.force, '--simulate': task.checkMode }),
+    ...words,
+  ];
   const ran = await runUnderPolicy(context, argv);
   if (ran.rc !== 0) fail(`'${label ?? argv.join(' ')}' failed: ${ran.stderr}`, streamsOf(ran));
   return { changed: true, stdout: ran.stdout, stderr: ran.stderr, diff: task.diffMode ? summaryOf(ran.stdout) : {} };
 }
 
 function sourceFlags({ args }: AptContext): string[] {
-  return [...(args.default_release ? ['-t', args.default_release] : []), ...flags({ '--allow-unauthenticated': args.allow_unauthenticated })];
+  return [
+    ...(args.default_release ? ['-t', args.default_release] : []),
+    ...flags({ '--allow-unauthenticated': args.allow_unauthenticated }),
+  ];
 }
 
 export async function install(context: AptContext, targets: readonly string[]): Promise<Transaction> {

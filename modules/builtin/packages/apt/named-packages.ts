@@ -73,7 +73,11 @@ async function lookToInstall(context: AptContext, all: Wanted[]): Promise<Step> 
   // dpkg alone can vouch for a package, at a fraction of apt's cost, unless a newer version would be taken.
   const mayMove = (wanted: Wanted) => args.state === 'latest' || (wanted.relation === '=' && isPattern(wanted.version));
   const askApt = () => readOffers(host, names, args.default_release);
-  const [dpkg, automatic, early] = await Promise.all([readDpkg(host, names), readAutomatic(host), all.some(mayMove) ? askApt() : undefined]);
+  const [dpkg, automatic, early] = await Promise.all([
+    readDpkg(host, names),
+    readAutomatic(host),
+    all.some(mayMove) ? askApt() : undefined,
+  ]);
   const open = all.filter((wanted) => mayMove(wanted) || !accepts(wanted, dpkg.installedVersion(wanted.name)));
   const targets = open.length > 0 ? await chooseAll(context, open, dpkg, early ?? (await askApt())) : [];
 
@@ -89,7 +93,10 @@ async function lookToInstall(context: AptContext, all: Wanted[]): Promise<Step> 
 }
 
 async function lookToRemove(context: AptContext, all: Wanted[]): Promise<Step> {
-  const dpkg = await readDpkg(context.host, all.map(({ name }) => name));
+  const dpkg = await readDpkg(
+    context.host,
+    all.map(({ name }) => name),
+  );
   const due = all.filter((one) => accepts(one, dpkg.installedVersion(one.name)) || (context.args.purge && dpkg.entry(one.name)));
   const targets = due.map(({ relation, name, text }) => (relation === '>=' ? name : text));
   return targets.length > 0 ? () => remove(context, targets) : { changed: false };
@@ -98,6 +105,11 @@ async function lookToRemove(context: AptContext, all: Wanted[]): Promise<Step> {
 export async function lookAtNamed(context: AptContext, texts: readonly string[]): Promise<Step> {
   if (texts.length === 0) return { changed: false };
   const wanted = await expand(context, texts);
-  if (context.args.state === 'build-dep') return () => install(context, wanted.map(({ text }) => text));
+  if (context.args.state === 'build-dep')
+    return () =>
+      install(
+        context,
+        wanted.map(({ text }) => text),
+      );
   return context.args.state === 'absent' ? lookToRemove(context, wanted) : lookToInstall(context, wanted);
 }

@@ -22,7 +22,10 @@ apt-get --simulate --allow-downgrades -o APT::Install-Recommends="$recommends" i
 status=$?; rm -r "$links"; exit $status`;
 
 async function describe({ host }: AptContext, path: string): Promise<PackageFile> {
-  const ran = found('dpkg-deb', await host.exec(['dpkg-deb', '--show', '--showformat', '${Package} ${Architecture} ${Version}', '--', path]));
+  const ran = found(
+    'dpkg-deb',
+    await host.exec(['dpkg-deb', '--show', '--showformat', '${Package} ${Architecture} ${Version}', '--', path]),
+  );
   if (ran.rc !== 0) fail(`Unable to install package: ${ran.stderr.trim()}`);
   const [name = '', architecture = '', version = ''] = ran.stdout.split(' ');
   return { path, name, architecture, version };
@@ -44,14 +47,22 @@ async function installFiles(context: AptContext, files: readonly PackageFile[]):
   const needed = await missingDependencies(context, files);
   const before = needed.length > 0 ? await readDpkg(host, needed) : undefined;
   const first = before && (await install({ ...context, args: { ...args, only_upgrade: false, autoremove: false } }, needed));
-  await mark(context, 'auto', needed.filter((name) => before?.installedVersion(name) === undefined));
+  await mark(
+    context,
+    'auto',
+    needed.filter((name) => before?.installedVersion(name) === undefined),
+  );
 
-  const options = [...args.dpkg_options.split(',').map((option) => `--${option}`), ...flags({ '--simulate': task.checkMode, '--force-all': args.force })];
+  const options = [
+    ...args.dpkg_options.split(',').map((option) => `--${option}`),
+    ...flags({ '--simulate': task.checkMode, '--force-all': args.force }),
+  ];
   const argv = ['dpkg', ...options, '-i', ...files.map(({ path }) => (path.startsWith('-') ? `./${path}` : path))];
   const ran = await runUnderPolicy(context, argv);
   const streams = { stdout: (first?.stdout ?? '') + ran.stdout, stderr: (first?.stderr ?? '') + ran.stderr };
   if (ran.rc !== 0) fail(`${argv.join(' ')} failed`, streams);
-  const diff = first?.diff.prepared === undefined ? (first?.diff ?? summaryOf(ran.stdout)) : { prepared: `${first.diff.prepared}\n\n${ran.stdout}` };
+  const diff =
+    first?.diff.prepared === undefined ? (first?.diff ?? summaryOf(ran.stdout)) : { prepared: `${first.diff.prepared}\n\n${ran.stdout}` };
   return { changed: true, ...streams, diff };
 }
 
@@ -60,7 +71,10 @@ export async function lookAtFiles(context: AptContext, source: string): Promise<
   if (args.state !== 'present') fail('deb only supports state=present');
   const paths = source.includes('://') ? [await downloadTemporary(host, { url: source }, '.deb')] : source.split(',');
   const files = await Promise.all(paths.map((path) => describe(context, path)));
-  const dpkg = await readDpkg(host, files.map(({ name }) => name));
+  const dpkg = await readDpkg(
+    host,
+    files.map(({ name }) => name),
+  );
   const due = files.filter(({ name, architecture, version }) => {
     const installed = dpkg.installedVersion(`${name}:${architecture}`);
     const order = installed === undefined ? 1 : compareVersions(version, installed);

@@ -8,7 +8,8 @@ export class Ppa {
   private readonly name: string;
 
   constructor(repo: string) {
-    const [, owner = '', name = 'ppa'] = /^ppa:([\w.+-]+)(?:\/([\w.+-]+))?\/?$/.exec(repo.trim()) ?? fail(`Invalid repository string: ${repo}`);
+    const [, owner = '', name = 'ppa'] =
+      /^ppa:([\w.+-]+)(?:\/([\w.+-]+))?\/?$/.exec(repo.trim()) ?? fail(`Invalid repository string: ${repo}`);
     this.owner = owner;
     this.name = name;
   }
@@ -25,7 +26,8 @@ export class Ppa {
     const lookup = `https://keyserver.ubuntu.com/pks/lookup?op=get&options=mr&search=0x${encodeURIComponent(fingerprint)}`;
     const key = await download(host, { url: lookup, validate_certs });
     const primaries = publicKeysIn(key).filter(({ primary }) => primary);
-    if (primaries.length === 0 || primaries.some((one) => one.fingerprint !== fingerprint)) fail(`Unable to get required signing key ${fingerprint}`);
+    if (primaries.length === 0 || primaries.some((one) => one.fingerprint !== fingerprint))
+      fail(`Unable to get required signing key ${fingerprint}`);
     await host.write(`/etc/apt/trusted.gpg.d/${`${this.owner}-${this.name}`.replaceAll(/[.+]/g, '_')}.gpg`, dearmor(key), { mode: 0o644 });
   }
 }

@@ -16,7 +16,8 @@ done`;
 
 export async function readSourceLists(host: Host): Promise<SourceLists> {
   const { rc, stdoutBytes, stderr } = await host.script(READ);
-  if (rc !== 0) fail(rc === 127 ? 'Failed to find required executable "apt-config" on the host.' : `Could not read apt's sources: ${stderr.trim()}`);
+  if (rc !== 0)
+    fail(rc === 127 ? 'Failed to find required executable "apt-config" on the host.' : `Could not read apt's sources: ${stderr.trim()}`);
   const [folder = '', codename = '', ...rest] = decodeText(stdoutBytes).split('\0').slice(0, -1);
   return { folder, codename, files: new Map(rest.flatMap((path, at) => (at % 2 === 0 ? [[path, rest[at + 1] ?? ''] as const] : []))) };
 }
@@ -29,7 +30,11 @@ export function sourceOf(line: string): { source: string; enabled: boolean } | u
 
 /** A file name made of a source's address, less its scheme and credentials. */
 export function filenameFor(source: string): string {
-  const [address = ''] = source.replace(/^deb(-src)? /, '').replaceAll(/\[[^\]]+\]|\w+:\/\//g, '').trim().split(' ');
+  const [address = ''] = source
+    .replace(/^deb(-src)? /, '')
+    .replaceAll(/\[[^\]]+\]|\w+:\/\//g, '')
+    .trim()
+    .split(' ');
   return (address.replace(/^[^@]*@/, '').match(/[a-z\d]+/gi) ?? []).join('_');
 }
 

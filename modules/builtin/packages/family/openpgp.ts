@@ -17,8 +17,17 @@ export function isArmored(data: Buffer): boolean {
 
 export function dearmor(data: Buffer): Buffer {
   if (!isArmored(data)) return data;
-  const blocks = data.toString('latin1').split(BEGIN).slice(1).map((block) => block.split('-----END')[0] ?? '');
-  const payload = (block: string) => block.split('\n').map((line) => line.trim()).filter((line) => /^[\w+/]+=*$/.test(line)).join('');
+  const blocks = data
+    .toString('latin1')
+    .split(BEGIN)
+    .slice(1)
+    .map((block) => block.split('-----END')[0] ?? '');
+  const payload = (block: string) =>
+    block
+      .split('\n')
+      .map((line) => line.trim())
+      .filter((line) => /^[\w+/]+=*$/.test(line))
+      .join('');
   return Buffer.concat(blocks.map((block) => Buffer.from(payload(block), 'base64')));
 }
 
@@ -37,7 +46,11 @@ function identify(body: Buffer): Omit<PublicKey, 'primary'> {
   const modern = (body[0] ?? 0) > 4;
   const prefix = Buffer.from(modern ? [0x95 + (body[0] ?? 0), 0, 0, 0, 0] : [0x99, 0, 0]);
   prefix.writeUInt16BE(body.length & 0xffff, prefix.length - 2);
-  const fingerprint = createHash(modern ? 'sha256' : 'sha1').update(prefix).update(body).digest('hex').toUpperCase();
+  const fingerprint = createHash(modern ? 'sha256' : 'sha1')
+    .update(prefix)
+    .update(body)
+    .digest('hex')
+    .toUpperCase();
   return { fingerprint, id: modern ? fingerprint.slice(0, 16) : fingerprint.slice(-16) };
 }
 
@@ -45,10 +58,11 @@ function identify(body: Buffer): Omit<PublicKey, 'primary'> {
 export function publicKeysIn(file: Buffer): PublicKey[] {
   const data = dearmor(file);
   const keys: PublicKey[] = [];
-  for (let at = 0; (data[at] ?? 0) & 0x80; ) {
+  for (let at = 0; (data[at] ?? 0) & 0x80;) {
     const { tag, start, length } = readHeader(data, at);
     at = start + length;
-    if (at <= data.length && (tag === PUBLIC_KEY || tag === PUBLIC_SUBKEY)) keys.push({ ...identify(data.subarray(start, at)), primary: tag === PUBLIC_KEY });
+    if (at <= data.length && (tag === PUBLIC_KEY || tag === PUBLIC_SUBKEY))
+      keys.push({ ...identify(data.subarray(start, at)), primary: tag === PUBLIC_KEY });
   }
   return keys;
 }

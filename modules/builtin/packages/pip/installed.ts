@@ -55,7 +55,11 @@ export interface Whereabouts {
   readonly env: Readonly<Record<string, string>>;
 }
 
-export async function readInstallation(host: Host, { virtualenv = '', executable = '', python, env }: Whereabouts, names: readonly string[]): Promise<Installation> {
+export async function readInstallation(
+  host: Host,
+  { virtualenv = '', executable = '', python, env }: Whereabouts,
+  names: readonly string[],
+): Promise<Installation> {
   const { stdout } = await host.script(LOCATE, [METADATA, virtualenv, executable, python, ...names], { env });
   const [flags = '', program = '', json = ''] = stdout.split('\0');
   const found = Object.entries((json.startsWith('{') ? JSON.parse(json) : {}) as Record<string, Distribution>);
@@ -72,8 +76,10 @@ export function reportSatisfied(texts: readonly string[], { distributions }: Ins
     return requirement?.simple && meets(distributions.get(requirement.name)?.version, requirement);
   };
   if (![...texts, ...[...distributions.values()].flatMap(({ requires }) => requires)].every(holds)) return undefined;
-  return texts.map((text) => {
-    const { location, version } = distributions.get(parseRequirement(text)?.name ?? '') ?? {};
-    return `Requirement already satisfied: ${text} in ${location} (${version})\n`;
-  }).join('');
+  return texts
+    .map((text) => {
+      const { location, version } = distributions.get(parseRequirement(text)?.name ?? '') ?? {};
+      return `Requirement already satisfied: ${text} in ${location} (${version})\n`;
+    })
+    .join('');
 }

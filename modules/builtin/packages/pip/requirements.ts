@@ -8,21 +8,30 @@ export interface Requirement {
   readonly simple: boolean;
 }
 
-const VERSION = /^v?(?:(\d+)!)?(\d+(?:\.\d+)*)(?:[-_.]?(a|b|c|rc|alpha|beta|pre|preview)[-_.]?(\d*))?(?:-(\d+)|[-_.]?(?:post|rev|r)[-_.]?(\d*))?(?:[-_.]?dev[-_.]?(\d*))?(?:\+.*)?$/;
+const RELEASE = /v?(?:(\d+)!)?(\d+(?:\.\d+)*)/;
+const PRE_RELEASE = /(?:[-_.]?(a|b|c|rc|alpha|beta|pre|preview)[-_.]?(\d*))?/;
+const LATER_PARTS = /(?:-(\d+)|[-_.]?(?:post|rev|r)[-_.]?(\d*))?(?:[-_.]?dev[-_.]?(\d*))?(?:\+.*)?/;
+const VERSION = new RegExp(`^${RELEASE.source}${PRE_RELEASE.source}${LATER_PARTS.source}$`);
+const EARLY_STAGES: Readonly<Record<string, number>> = { a: 0, b: 1 };
 
 export function canonicalName(name: string): string {
   return name.replaceAll(/[-_.]+/g, '-').toLowerCase();
 }
 
 export function parseRequirement(text: string): Requirement | undefined {
-  const [, name, extras, clauses = '', rest] = /^\s*([a-z\d][\w.-]*)\s*(\[[^\]]*\])?\s*\(?([<>=!~][^;@)]*)?\)?\s*([;@].*)?$/i.exec(text) ?? [];
+  const [, name, extras, clauses = '', rest] =
+    /^\s*([a-z\d][\w.-]*)\s*(\[[^\]]*\])?\s*\(?([<>=!~][^;@)]*)?\)?\s*([;@].*)?$/i.exec(text) ?? [];
   if (name === undefined || /\.(whl|zip|tar\.gz)$/.test(name)) return undefined;
   return { name: canonicalName(name), clauses: clauses.replaceAll(/\s/g, '').split(',').filter(Boolean), simple: !extras && !rest };
 }
 
 /** A list option is split at commas, which also stand inside `a>=1,<2` and `a[b,c]`. This puts those together again. */
 export function rejoin(names: readonly string[]): string[] {
-  return names.join(',').split(/,(?!\s*[<>=!~])(?![^[]*\])/).map((name) => name.trim()).filter(Boolean);
+  return names
+    .join(',')
+    .split(/,(?!\s*[<>=!~])(?![^[]*\])/)
+    .map((name) => name.trim())
+    .filter(Boolean);
 }
 
 /** PEP 440's order, as numbers: the epoch, eight places of release, then pre-release, post-release and development. */
@@ -30,7 +39,7 @@ function rank(version: string): number[] | undefined {
   const [, epoch = 0, release, stage, pre, bare, post = bare, dev] = VERSION.exec(version.toLowerCase()) ?? [];
   if (release === undefined) return undefined;
   const places = release.split('.');
-  const early = stage ? Math.min('ab'.includes(stage.charAt(0)) ? 'ab'.indexOf(stage.charAt(0)) : 2, 2) : dev !== undefined && post === undefined ? -1 : 3;
+  const early = stage ? (EARLY_STAGES[stage.charAt(0)] ?? 2) : dev !== undefined && post === undefined ? -1 : 3;
   return [epoch, ...Array.from({ length: 8 }, (_, at) => places[at] ?? 0), early, pre ?? 0, post ?? -1, dev ?? Infinity].map(Number);
 }
 

@@ -30,13 +30,19 @@ function settings({ args }: DnfContext, generation: Generation): string[] {
   const each = (flag: string, values: readonly (string | undefined | false)[]) => values.filter(Boolean).map((value) => `${flag}=${value}`);
   return [
     ...Object.entries(options).flatMap(([name, value]) => (value === undefined ? [] : `--setopt=${name}=${Number(value)}`)),
-    ...each('--disablerepo', itemsOf(args.disablerepo)), ...each('--enablerepo', itemsOf(args.enablerepo)),
-    ...each('--disableplugin', itemsOf(args.disable_plugin)), ...each('--enableplugin', itemsOf(args.enable_plugin)),
+    ...each('--disablerepo', itemsOf(args.disablerepo)),
+    ...each('--enablerepo', itemsOf(args.enablerepo)),
+    ...each('--disableplugin', itemsOf(args.disable_plugin)),
+    ...each('--enableplugin', itemsOf(args.enable_plugin)),
     ...each('--exclude', itemsOf(args.exclude)),
-    ...each(fifth ? '--setopt=disable_excludes' : '--disableexcludes', [fifth && args.disable_excludes === 'all' ? '*' : args.disable_excludes]),
-    ...each('--config', [args.conf_file]), ...each('--releasever', [args.releasever]),
+    ...each(fifth ? '--setopt=disable_excludes' : '--disableexcludes', [
+      fifth && args.disable_excludes === 'all' ? '*' : args.disable_excludes,
+    ]),
+    ...each('--config', [args.conf_file]),
+    ...each('--releasever', [args.releasever]),
     ...each('--installroot', [args.installroot !== '/' && args.installroot]),
-    ...(args.disable_gpg_check ? ['--nogpgcheck'] : []), ...(args.cacheonly ? ['--cacheonly'] : []),
+    ...(args.disable_gpg_check ? ['--nogpgcheck'] : []),
+    ...(args.cacheonly ? ['--cacheonly'] : []),
   ];
 }
 
@@ -52,7 +58,10 @@ export function parseTransaction(output: string): (Rpm & { heading: string })[] 
 }
 
 function failOn({ stdout, stderr }: ExecResult): never {
-  const missing = Array.from(`${stdout}${stderr}`.matchAll(/^(?:No match for argument: (.+)|No package (.+) available\.)$/gm), (match) => match[1] ?? match[2]);
+  const missing = Array.from(
+    `${stdout}${stderr}`.matchAll(/^(?:No match for argument: (.+)|No package (.+) available\.)$/gm),
+    (match) => match[1] ?? match[2],
+  );
   const group = /Module or Group '(.+)' is not available/.exec(stderr)?.[1];
   const reason = stderr.trim().replace(/^Error: */m, '');
   const result = { rc: 1, results: [], failures: missing.map((spec) => `No package ${spec} available.`) };
@@ -95,7 +104,12 @@ export class Dnf {
     if (this.generation === 'yum') fail('The list option needs dnf on the host.');
     const whole = ['installed', 'available', 'upgrades'].find((kind) => kind === what.replace('updates', 'upgrades'));
     const format = '%{name} %{epoch} %{version} %{release} %{arch} %{repoid}\n';
-    const queries = whole ? [[`--${whole}`]] : [['--installed', what], ['--available', what]];
+    const queries = whole
+      ? [[`--${whole}`]]
+      : [
+          ['--installed', what],
+          ['--available', what],
+        ];
     const listings = await Promise.all(queries.map((query) => this.run(['-q', 'repoquery', '--queryformat', format, ...query])));
     return linesOf(listings.join('\n')).map((line) => {
       const [name, epoch, version, release, arch, repo] = line.split(' ');

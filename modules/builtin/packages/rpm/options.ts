@@ -5,8 +5,15 @@ const on = (description: string) => ({ type: 'boolean', default: true, descripti
 const names = (description: string) => ({ type: 'array', items: { type: 'string' }, default: [], description }) as const;
 
 export const dnfOptions = {
-  name: { ...names('Packages, as `foo`, `foo-1.0`, `foo >= 1.0`, `@group`, a file that they provide, or an .rpm file or URL.'), aliases: ['pkg'] },
-  state: { type: 'string', enum: ['absent', 'installed', 'latest', 'present', 'removed'], description: '`present` by default; `absent` with `autoremove`.' },
+  name: {
+    ...names('Packages, as `foo`, `foo-1.0`, `foo >= 1.0`, `@group`, a file that they provide, or an .rpm file or URL.'),
+    aliases: ['pkg'],
+  },
+  state: {
+    type: 'string',
+    enum: ['absent', 'installed', 'latest', 'present', 'removed'],
+    description: '`present` by default; `absent` with `autoremove`.',
+  },
   list: { type: 'string', description: 'Only list `installed`, `available`, `updates`, `repos`, or the packages of this name.' },
   update_cache: { ...off('Check the repositories for new metadata first.'), aliases: ['expire-cache'] },
   update_only: off('Pass over packages that are not installed.'),
@@ -40,11 +47,21 @@ export const dnfOptions = {
 export type DnfContext = ModuleContext<Arguments<typeof dnfOptions>>;
 
 export const dnfSharedDefinition = {
-  mutuallyExclusive: [['name', 'list'], ['best', 'nobest']],
-  returns: { results: 'What was installed and removed, or what `list` found.', failures: 'What could not be done.', rc: '0, or 1 on failure.' },
+  mutuallyExclusive: [
+    ['name', 'list'],
+    ['best', 'nobest'],
+  ],
+  returns: {
+    results: 'What was installed and removed, or what `list` found.',
+    failures: 'What could not be done.',
+    rc: '0, or 1 on failure.',
+  },
 } as const;
 
 /** An item may itself be a list with commas. */
 export function itemsOf(list: readonly string[]): string[] {
-  return list.flatMap((item) => item.split(',')).map((item) => item.trim()).filter(Boolean);
+  return list
+    .flatMap((item) => item.split(','))
+    .map((item) => item.trim())
+    .filter(Boolean);
 }

@@ -21,7 +21,9 @@ function compareLabels(left: string, right: string): number {
   const rank = (piece: string | undefined) => (piece === undefined ? 1 : piece === '~' ? 0 : piece === '^' ? 2 : /\d/.test(piece) ? 4 : 3);
   for (let at = 0; at < Math.max(ours.length, theirs.length); at++) {
     const [one = '', other = ''] = [ours[at], theirs[at]];
-    const order = rank(ours[at]) - rank(theirs[at]) || (/\d/.test(one) ? Number(BigInt(one) - BigInt(other)) : Number(one > other) - Number(one < other));
+    const order =
+      rank(ours[at]) - rank(theirs[at]) ||
+      (/\d/.test(one) ? Number(BigInt(one) - BigInt(other)) : Number(one > other) - Number(one < other));
     if (order !== 0) return Math.sign(order);
   }
   return 0;
@@ -30,7 +32,10 @@ function compareLabels(left: string, right: string): number {
 /** rpm's order: -1, 0 or 1. An epoch or release counts only if `wanted` has one. */
 export function compareEvr(held: string, wanted: string): number {
   const [ours = [], theirs = []] = [held, wanted].map((evr) => /^(?:(\d+):)?([^-]*)(?:-(.*))?$/.exec(evr)?.slice(1) ?? []);
-  return theirs.reduce<number>((order, part: string | undefined, at) => order || (part === undefined ? 0 : compareLabels(ours[at] ?? '0', part)), 0);
+  return theirs.reduce<number>(
+    (order, part: string | undefined, at) => order || (part === undefined ? 0 : compareLabels(ours[at] ?? '0', part)),
+    0,
+  );
 }
 
 /** Whether a package is one that `foo`, `foo*`, `foo-1.0-2.noarch` or `foo >= 1.0` stands for. */
@@ -60,7 +65,9 @@ function rpm({ args, host }: DnfContext, words: readonly string[]) {
 export async function readPackages(context: DnfContext, files?: readonly string[]): Promise<Rpm[]> {
   const ran = await rpm(context, ['--qf', FORMAT, ...(files ? ['-p', '--', ...files] : ['-a'])]);
   if (ran.rc !== 0) fail(`rpm could not read the packages: ${ran.stderr.trim()}`, { ...streamsOf(ran), results: [] });
-  return linesOf(ran.stdout).map((line) => line.split(' ')).filter(([name]) => name !== 'gpg-pubkey')
+  return linesOf(ran.stdout)
+    .map((line) => line.split(' '))
+    .filter(([name]) => name !== 'gpg-pubkey')
     .map(([name = '', evr = '', arch = '']) => ({ name, evr: evr.replace(/^0:/, ''), arch }));
 }
 

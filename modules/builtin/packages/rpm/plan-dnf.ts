@@ -32,21 +32,35 @@ function removal({ args }: DnfContext, specs: readonly string[], holds: (spec: s
   return { commands: [...command(['remove'], due), ...(args.autoremove ? [['autoremove']] : [])], notes };
 }
 
-async function dueFiles(context: DnfContext, specs: readonly string[], installed: readonly Rpm[]): Promise<{ paths: string[]; due: string[] }> {
+async function dueFiles(
+  context: DnfContext,
+  specs: readonly string[],
+  installed: readonly Rpm[],
+): Promise<{ paths: string[]; due: string[] }> {
   const { args, host } = context;
   if (specs.length === 0) return { paths: [], due: [] };
   const { downloadTemporary } = await import('../../network/http/fetch.ts');
-  const locate = async (url: string) => (url.includes('://') ? downloadTemporary(host, { url, validate_certs: args.validate_certs }, '.rpm') : url);
+  const locate = async (url: string) =>
+    url.includes('://') ? downloadTemporary(host, { url, validate_certs: args.validate_certs }, '.rpm') : url;
   const paths = await Promise.all(specs.map(locate));
   const contents = await Promise.all(paths.map((path) => readPackages(context, [path])));
-  const due = paths.filter((_path, at) => contents[at]?.some(({ name, arch, evr }) => {
-    const orders = installed.filter((one) => one.name === name && one.arch === arch).map((one) => compareEvr(one.evr, evr.includes(':') ? evr : `0:${evr}`));
-    return orders.length === 0 ? !args.update_only : !orders.includes(0) && (args.allow_downgrade || !orders.includes(1));
-  }));
+  const due = paths.filter((_path, at) =>
+    contents[at]?.some(({ name, arch, evr }) => {
+      const orders = installed
+        .filter((one) => one.name === name && one.arch === arch)
+        .map((one) => compareEvr(one.evr, evr.includes(':') ? evr : `0:${evr}`));
+      return orders.length === 0 ? !args.update_only : !orders.includes(0) && (args.allow_downgrade || !orders.includes(1));
+    }),
+  );
   return { paths, due };
 }
 
-async function installation(context: DnfContext, specs: readonly string[], holds: (spec: string) => boolean, installed: readonly Rpm[]): Promise<Work> {
+async function installation(
+  context: DnfContext,
+  specs: readonly string[],
+  holds: (spec: string) => boolean,
+  installed: readonly Rpm[],
+): Promise<Work> {
   const { args } = context;
   const files = await dueFiles(context, specs.filter(isFile), installed);
   const named = specs.filter((spec) => !isFile(spec));
@@ -61,10 +75,12 @@ async function installation(context: DnfContext, specs: readonly string[], holds
   const shared = [...given({ '--allowerasing': args.allowerasing, '--downloadonly': args.download_only }), ...folder];
   const upgrade = ['upgrade', ...shared, ...given({ '--security': args.security, '--bugfix': args.bugfix })];
   return {
-    commands: everything ? [upgrade] : [
-      ...command(['install', ...shared], [...files.due, ...(args.update_only ? [] : lacking)]),
-      ...command(upgrade, args.state === 'latest' || args.update_only ? held : []),
-    ],
+    commands: everything
+      ? [upgrade]
+      : [
+          ...command(['install', ...shared], [...files.due, ...(args.update_only ? [] : lacking)]),
+          ...command(upgrade, args.state === 'latest' || args.update_only ? held : []),
+        ],
     notes: [
       ...files.paths.map((path) => `Installed ${path}`),
       ...passed.map((spec) => `Packages providing ${spec} not installed due to update_only specified`),
@@ -80,11 +96,19 @@ async function carryOut(context: DnfContext, dnf: Dnf, { commands, notes }: Work
   const replaced = (old: Rpm) => rows.some(({ name, arch, heading }) => heading !== 'Installing' && name === old.name && arch === old.arch);
   // The database says what happened. Only where nothing is to happen to it does the table have to.
   const foreseen = task.checkMode || args.download_only || commands.length === 0;
-  const after = foreseen ? [...before.filter((old) => !replaced(old)), ...rows.filter(({ heading }) => heading !== 'Removing')] : await readPackages(context);
+  const after = foreseen
+    ? [...before.filter((old) => !replaced(old)), ...rows.filter(({ heading }) => heading !== 'Removing')]
+    : await readPackages(context);
   const [was, is] = [new Set(before.map(labelOf)), new Set(after.map(labelOf))];
   const moves = [
-    ...[...is].filter((label) => !was.has(label)).sort().map((label) => `${args.download_only ? 'Downloaded' : 'Installed'}: ${label}`),
-    ...[...was].filter((label) => !is.has(label)).sort().map((label) => `Removed: ${label}`),
+    ...[...is]
+      .filter((label) => !was.has(label))
+      .sort()
+      .map((label) => `${args.download_only ? 'Downloaded' : 'Installed'}: ${label}`),
+    ...[...was]
+      .filter((label) => !is.has(label))
+      .sort()
+      .map((label) => `Removed: ${label}`),
   ];
   const skipped = Array.from(outputs.join('\n').matchAll(/^No match for argument: (.+)$/gm), ([, spec]) => `No package ${spec} available.`);
   const results = [...notes, ...(args.skip_broken ? skipped : []), ...moves];
@@ -107,7 +131,8 @@ async function look(context: DnfContext, generation: Generation | undefined): Pr
     return dnf;
   };
   if (args.list) return async () => ({ changed: false, msg: '', results: await (await open()).list(args.list ?? '') });
-  if (args.update_cache && specs.length === 0) return () => open().then(() => ({ changed: false, msg: 'Cache updated', rc: 0, results: [] }));
+  if (args.update_cache && specs.length === 0)
+    return () => open().then(() => ({ changed: false, msg: 'Cache updated', rc: 0, results: [] }));
 
   const [{ uid }, satisfied] = await Promise.all([host.identity(), readSatisfied(context, specs.filter(isPlain))]);
   if (uid !== 0 && !args.download_only) fail('This command has to be run under the root user.', { results: [] });

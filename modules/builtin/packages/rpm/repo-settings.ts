@@ -44,7 +44,9 @@ export const repoSettings = {
   http_caching: { type: 'string', enum: ['all', 'packages', 'none'], description: 'What HTTP caches may keep.' },
   metadata_expire: text('How long its metadata stays fresh.'),
   metadata_expire_filter: {
-    type: 'string', enum: ['never', 'read-only:past', 'read-only:present', 'read-only:future'], description: 'Which commands may use stale metadata.',
+    type: 'string',
+    enum: ['never', 'read-only:past', 'read-only:present', 'read-only:future'],
+    description: 'Which commands may use stale metadata.',
   },
   mirrorlist_expire: text('How long its list of mirrors stays fresh.'),
   deltarpm_percentage: text('The largest delta worth using, as a share of the package.'),
