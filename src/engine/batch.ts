@@ -31,6 +31,8 @@ export class Runner {
   }
 }
 
+type HostLists = Pick<PlayHosts, 'all' | 'remaining' | 'batch'>;
+
 /** A play at work on one batch of hosts. */
 export class Batch implements PlayHosts {
   readonly run: RunState;
@@ -39,10 +41,11 @@ export class Batch implements PlayHosts {
   readonly variables: PlayVariables;
   readonly runners: readonly Runner[];
   readonly handlers: Handlers;
-  readonly all: string[];
+  readonly #matched: string[];
+  #admitted: Set<string> | undefined;
   /** Hosts that are out of the play: failed for good, unreachable or ended. */
   readonly #removed: Set<string>;
-  #lists: { remaining: string[]; batch: string[] } | undefined;
+  #lists: HostLists | undefined;
   /** Hosts that have failed in this batch, with nothing to rescue them. */
   readonly lost = new Set<string>();
   /** `play` leaves out the play's other batches, and `playbook` the other plays too. */
@@ -55,13 +58,17 @@ export class Batch implements PlayHosts {
     this.variables = variables;
     this.runners = hosts.map((host) => Object.assign(new Runner(host), { ended: run.failed.has(host.name) }));
     this.handlers = new Handlers(this);
-    this.all = all;
+    this.#matched = all;
     this.#removed = removed;
     variables.hosts = this;
   }
 
   get name(): string {
     return this.settings.name;
+  }
+
+  get all(): string[] {
+    return this.#hostLists().all;
   }
 
   get remaining(): string[] {
@@ -85,6 +92,13 @@ export class Batch implements PlayHosts {
   readonly isPresent = (runner: Runner): boolean => !runner.ended && !runner.leaving && !this.run.unreachable.has(runner.name);
   readonly isActive = (runner: Runner): boolean => !runner.failing && this.isPresent(runner);
 
+  admit(name: string): void {
+    this.#admitted ??= new Set(this.#matched);
+    if (this.#admitted.has(name)) return;
+    this.#admitted.add(name);
+    this.#lists = undefined;
+  }
+
   remove(runner: Runner, isRemoved = true): void {
     this.#removed[isRemoved ? 'add' : 'delete'](runner.name);
     this.#lists = undefined;
@@ -102,8 +116,10 @@ export class Batch implements PlayHosts {
     this.remove(runner);
   }
 
-  #hostLists(): { remaining: string[]; batch: string[] } {
+  #hostLists(): HostLists {
+    if (this.#lists) return this.#lists;
+    const all = this.#admitted ? [...this.#admitted] : this.#matched;
     const isIn = (name: string): boolean => !this.#removed.has(name);
-    return (this.#lists ??= { remaining: this.all.filter(isIn), batch: this.runners.map(({ name }) => name).filter(isIn) });
+    return (this.#lists = { all, remaining: all.filter(isIn), batch: this.runners.map(({ name }) => name).filter(isIn) });
   }
 }

@@ -122,6 +122,7 @@ function start(run: RunState, view: TaskView, info: TaskInfo, execution: Executi
   }
   const target = targetOf(view);
   if (target.delegated) {
+    view.scope.delegate = target.scope;
     execution.delegate = { name: target.host.name, address: orElse(() => addressOf(target), target.host.name) };
     execution.delegateFacts = keywords.flag('delegate_facts');
   }

@@ -54,7 +54,10 @@ function validationTask({ loader, reader, config }: Project, play: Play, wanted:
 
 export function settingsOf(project: Project, play: Play, variables: PlayVariables): PlaySettings {
   const { config, options } = project;
-  const keywords = new KeywordValues(play.keywords, project.templar(project.variables.scope({ directory: play.directory, play: variables })));
+  const scope = project.variables.scope({ directory: play.directory, play: variables });
+  // This reads the vars_files, so that a faulty one stops the run here rather than failing each host.
+  void scope.stacks;
+  const keywords = new KeywordValues(play.keywords, project.templar(scope));
   const patterns = keywords.texts('hosts');
   const name = keywords.text('name');
   const percentage = keywords.text('max_fail_percentage');

@@ -10,6 +10,7 @@ import type { TaskView } from './task-view.ts';
 /** The host that a task runs on, which under `delegate_to` is not the one that it is for. */
 export interface Target {
   readonly host: InventoryHost;
+  readonly scope: VariableScope;
   readonly delegated: boolean;
   readonly variable: (name: string) => Value | undefined;
 }
@@ -20,7 +21,7 @@ function targetAt(host: InventoryHost, scope: VariableScope, templar: () => Temp
     const value = written === undefined || typeof written !== 'object' ? written : templar().resolve(written);
     return value === OMIT ? undefined : value;
   };
-  return { host, delegated, variable };
+  return { host, scope, delegated, variable };
 }
 
 export function delegateTo(view: TaskView, name: string): Target {

@@ -64,7 +64,9 @@ export function runControl(run: RunState, view: TaskView, execution: Execution):
       const parsed = address.includes('[') && !address.startsWith('[') ? undefined : parseAddress(address);
       const name = parsed?.host ?? address;
       if (parsed?.port) given.set('ansible_ssh_port', BigInt(parsed.port));
-      return { name, changed: edit(() => addHost(inventory, name, groups, given)) };
+      const changed = edit(() => addHost(inventory, name, groups, given));
+      if (changed) view.play.hosts?.admit(name);
+      return { name, changed };
     },
     joinGroup(group, parents) {
       const hostname = view.scope.hostname!;

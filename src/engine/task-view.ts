@@ -5,6 +5,7 @@ import { TemplateSyntaxError } from '../template/errors.ts';
 import { Templar } from '../template/templar.ts';
 import { truthy } from '../values/compare.ts';
 import { parseLiteral } from '../values/literal.ts';
+import { str, typeName } from '../values/text.ts';
 import { Deferred, type Dict, TemplateText, type Undefined, UndefinedError, type Value } from '../values/value.ts';
 import type { PlayVariables } from '../variables/play-variables.ts';
 import type { VariableScope } from '../variables/scope.ts';
@@ -14,6 +15,8 @@ import { KeywordValues } from './keyword-values.ts';
 import type { Project } from './project.ts';
 
 export const isAllTemplate = (value: Value | undefined): boolean => value instanceof TemplateText && /^\s*\{[{%#].*[}%#]\}\s*$/s.test(value.source);
+
+const OLD_CONDITIONS_HELP = 'To have it accepted as before Ansible 2.19, set allow_broken_conditionals = true in ansible.cfg.';
 
 /** Variables that exist only while a task runs. */
 export interface Locals {
@@ -77,7 +80,10 @@ export class TaskView {
   holds({ value, origin }: Keyword): boolean {
     if (typeof value === 'boolean') return value;
     try {
-      return truthy(this.#condition(value, origin));
+      const result = this.#condition(value, origin);
+      if (typeof result === 'boolean' || !this.#isStrict()) return truthy(result);
+      const message = `Conditional result (${str(truthy(result))}) was derived from value of type '${typeName(result)}'. Conditionals must have a boolean result.`;
+      throw new TsibleError(message, { origin, help: OLD_CONDITIONS_HELP });
     } catch (cause) {
       throw cause instanceof UndefinedError ? new TsibleError('Error while evaluating conditional.', { origin, cause }) : cause;
     }
@@ -88,19 +94,31 @@ export class TaskView {
     return conditions.find((condition) => !this.holds(condition));
   }
 
+  /**
+   * Whether a condition that only Ansible before 2.19 accepts is refused. Under `ignore_errors` it is: 2.20 runs such
+   * a playbook to its end, without the task, and what 2.20 runs has to give the same result.
+   */
+  #isStrict(): boolean {
+    const { config, templates } = this.project;
+    if (config.source('ALLOW_BROKEN_CONDITIONALS') !== 'default') return !config.get('ALLOW_BROKEN_CONDITIONALS');
+    return templates.dialect === 'current' && this.task.keywords.get('ignore_errors')?.value === true;
+  }
+
   #expression(text: string, origin: Origin | undefined): Value {
-    return text.trim() === '' ? true : this.templar.evaluate(text, origin, { condition: true });
+    if (text.trim() !== '') return this.templar.evaluate(text, origin, { condition: true });
+    if (this.#isStrict()) throw new TsibleError('Empty conditional expressions are not allowed.', { origin, help: OLD_CONDITIONS_HELP });
+    return true;
   }
 
   #condition(written: Value, origin: Origin | undefined): Value {
-    if (written === null) return true;
+    if (written === null) return this.#expression('', origin);
     if (typeof written === 'string') return this.#expression(written, origin);
     if (written instanceof TemplateText && !isAllTemplate(written)) {
       try {
         return this.#expression(written.source, origin);
       } catch (error) {
         // Before 2.19 a condition such as `x == {{ y }}` was rendered first.
-        if (!(error instanceof TemplateSyntaxError)) throw error;
+        if (!(error instanceof TemplateSyntaxError) || this.#isStrict()) throw error;
       }
     }
     const value = this.templar.resolve(written);

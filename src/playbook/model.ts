@@ -102,6 +102,8 @@ export interface Role extends RoleLocation {
   readonly public: boolean;
   /** The roles that depend on it or include it, from the outside in. */
   readonly parents: readonly Role[];
+  /** Those of them that did so with `include_role` or `import_role`. */
+  readonly includers: readonly Role[];
   /** Direct and indirect, in the order in which they run. */
   readonly dependencies: readonly Role[];
   readonly defaults: readonly Dict[];

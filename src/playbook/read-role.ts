@@ -70,6 +70,7 @@ function readRole(place: PlayReader, use: RoleUse, outer: Inherited): ReadRole {
     allowDuplicates: options ? (flag('allow_duplicates') ?? true) : (toBoolean(meta.get('allow_duplicates') ?? false) ?? false),
     public: flag('public') ?? (!use.dynamic && !reader.config.get('DEFAULT_PRIVATE_ROLE_VARS')),
     parents: outer.role ? [...outer.role.parents, outer.role] : [],
+    includers: outer.role ? [...outer.role.includers, ...(options ? [outer.role] : [])] : [],
     dependencies,
     defaults: readRoleVariables(reader, location, 'defaults', from('defaults'), origin),
     variables: readRoleVariables(reader, location, 'vars', from('vars'), origin),

@@ -3,7 +3,7 @@ import type { RoleLocation } from '../playbook/model.ts';
 import type { Catalog } from '../playbook/reading.ts';
 import type { Module } from '../sdk/module.ts';
 import type { LookupFunction, TemplateFunction, TemplatePlugins } from '../template/contracts.ts';
-import type { CatalogEntry, PluginKind, PluginKinds } from './bundled.ts';
+import type { CatalogEntry, Plugin, PluginKind, PluginKinds } from './bundled.ts';
 import { catalog } from './catalog.generated.js';
 import { compileValidator, objectSchema, type Validator } from './option-schema.ts';
 
@@ -31,6 +31,7 @@ function indexCatalog(): Record<PluginKind, Map<string, CatalogEntry>> {
 export class Registry implements Catalog, TemplatePlugins {
   readonly #bundled = indexCatalog();
   readonly #modules = new Map<CatalogEntry, FoundModule>();
+  readonly #loaded = new Map<CatalogEntry, Plugin>();
 
   addDirectory(_path: string, _kind: 'playbook' | 'role'): void {}
 
@@ -106,6 +107,8 @@ export class Registry implements Catalog, TemplatePlugins {
   }
 
   #load<Kind extends PluginKind>(kind: Kind, name: string): PluginKinds[Kind] | undefined {
-    return this.#entry(kind, name)?.load() as PluginKinds[Kind] | undefined;
+    const entry = this.#entry(kind, name);
+    if (entry && !this.#loaded.has(entry)) this.#loaded.set(entry, entry.load());
+    return (entry && this.#loaded.get(entry)) as PluginKinds[Kind] | undefined;
   }
 }

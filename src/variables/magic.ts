@@ -15,7 +15,7 @@ function controllerPython(path: string | undefined): string {
 }
 
 function parentRoles({ task }: VariableScope, field: 'fullName' | 'path'): Value | undefined {
-  return task?.role?.parents.length ? task.role.parents.map((role) => role[field]).toReversed() : undefined;
+  return task?.role?.includers.length ? task.role.includers.map((role) => role[field]).toReversed() : undefined;
 }
 
 /** Variables that nothing can override. One that gives nothing here is looked up like any other. */

@@ -9,6 +9,8 @@ export interface PlayHosts {
   readonly all: string[];
   readonly remaining: string[];
   readonly batch: string[];
+  /** Lists a host that `add_host` made among the play's, though no task of this play runs on it. */
+  admit(name: string): void;
 }
 
 /** What a play gives to all of its tasks. */

@@ -30,6 +30,8 @@ export class VariableScope implements Scope {
   readonly host: InventoryHost | undefined;
   /** A loop's item, and what the running task has produced so far. These beat everything. */
   locals: Dict | undefined;
+  /** The scope of the host that the task is delegated to. */
+  delegate: VariableScope | undefined;
   /** Told of each name that is read. */
   onRead: ((name: string) => void) | undefined;
   #stacks: readonly LayerStack[] | undefined;
@@ -54,7 +56,7 @@ export class VariableScope implements Scope {
     const magic = MAGIC.get(name)?.(this);
     if (magic !== undefined) return magic;
     const value = this.defined(name);
-    return value === undefined && this.task && this.host ? CONNECTION_DEFAULTS.get(name)?.(this) : value;
+    return value === undefined && this.task && this.host ? CONNECTION_DEFAULTS.get(name)?.(this.delegate ?? this) : value;
   }
 
   /** The value that some level of precedence gives the name. */
