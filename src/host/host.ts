@@ -59,7 +59,7 @@ export interface Permissions {
 
 /** Permissions that are left out stay those of the file being replaced. */
 export interface WriteOptions extends Permissions {
-  /** Writes in place where the host refuses the rename, as it does for a bind-mounted file. */
+  /** Writes in place where the host refuses the rename, as it does for a bind-mounted file. By default `ANSIBLE_UNSAFE_WRITES`. */
   readonly unsafe?: boolean;
 }
 

@@ -55,7 +55,9 @@ export default defineModule({
       const files = paths.filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile());
       // On the controller, Ansible adds a newline even to a delimiter that ends in one.
       const content = concatenate(files.map((path) => (args.decrypt ? task.readFile(path) : readFileSync(path))), delimiter && `${delimiter}\n`);
-      return planContent({ host, task, args: { ...args, force: true, checksum: undefined, directory_mode: undefined } }, content);
+      const plan = await planContent({ host, task, args: { ...args, force: true, checksum: undefined, directory_mode: undefined } }, content);
+      // Unlike `copy`, it gives its one diff outside a list.
+      return { ...plan, result: { ...plan.result, diff: undefined }, ...(plan.kind === 'change' && { diff: [plan.diff].flat()[0] }) };
     }
 
     const src = await host.expandPath(args.src);

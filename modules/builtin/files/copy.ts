@@ -18,18 +18,18 @@ export default defineModule({
     local_follow: { type: 'boolean', description: 'Copy what links in `src` lead to. That is the default, except with `remote_src`.' },
     ...destinationOptions,
   },
-  required: ['dest'],
   returns: copyReturns,
   examples: "- copy:\n    src: motd\n    dest: /etc/motd\n    mode: '0644'",
 
-  async plan(context) {
-    const { src, content, dest, remote_src: inHost, local_follow: localFollow } = context.args;
+  async plan({ args, host, task }) {
+    const { src, content, dest, remote_src: inHost, local_follow: localFollow } = args;
     const given = content !== undefined && content !== null;
     if (!dest) fail('dest is required');
+    const context = { host, task, args: { ...args, dest } };
     if (src && given) fail('src and content are mutually exclusive');
     if (given) return planContent(context, bytesOf(content));
     if (!src) fail('src (or content) is required');
-    if (inHost) return planWithinHost(context, await context.host.expandPath(src), localFollow ?? false);
+    if (inHost) return planWithinHost(context, await host.expandPath(src), localFollow ?? false);
     return planFromController(context, src, localFollow ?? true);
   },
 });

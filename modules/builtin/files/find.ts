@@ -86,21 +86,26 @@ export default defineModule({
     // Ansible counts one level past `depth` as examined.
     const walk = { depth: args.recurse ? (args.depth || Infinity) + 1 : 1, follow: args.follow, onUnreadable };
     const [walks, meets] = await Promise.all([Promise.all(args.paths.map((path) => walkFolder(host, path, walk))), criteria(host, args)]);
-    const notFolders = args.paths.filter((_, index) => !walks[index]);
-    for (const path of notFolders) {
-      skipped.set(path, `'${path}' is not a directory`);
-      task.warn(`Skipped '${path}' path due to this access issue: ${skipped.get(path)}\n`);
-    }
+    let warned = false;
+    const passOver = (path: string, reason: string): void => {
+      skipped.set(path, reason);
+      task.warn(`Skipped '${path}' path due to this access issue: ${reason}\n`);
+      warned = true;
+    };
+    for (const [index, path] of args.paths.entries()) if (!walks[index]) passOver(path, `'${path}' is not a directory`);
 
     const examined = walks.flatMap((found) => found ?? []);
     let matches = examined.filter(meets).map(({ stat }) => stat);
-    if (contains !== undefined && args.file_type === 'file') matches = await filterByContent(host, matches, { ...args, contains });
+    if (contains !== undefined && args.file_type === 'file') {
+      const onUndecodable = (file: string, reason: string): void => passOver(args.paths.find((path) => file.startsWith(path)) ?? file, reason);
+      matches = await filterByContent(host, matches, { ...args, contains, onUndecodable });
+    }
     const files = await Promise.all(matches.slice(0, limit).map(async (stat) => {
       const { pw_name = '', gr_name = '', ...record } = statRecord(args.get_checksum && await host.stat(stat.path, { checksum }) || stat);
       return { ...record, path: posix.normalize(stat.path), gr_name, pw_name };
     }));
     const outcome = files.length === limit ? 'Limit of matches reached' : 'All paths examined';
-    const msg = notFolders.length ? 'Not all paths examined, check warnings for details' : outcome;
+    const msg = warned ? 'Not all paths examined, check warnings for details' : outcome;
     return unchanged({ files, msg, matched: files.length, examined: examined.length, skipped_paths: skipped });
   },
 });

@@ -1,4 +1,11 @@
-import { defineModule, fail, messageOf, UnreachableError, unchanged } from 'tsible/sdk';
+import { defineModule, fail, operand, TaskFailure, unchanged } from 'tsible/sdk';
+import { EXPLAIN_ABSENCE, reasonIn } from './absence.ts';
+
+function refuse(src: string, reason: string | undefined): never {
+  if (reason === 'Is a directory') fail(`Source is a directory and must be a file: ${src}`);
+  if (reason === 'Permission denied') fail(`File is not readable: ${src}`);
+  return fail(reason ? `Unable to slurp file: ${src}: ${reason}` : `File not found: ${src}`);
+}
 
 export default defineModule({
   name: 'slurp',
@@ -12,12 +19,10 @@ export default defineModule({
 
   async plan({ args: { src }, host }) {
     const bytes = await host.read(src).catch((error: unknown) => {
-      if (error instanceof UnreachableError) throw error;
-      if (messageOf(error).endsWith('Is a directory')) fail(`Source is a directory and must be a file: ${src}`);
-      if (messageOf(error).endsWith('Permission denied')) fail(`File is not readable: ${src}`);
-      throw error;
+      if (!(error instanceof TaskFailure)) throw error;
+      return refuse(src, error.message.split(': ').at(-1));
     });
-    if (!bytes) fail(`File not found: ${src}`);
+    if (!bytes) refuse(src, reasonIn((await host.script(`p=$1\n${EXPLAIN_ABSENCE}`, [operand(src)])).stdout));
     return unchanged({ content: bytes.toString('base64'), source: src, encoding: 'base64' });
   },
 });

@@ -1,7 +1,8 @@
 import { defineModule, fail, operand, unchanged } from 'tsible/sdk';
+import { EXPLAIN_ABSENCE, reasonIn } from './absence.ts';
 import { checksumAlgorithmOption, statRecord } from './stat-record.ts';
 
-/** Prints `KEY value` lines. For a path that is missing it uses builtins alone, and says why if that is an error. */
+/** Prints `KEY value` lines. */
 const DETAILS = `p=$1
 if [ -e "$p" ] || [ -L "$p" ]; then
   access=
@@ -10,8 +11,7 @@ if [ -e "$p" ] || [ -L "$p" ]; then
   if [ -n "$2" ] && command -v file >/dev/null; then printf 'mime '; file -b --mime-type --mime-encoding "$p"; echo; fi
   if [ -n "$3" ] && command -v lsattr >/dev/null; then printf 'flags '; lsattr -vd "$p"; fi
 else
-  while p=\${p%/*}; [ -n "$p" ] && [ "$p" != . ] && [ ! -e "$p" ]; do :; done
-  if [ ! -d "\${p:-/}" ]; then echo 'error Not a directory'; elif [ ! -x "\${p:-/}" ]; then echo 'error Permission denied'; fi
+  ${EXPLAIN_ABSENCE}
 fi 2>/dev/null`;
 
 const FLAG_NAMES: Readonly<Record<string, string>> = {
@@ -52,7 +52,8 @@ export default defineModule({
       host.script(DETAILS, [operand(args.path), args.get_mime ? 'yes' : '', args.get_attributes ? 'yes' : '']),
       host.stat(args.path, { follow: args.follow, checksum: args.get_checksum ? args.checksum_algorithm : undefined }),
     ]);
-    if (!stat) return details.startsWith('error ') ? fail(details.slice('error '.length).trim()) : unchanged({ stat: { exists: false } });
+    const problem = reasonIn(details);
+    if (!stat) return problem ? fail(problem) : unchanged({ stat: { exists: false } });
     const access = /^access (\w*)/.exec(details)?.[1] ?? '';
     return unchanged({
       stat: {

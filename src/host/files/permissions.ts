@@ -8,7 +8,7 @@ export function failure(action: string, { rc, stderr }: ExecResult): TaskFailure
   const unknown = /^chown: (?:invalid|unknown) (user|group):? '?([^'\n]*)/m.exec(stderr);
   if (unknown?.[1] === 'user') return new TaskFailure(`chown failed: failed to look up user ${unknown[2]!.split(':')[0]}`);
   if (unknown) return new TaskFailure(`chgrp failed: failed to look up group ${unknown[2]!.split(':').at(-1)}`);
-  return new TaskFailure(`${action}: ${stderr.trim() || `status ${rc}`}`);
+  return new TaskFailure(`${action}: ${stderr.replace(/^.*\beval: (line \d+: )?/gm, '').trim() || `status ${rc}`}`);
 }
 
 function ownership({ owner, group }: PathPermissions): string {

@@ -4,6 +4,7 @@ import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { posix } from 'node:path';
 import { Readable } from 'node:stream';
 import pLimit from 'p-limit';
+import { toBoolean } from '../../values/convert.ts';
 import type { Content, FileWrite, WriteOptions } from '../host.ts';
 import type { ExecResult, Shell } from '../shell.ts';
 import { addPermissions, failure } from './permissions.ts';
@@ -120,10 +121,17 @@ function writeInPlace(shell: Shell, file: FileWrite): Promise<ExecResult> {
   return script.run(shell, { stdin });
 }
 
+async function mayWriteInPlace(shell: Shell, { unsafe }: FileWrite): Promise<boolean> {
+  return unsafe ?? toBoolean((await shell.environment()).get('ANSIBLE_UNSAFE_WRITES') ?? '') === true;
+}
+
 async function writeTogether(shell: Shell, files: readonly FileWrite[]): Promise<void> {
   const [first] = files as [FileWrite];
   let reply = await replaceFiles(shell, files);
-  if (reply.rc && first.unsafe && REFUSED.test(reply.stderr)) reply = await writeInPlace(shell, first);
+  if (reply.rc && REFUSED.test(reply.stderr) && await mayWriteInPlace(shell, first)) {
+    const replies = await Promise.all(files.map((file) => writeInPlace(shell, file)));
+    reply = replies.find(({ rc }) => rc) ?? replies[0]!;
+  }
   if (reply.rc) throw failure(`Could not write ${files.length > 1 ? `the files in ${posix.dirname(first.path)}` : first.path}`, reply);
 }
 

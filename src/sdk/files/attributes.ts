@@ -15,7 +15,7 @@ export const fileOptions = {
   serole: { type: 'string', description: "The role in the SELinux context; `_default` takes the policy's." },
   setype: { type: 'string', description: "The type in the SELinux context; `_default` takes the policy's." },
   selevel: { type: 'string', description: "The level in the SELinux context; `_default` takes the policy's." },
-  unsafe_writes: { type: 'boolean', default: false, description: 'Write in place where the file cannot be replaced atomically.' },
+  unsafe_writes: { type: 'boolean', description: 'Write in place where the file cannot be replaced. Off, unless `ANSIBLE_UNSAFE_WRITES` is on.' },
 } as const;
 
 /** The values of `fileOptions`. A module's `args` will do. */

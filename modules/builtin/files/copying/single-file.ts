@@ -71,7 +71,7 @@ export async function planSingleFile(context: CopyContext, source: FileSource, {
     return planAttributes(context, { current, attributes, result: { dest, checksum, ...(inHost ? origin : { path: dest, diff: [] }) } });
   }
 
-  const diff = inHost ? undefined : await contentDiff(context, dest, content, source.path ?? 'dynamically generated');
+  const diff = inHost ? undefined : await contentDiff(context, dest, content, source.path);
   const attempted = inHost ? {} : { checksum, diff: [] };
   const requireFolder = (): void => {
     if (missing.length && !args.dest.endsWith('/')) fail(`Destination directory ${posix.dirname(dest)} does not exist`, attempted);

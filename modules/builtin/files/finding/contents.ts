@@ -7,6 +7,8 @@ export interface ContentTest {
   readonly contains: string;
   readonly read_whole_file: boolean;
   readonly encoding?: string;
+  /** Hears of each file that is not in `encoding`. */
+  readonly onUndecodable: (path: string, reason: string) => void;
 }
 
 /** The files whose text passes the test. One that cannot be read does not. */
@@ -17,6 +19,14 @@ export async function filterByContent(host: Host, files: readonly FileStat[], te
     const text = codec.decode(bytes).replace(/\r\n?/g, '\n');
     return test.read_whole_file ? pattern.search(text) !== undefined : linesOf(text).some((line) => pattern.match(line));
   };
+
+  function isValid(bytes: Buffer): boolean {
+    try {
+      return !/\p{Surrogate}/u.test(codec.decode(bytes));
+    } catch {
+      return false;
+    }
+  }
 
   async function passesByLines(path: string): Promise<boolean> {
     let passed = false;
@@ -37,7 +47,9 @@ export async function filterByContent(host: Host, files: readonly FileStat[], te
     const bytes = await host.read(path).catch((error: unknown) => {
       if (error instanceof UnreachableError) throw error;
     });
-    return bytes ? passes(bytes) : false;
+    if (bytes && test.encoding && !isValid(bytes)) test.onUndecodable(path, `Failed to read the file ${path} due to an encoding error. current encoding: ${test.encoding}`);
+    else if (bytes) return passes(bytes);
+    return false;
   }
 
   const kept: FileStat[] = [];
