@@ -20,7 +20,7 @@ const names = Object.keys(ansibleDoc('--list', 'ansible.builtin')).filter((name)
 
 /** The same text for `no` and `false`, or `5` and `'5'`, as the manual writes them either way. */
 function spelled(value) {
-  const text = String(value ?? '').toLowerCase();
+  const text = String(value ?? '').toLowerCase().replace('\n', '\\n');
   return { yes: 'true', no: 'false' }[text] ?? text;
 }
 

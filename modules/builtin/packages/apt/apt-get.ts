@@ -2,6 +2,7 @@ import { type ExecResult, fail } from 'tsible/sdk';
 import { found, streamsOf } from '../family/output.ts';
 import type { Outcome } from '../family/step.ts';
 import { APT_ENVIRONMENT } from './database.ts';
+import { awaitNewServices } from './new-services.ts';
 import type { AptContext } from './options.ts';
 
 // One script holds the swap and its undoing, so that a lost connection cannot leave the stand-in behind.
@@ -26,7 +27,9 @@ export async function runUnderPolicy({ args, host, task }: AptContext, argv: rea
   const running = direct
     ? host.exec(argv, options)
     : host.exec(['sh', '-c', UNDER_POLICY, 'sh', String(args.policy_rc_d), ...argv], options);
-  return found(argv[0] ?? '', await running);
+  const ran = found(argv[0] ?? '', await running);
+  await awaitNewServices(host, ran.stdout + ran.stderr);
+  return ran;
 }
 
 /** The part of apt's output that says what it is going to do. */
