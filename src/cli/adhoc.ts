@@ -46,7 +46,12 @@ function playFor(pattern: string, flags: Flags<typeof FLAGS>, { config }: Sessio
   }
   if (name === 'import_playbook') throw new OptionsError(`'${module}' is not a valid action for ad-hoc commands`);
   const whole = (number: number | undefined) => (number === undefined ? undefined : BigInt(number));
-  const task = dict({ [module]: moduleArguments(args), timeout: whole(flags.taskTimeout), async: whole(flags.background), poll: whole(flags.poll) });
+  const task = dict({
+    [module]: moduleArguments(args),
+    timeout: whole(flags.taskTimeout),
+    async: whole(flags.background),
+    poll: whole(flags.poll),
+  });
   return dict({ name: 'Ansible Ad-Hoc', hosts: pattern, gather_facts: false, tasks: [task] });
 }
 
@@ -82,9 +87,14 @@ export async function main(argv: string[]): Promise<number> {
     const stdout = flags.oneLine ? 'oneline' : configured ? config.get('DEFAULT_STDOUT_CALLBACK') : 'minimal';
     const tree = flags.tree === undefined ? undefined : (await import('../output/formats/tree.ts')).treeOutput(flags.tree, display);
     const playbooks = [{ file: '__adhoc_playbook__', plays: [playFor(pattern, flags, session)] }];
-    return runWithOutputs({ ...options, playbooks }, session, { stdout, extra: configured ? config.get('CALLBACKS_ENABLED') : [] }, (event) => {
-      if (event.type === 'no-hosts-matched') display.warning({ message: 'No hosts matched, nothing to do' });
-      tree?.handle(event);
-    });
+    return runWithOutputs(
+      { ...options, playbooks },
+      session,
+      { stdout, extra: configured ? config.get('CALLBACKS_ENABLED') : [] },
+      (event) => {
+        if (event.type === 'no-hosts-matched') display.warning({ message: 'No hosts matched, nothing to do' });
+        tree?.handle(event);
+      },
+    );
   });
 }

@@ -74,9 +74,16 @@ function canonical(argv: readonly string[], options: readonly { option: Option; 
   return words;
 }
 
-export function parseCommandLine<T extends FlagTable>(line: CommandLine<T>, argv: readonly string[]): { flags: Flags<T>; operands: string[] } {
+export function parseCommandLine<T extends FlagTable>(
+  line: CommandLine<T>,
+  argv: readonly string[],
+): { flags: Flags<T>; operands: string[] } {
   const options = Object.entries(line.flags).map(([key, flag]) => ({ key, ...optionOf(flag) }));
-  const command = new Command(line.name).usage(`[options] ${line.operands}`).description(line.summary).allowExcessArguments().exitOverride();
+  const command = new Command(line.name)
+    .usage(`[options] ${line.operands}`)
+    .description(line.summary)
+    .allowExcessArguments()
+    .exitOverride();
   command.configureOutput({ writeOut: (text) => writeAll('stdout', text), outputError: () => undefined });
   command.helpOption('-h, --help', 'show this help');
   for (const { option } of options) command.addOption(option);
@@ -94,5 +101,6 @@ export function parseCommandLine<T extends FlagTable>(line: CommandLine<T>, argv
 /** The action that a command's first operand names. */
 export function chooseAction<A>(actions: Readonly<Record<string, A>>, name: string | undefined): A {
   if (name !== undefined && Object.hasOwn(actions, name)) return actions[name]!;
-  throw new UsageError(`${name === undefined ? 'No action is given' : `There is no action '${name}'`}. Choose from ${Object.keys(actions).join(', ')}.`);
+  const fault = name === undefined ? 'No action is given' : `There is no action '${name}'`;
+  throw new UsageError(`${fault}. Choose from ${Object.keys(actions).join(', ')}.`);
 }

@@ -43,7 +43,14 @@ function serialize(data: unknown, format: string): string {
 function list(flags: ConfigFlags): string {
   const entries = TABLE.map(({ name, description, fallback, type, choices, env, ini }) => [
     name,
-    { description, default: fallback ?? null, type, choices, env: env.map((name) => ({ name })), ini: ini.map(([section, key]) => ({ section, key })) },
+    {
+      description,
+      default: fallback ?? null,
+      type,
+      choices,
+      env: env.map((name) => ({ name })),
+      ini: ini.map(([section, key]) => ({ section, key })),
+    },
   ]);
   return serialize(Object.fromEntries(entries), formatOf(flags, 'yaml', 'json'));
 }
@@ -53,7 +60,9 @@ function dump(flags: ConfigFlags, { config }: Session): string {
   const origins = new Map<string, string>([['CONFIG_FILE', ''], ...TABLE.map(({ name }) => [name, config.source(name)] as const)]);
   const names = [...origins.keys()].sort().filter((name) => !flags.onlyChanged || origins.get(name) !== 'default');
   const entries = names.map((name) => ({ name, origin: origins.get(name), value: config.value(name) ?? null }));
-  return format === 'display' ? entries.map(({ name, origin, value }) => `${name}(${origin}) = ${str(value)}`).join('\n') : serialize(entries, format);
+  return format === 'display'
+    ? entries.map(({ name, origin, value }) => `${name}(${origin}) = ${str(value)}`).join('\n')
+    : serialize(entries, format);
 }
 
 function view(_: ConfigFlags, { config }: Session): string {
@@ -65,12 +74,15 @@ function init(flags: ConfigFlags): string {
   const asVariables = formatOf(flags, 'ini', 'env') === 'env';
   const sections = new Map<string, string[]>();
   for (const { description, fallback, type, env, ini } of TABLE) {
-    const [section = '', key = undefined] = asVariables ? ['', env.at(-1)] : ini.at(-1)!;
+    const [section = '', key] = asVariables ? ['', env.at(-1)] : ini.at(-1)!;
     if (key === undefined) continue;
     const value = Array.isArray(fallback) ? fallback.join(type === 'pathspec' ? ':' : ',') : str(fromPlain(fallback ?? ''));
     const text = value.replaceAll('$ANSIBLE_HOME', '~/.ansible');
     const mark = flags.disabled || value === '' ? (asVariables ? '#' : ';') : '';
-    sections.set(section, [...(sections.get(section) ?? []), `# (${type}) ${description}\n${mark}${key}=${asVariables ? `"${text}"` : text}\n`]);
+    sections.set(section, [
+      ...(sections.get(section) ?? []),
+      `# (${type}) ${description}\n${mark}${key}=${asVariables ? `"${text}"` : text}\n`,
+    ]);
   }
   return Array.from(sections, ([section, entries]) => (section ? `[${section}]\n` : '') + entries.join('\n')).join('\n');
 }
@@ -101,7 +113,8 @@ export async function main(argv: string[]): Promise<number> {
   const line = parseCommandLine({ name: NAME, summary: 'Shows the settings and where they come from.', operands, flags: FLAGS }, argv);
   const { flags } = line;
   const configFile = flags.configFile && expandPath(flags.configFile, process.cwd(), process.env);
-  if (configFile && !inspectPath(configFile)) throw new OptionsError(`The provided configuration file is missing or not accessible: ${configFile}`);
+  if (configFile && !inspectPath(configFile))
+    throw new OptionsError(`The provided configuration file is missing or not accessible: ${configFile}`);
   return inSession(NAME, { ...flags, configFile }, (session) => {
     const action = chooseAction(ACTIONS, line.operands[0]);
     if ((flags.type ?? 'base') !== 'base') throw new OptionsError(`--type ${flags.type} is not supported.`);

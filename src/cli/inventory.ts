@@ -70,7 +70,8 @@ export async function main(argv: string[]): Promise<number> {
   return inSession(NAME, flags, async (session) => {
     const actions = [flags.list, flags.host, flags.graph].filter((action) => action !== undefined).length;
     if (actions === 0) throw new OptionsError('No action selected, at least one of --host, --graph or --list needs to be specified.');
-    if (actions > 1) throw new OptionsError('Conflicting options used, only one of --host, --graph or --list can be used at the same time.');
+    if (actions > 1)
+      throw new OptionsError('Conflicting options used, only one of --host, --graph or --list can be used at the same time.');
     const text = await describe(flags, operands[0] ?? 'all', session);
     if (flags.output === undefined) session.display.data(text);
     else writeFileSync(flags.output, text);

@@ -15,7 +15,8 @@ export interface VaultRequest {
 
 /** The vault passwords that flags and settings name. */
 export function vaultRequest(flags: SharedFlags, { config }: Session): VaultRequest {
-  if (flags.askVaultPass && flags.vaultPasswordFiles) throw new UsageError('--ask-vault-password is not allowed with --vault-password-file');
+  if (flags.askVaultPass && flags.vaultPasswordFiles)
+    throw new UsageError('--ask-vault-password is not allowed with --vault-password-file');
   const configured = config.get('DEFAULT_VAULT_PASSWORD_FILE');
   return {
     ids: [...config.get('DEFAULT_VAULT_IDENTITY_LIST'), ...(flags.vaultIds ?? [])],
@@ -43,7 +44,8 @@ async function passwordFromFile(given: string, { config }: Session): Promise<str
   let text: string;
   if (found.isFile() && found.mode & 0o111) {
     // Without this, a file that is executable by mistake would be run by `sh`, which would print the password in its complaint.
-    if (!/^(#!|.ELF)/s.test(readFileSync(path, 'latin1'))) throw new TsibleError(`The password file ${path} is executable but is no program.`);
+    if (!/^(#!|.ELF)/s.test(readFileSync(path, 'latin1')))
+      throw new TsibleError(`The password file ${path} is executable but is no program.`);
     const { spawnSync } = await import('node:child_process');
     const { status, stdout } = spawnSync(path, { stdio: ['inherit', 'pipe', 'inherit'], encoding: 'utf8' });
     if (status !== 0) throw new TsibleError(`The password script ${path} returned an error (rc=${status}).`);

@@ -38,7 +38,12 @@ export async function runOptions(flags: SharedFlags, session: Session, listing: 
 }
 
 /** Runs playbooks with their events going to the chosen outputs, and to `watch`. */
-export async function runWithOutputs(options: RunOptions, { config, display }: Session, choice: OutputChoice, watch?: (event: RunEvent) => void): Promise<number> {
+export async function runWithOutputs(
+  options: RunOptions,
+  { config, display }: Session,
+  choice: OutputChoice,
+  watch?: (event: RunEvent) => void,
+): Promise<number> {
   const { runPlaybooks } = await import('../engine/run.ts');
   const output = await openOutputs({ config, display, check: Boolean(options.check) }, choice);
   const onEvent = (event: RunEvent) => {

@@ -44,7 +44,9 @@ async function openVault(job: Job): Promise<Vault> {
 function secretNamed(id: string, secrets: readonly VaultSecret[]): VaultSecret {
   const secret = secrets.find((candidate) => candidate.id === id);
   if (secret) return secret;
-  throw new TsibleError(`Did not find a match for --encrypt-vault-id=${id} in the known vault-ids ${repr(secrets.map((known) => known.id))}`);
+  throw new TsibleError(
+    `Did not find a match for --encrypt-vault-id=${id} in the known vault-ids ${repr(secrets.map((known) => known.id))}`,
+  );
 }
 
 function seal(plain: string | Uint8Array, secret: VaultSecret, { config }: Job): string {
@@ -69,7 +71,8 @@ function namedFiles({ operands }: Job): string[] {
 /** Every file is converted before any is written, so a wrong password or a wrong file changes nothing. */
 function convertFiles(job: Job, convert: (data: Buffer, file: string) => string | Uint8Array, keepMode = false): void {
   const { operands, flags } = job;
-  if (flags.output !== undefined && operands.length > 1) throw new OptionsError('At most one input file may be used with the --output option');
+  if (flags.output !== undefined && operands.length > 1)
+    throw new OptionsError('At most one input file may be used with the --output option');
   const converted = (operands.length > 0 ? operands : ['-']).map((file) => ({ file, data: convert(readInput(file), file) }));
   for (const { file, data } of converted) writeOutput(flags.output ?? file, data, { keepMode });
 }
@@ -148,7 +151,10 @@ async function encryptStrings(job: Job): Promise<void> {
   const texts: { name?: string; text?: string | Buffer }[] = [];
   if (flags.prompt) {
     const name = flags.names?.[0] ?? (await prompt({ message: 'Variable name (enter for no name): ' }));
-    texts.push({ name, text: await prompt({ message: `String to encrypt${flags.showInput ? '' : ' (hidden)'}: `, hidden: !flags.showInput }) });
+    texts.push({
+      name,
+      text: await prompt({ message: `String to encrypt${flags.showInput ? '' : ' (hidden)'}: `, hidden: !flags.showInput }),
+    });
   }
   if (fromInput) {
     tell(job, 'Reading the text from standard input. End it with Ctrl-D, twice if it has no final newline.');

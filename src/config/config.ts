@@ -100,7 +100,12 @@ export class Config {
   }
 
   #fallback({ type, fallback }: Setting): { value: unknown; source: string } {
-    const expand = (path: string) => expandPath(path.replace('$ANSIBLE_HOME', () => this.get('ANSIBLE_HOME')), this.cwd, this.env);
+    const expand = (path: string) =>
+      expandPath(
+        path.replace('$ANSIBLE_HOME', () => this.get('ANSIBLE_HOME')),
+        this.cwd,
+        this.env,
+      );
     if (fallback === undefined || !type.startsWith('path')) return { value: fallback, source: 'default' };
     return { value: Array.isArray(fallback) ? fallback.map(expand) : expand(fallback as string), source: 'default' };
   }
@@ -108,11 +113,17 @@ export class Config {
   #convert(name: string, { type, choices }: Setting, { text, source, origin }: Given): unknown {
     const fault = (expected: string) => `The setting ${name} (${source}) must be ${expected}, not '${text}'.`;
     const help = / #/.test(text) ? "In ansible.cfg a comment after a value starts with ';'." : undefined;
-    const expand = (path: string) => expandPath(path.replaceAll('{{CWD}}', () => this.cwd), origin ? dirname(origin.file) : this.cwd, this.env);
+    const expand = (path: string) =>
+      expandPath(
+        path.replaceAll('{{CWD}}', () => this.cwd),
+        origin ? dirname(origin.file) : this.cwd,
+        this.env,
+      );
     switch (type) {
       case 'boolean': {
         const value = toBoolean(text);
-        if (value === undefined && text !== '') this.warnings.push({ message: `${fault('true or false')} It counts as false.`, origin, help });
+        if (value === undefined && text !== '')
+          this.warnings.push({ message: `${fault('true or false')} It counts as false.`, origin, help });
         return value ?? false;
       }
       case 'integer':
@@ -124,7 +135,10 @@ export class Config {
         return value;
       }
       case 'list': {
-        const items = text.split(',').map((item) => unquote(item.trim())).filter(Boolean);
+        const items = text
+          .split(',')
+          .map((item) => unquote(item.trim()))
+          .filter(Boolean);
         const other = choices && items.find((item) => !choices.includes(item));
         if (other) throw new OptionsError(`'${other}' in the setting ${name} (${source}) is not supported.`, { origin });
         return items;
@@ -134,7 +148,11 @@ export class Config {
       case 'pathspec':
         return text.split(':').map(expand);
       case 'pathlist':
-        return text.split(',').map((item) => item.trim()).filter(Boolean).map(expand);
+        return text
+          .split(',')
+          .map((item) => item.trim())
+          .filter(Boolean)
+          .map(expand);
     }
   }
 

@@ -2,7 +2,9 @@ import { flag, integer, list, path, pathlist, pathspec, type Setting, text } fro
 
 const SEVERITIES = ['error', 'warning', 'ignore'];
 const SPARE_FILES = ['.pyc', '.pyo', '.swp', '.bak', '~', '.rpm', '.md', '.txt', '.rst'];
-const VARIABLE_LEVELS = 'all_inventory groups_inventory all_plugins_inventory all_plugins_play groups_plugins_inventory groups_plugins_play';
+const VARIABLE_LEVELS = [
+  'all_inventory', 'groups_inventory', 'all_plugins_inventory', 'all_plugins_play', 'groups_plugins_inventory', 'groups_plugins_play',
+];
 
 function plugins(kind: string, key = `${kind}_plugins`): Setting<string[]> {
   const folders = [`$ANSIBLE_HOME/plugins/${kind}`, `/usr/share/ansible/plugins/${kind}`];
@@ -50,14 +52,18 @@ export const SETTINGS = {
   DEFAULT_HASH_BEHAVIOUR: text('replace', 'What a dict does to one of lower precedence.', { choices: ['replace', 'merge'] }),
   DEFAULT_PRIVATE_ROLE_VARS: flag(false, "Keep a role's variables from the rest of the play."),
   INJECT_FACTS_AS_VARS: flag(true, 'Make each fact a variable as well.', { env: 'ANSIBLE_INJECT_FACT_VARS' }),
-  VARIABLE_PRECEDENCE: list(VARIABLE_LEVELS.split(' '), 'The order of group variables, weakest first.', named('precedence')),
-  VARIABLE_PLUGINS_ENABLED: list(['host_group_vars'], 'The vars plugins in use.', { env: 'ANSIBLE_VARS_ENABLED', ini: 'vars_plugins_enabled' }),
+  VARIABLE_PRECEDENCE: list(VARIABLE_LEVELS, 'The order of group variables, weakest first.', named('precedence')),
+  VARIABLE_PLUGINS_ENABLED: list(['host_group_vars'], 'The vars plugins in use.', {
+    env: 'ANSIBLE_VARS_ENABLED', ini: 'vars_plugins_enabled',
+  }),
   RUN_VARS_PLUGINS: text('demand', 'When group_vars and host_vars beside the inventory are read.', { choices: ['demand', 'start'] }),
   PLAYBOOK_VARS_ROOT: text('top', 'Which playbooks of an import chain supply group_vars.', { choices: ['top', 'bottom', 'all'] }),
   YAML_FILENAME_EXTENSIONS: list(['.yml', '.yaml', '.json'], 'The endings of variables files.', {
     env: 'ANSIBLE_YAML_FILENAME_EXT', ini: 'yaml_valid_extensions',
   }),
-  DUPLICATE_YAML_DICT_KEY: text('warn', 'What a repeated YAML key causes.', { ini: 'duplicate_dict_key', choices: ['error', 'warn', 'ignore'] }),
+  DUPLICATE_YAML_DICT_KEY: text('warn', 'What a repeated YAML key causes.', {
+    ini: 'duplicate_dict_key', choices: ['error', 'warn', 'ignore'],
+  }),
   ALLOW_BROKEN_CONDITIONALS: flag(false, 'Accept conditions that are empty or not boolean.'),
   ALLOW_EMBEDDED_TEMPLATES: flag(true, 'Evaluate templates in the string constants of conditions and lookups.'),
   DEFAULT_MANAGED_STR: text('Ansible managed', 'The text of ansible_managed.', { env: [], ini: 'ansible_managed' }),
@@ -164,7 +170,9 @@ export const SETTINGS = {
   GALAXY_SERVER: text('https://galaxy.ansible.com', 'The server of tsible-galaxy.', { ini: 'galaxy.server' }),
   GALAXY_SERVER_LIST: list(undefined, 'Names of [galaxy_server.NAME] sections.', { ini: 'galaxy.server_list' }),
   GALAXY_SERVER_TIMEOUT: integer(60, 'Seconds to wait for a Galaxy server.', { ini: 'galaxy.server_timeout' }),
-  GALAXY_IGNORE_CERTS: flag(undefined, "Do not check a Galaxy server's certificate.", { env: 'ANSIBLE_GALAXY_IGNORE', ini: 'galaxy.ignore_certs' }),
+  GALAXY_IGNORE_CERTS: flag(undefined, "Do not check a Galaxy server's certificate.", {
+    env: 'ANSIBLE_GALAXY_IGNORE', ini: 'galaxy.ignore_certs',
+  }),
 
   // Output
   DEFAULT_STDOUT_CALLBACK: text('default', 'The format of the output.'),

@@ -47,7 +47,9 @@ export class InventoryExport {
       const body = dict({ hosts, children: orNothing(Array.from(group.children, (child) => child.name)), vars: this.#exported(group) });
       if (body.size > 0) groups.set(group.name, body);
     }
-    const hostvars = Array.from(this.#selected, (host) => [host.name, this.hostVariables(host)] as const).filter(([, vars]) => vars.size > 0);
+    const hostvars = Array.from(this.#selected, (host) => [host.name, this.hostVariables(host)] as const).filter(
+      ([, vars]) => vars.size > 0,
+    );
     return groups.set('_meta', dict({ hostvars: new Map(hostvars), profile: 'inventory_legacy' }));
   }
 

@@ -182,7 +182,10 @@ export class Inventory {
     let groups = this.#groupsOf.get(host);
     if (!groups) {
       groups = [...host.ancestors()].filter((group) => group !== this.all);
-      this.#groupsOf.set(host, groups.sort((a, b) => a.depth - b.depth || a.priority - b.priority || byName(a, b)));
+      this.#groupsOf.set(
+        host,
+        groups.sort((a, b) => a.depth - b.depth || a.priority - b.priority || byName(a, b)),
+      );
     }
     return groups;
   }
@@ -201,7 +204,11 @@ export class Inventory {
   groupNames(): Dict {
     return (this.#groupNames ??= new GroupNames(this.groups, (group) => {
       const hosts = this.hostsOf(group);
-      if (!this.#namesOf.has(hosts)) this.#namesOf.set(hosts, hosts.map((host) => host.name));
+      if (!this.#namesOf.has(hosts))
+        this.#namesOf.set(
+          hosts,
+          hosts.map((host) => host.name),
+        );
       return this.#namesOf.get(hosts)!;
     }));
   }
@@ -212,7 +219,10 @@ export class Inventory {
 
   #noteLocalhost(host: InventoryHost): void {
     if (!this.#localhost || this.#localhost.implicit) this.#localhost = host;
-    else this.warn({ message: `A duplicate localhost-like entry was found (${host.name}). First found localhost was ${this.#localhost.name}` });
+    else
+      this.warn({
+        message: `A duplicate localhost-like entry was found (${host.name}). First found localhost was ${this.#localhost.name}`,
+      });
   }
 
   #nest(parent: Group, child: Group): void {

@@ -47,7 +47,8 @@ export async function reloadInventory(inventory: Inventory, options: InventoryOp
   for (const source of inventory.sources) parsed = (await readSource(source, context)) || parsed;
   // Otherwise the groups of a half-read file stay outside `all`, so that a play on `all` does not run on some of its hosts.
   if (parsed) return inventory.reconcile();
-  if (config.get('INVENTORY_UNPARSED_IS_FAILED')) throw new TsibleError('No inventory was parsed, please check your configuration and options.');
+  if (config.get('INVENTORY_UNPARSED_IS_FAILED'))
+    throw new TsibleError('No inventory was parsed, please check your configuration and options.');
   if (config.get('INVENTORY_UNPARSED_WARNING')) warn({ message: 'No inventory was parsed, only implicit localhost is available' });
 }
 
@@ -57,7 +58,8 @@ async function readSource(source: string, context: SourceContext): Promise<boole
   if (await (found?.isDirectory() ? readDirectory(source, context) : tryFormats(source, context, failures))) return true;
   if (!found && source === '/etc/ansible/hosts') return false;
   for (const failure of failures) context.warn(failure);
-  if (context.config.get('INVENTORY_ANY_UNPARSED_IS_FAILED')) throw new TsibleError(`Completely failed to parse inventory source ${source}`);
+  if (context.config.get('INVENTORY_ANY_UNPARSED_IS_FAILED'))
+    throw new TsibleError(`Completely failed to parse inventory source ${source}`);
   context.warn({ message: `Unable to parse ${source} as an inventory source` });
   return false;
 }
@@ -67,7 +69,8 @@ async function readDirectory(directory: string, context: SourceContext): Promise
   const patterns = context.config.get('INVENTORY_IGNORE_PATTERNS').map((pattern) => compileRegex(pattern));
   let parsed = false;
   for (const name of readdirSync(directory).sort()) {
-    if (NEVER_SOURCES.test(name) || endings.some((ending) => name.endsWith(ending)) || patterns.some((regex) => regex.search(name))) continue;
+    if (NEVER_SOURCES.test(name) || endings.some((ending) => name.endsWith(ending)) || patterns.some((regex) => regex.search(name)))
+      continue;
     parsed = (await readSource(join(directory, name), context)) || parsed;
   }
   return parsed;
@@ -86,7 +89,10 @@ async function tryFormats(source: string, context: SourceContext, failures: Diag
       return true;
     } catch (error) {
       const cause = diagnose(error);
-      failures.push({ message: `Failed to parse inventory with '${name}' plugin.`, cause: { ...cause, origin: cause.origin ?? { file: source } } });
+      failures.push({
+        message: `Failed to parse inventory with '${name}' plugin.`,
+        cause: { ...cause, origin: cause.origin ?? { file: source } },
+      });
     } finally {
       inventory.currentSource = undefined;
     }

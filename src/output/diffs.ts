@@ -23,7 +23,10 @@ function wholeReplacement(before: string, after: string): string[] {
 export function hunkLines(before: string, after: string, context: number): string[] {
   const patch = structuredPatch('', '', before, after, '', '', { context, maxEditLength: MOST_EDITS });
   if (!patch) return wholeReplacement(before, after);
-  return patch.hunks.flatMap((hunk) => [`@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`, ...hunk.lines]);
+  return patch.hunks.flatMap((hunk) => [
+    `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,
+    ...hunk.lines,
+  ]);
 }
 
 /** What `--diff` prints; nothing if there is no difference. */
@@ -31,7 +34,10 @@ export function formatDiffs(diffs: readonly Dict[], context: number, serialize: 
   const text = (side: Value = null) => (typeof side === 'string' ? side : side === null ? '' : serialize(side));
   return diffs.flatMap((diff) => {
     const spans: Span[] = [];
-    for (const [side, name] of [['dst', 'destination'], ['src', 'source']]) {
+    for (const [side, name] of [
+      ['dst', 'destination'],
+      ['src', 'source'],
+    ]) {
       const larger = diff.get(`${side}_larger`) ?? null;
       if (truthy(diff.get(`${side}_binary`) ?? null)) spans.push(`diff skipped: ${name} file appears to be binary\n`);
       if (truthy(larger)) spans.push(`diff skipped: ${name} file size is greater than ${str(larger)}\n`);

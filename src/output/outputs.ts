@@ -40,7 +40,8 @@ export async function openOutputs(context: OutputContext, { stdout, extra, plugi
   const definitions = new Set([main]);
   for (const name of extra) {
     const definition = await find(name);
-    if (!definition) display.warning({ message: `The callback '${name}' is not supported, and will not run.${didYouMean(name, BUNDLED.keys())}` });
+    if (!definition)
+      display.warning({ message: `The callback '${name}' is not supported, and will not run.${didYouMean(name, BUNDLED.keys())}` });
     else if (definition.kind === 'extra') definitions.add(definition);
   }
   const outputs = await Promise.all(Array.from(definitions, async (definition) => definition.create(context)));

@@ -11,7 +11,10 @@ function project(tasks) {
   return folderWith({ 'site.yml': JSON.stringify([{ name: 'Site', hosts: 'all', connection: 'local', gather_facts: false, tasks }]) });
 }
 
-const MIXED = [{ name: 'Speak', debug: { msg: 'hi' } }, { name: 'Break', fail: { msg: '<b> & \u0007' }, when: 'inventory_hostname == "b"' }];
+const MIXED = [
+  { name: 'Speak', debug: { msg: 'hi' } },
+  { name: 'Break', fail: { msg: '<b> & \u0007' }, when: 'inventory_hostname == "b"' },
+];
 const RUN = 'playbook -i a,b site.yml';
 
 function start(folder) {
@@ -20,7 +23,10 @@ function start(folder) {
 
 test('the json output is one document', () => {
   const { plays, stats } = JSON.parse(runIn(project(MIXED), `ANSIBLE_STDOUT_CALLBACK=ansible.posix.json ${RUN}`).stdout);
-  assert.equal(plays[0].tasks.map(({ task }) => task.name), ['Speak', 'Break']);
+  assert.equal(
+    plays[0].tasks.map(({ task }) => task.name),
+    ['Speak', 'Break'],
+  );
   assert.is(plays[0].tasks[1].hosts.b.failed, true);
   assert.equal(stats.b, { ok: 1, changed: 0, failures: 1, ignored: 0, rescued: 0, skipped: 0, unreachable: 0 });
 });

@@ -49,7 +49,16 @@ test('paths start from the file, or from the current folder for a variable', () 
 });
 
 test('a file with a BOM, CRLF, comments, quotes and continued lines is read', () => {
-  const lines = ['\uFEFF[defaults] ', '# c', 'Remote_User: "rené" ; c', '', 'callbacks_enabled = a,', '  b', '[ssh_connection]', 'retries=3'];
+  const lines = [
+    '\uFEFF[defaults] ',
+    '# c',
+    'Remote_User: "rené" ; c',
+    '',
+    'callbacks_enabled = a,',
+    '  b',
+    '[ssh_connection]',
+    'retries=3',
+  ];
   const config = configIn({ 'ansible.cfg': lines.join('\r\n') });
   assert.is(config.get('DEFAULT_REMOTE_USER'), 'rené');
   assert.equal(config.get('CALLBACKS_ENABLED'), ['a', 'b']);

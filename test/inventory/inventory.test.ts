@@ -50,7 +50,10 @@ test('the implicit localhost is outside "all" but gets its variables', async () 
   const { inventory, variables } = await open({ hosts: 'h1\n', 'group_vars/all': 'a: 1', 'host_vars/localhost.yml': 'b: 2' });
   const [localhost] = inventory.match('localhost');
   assert.equal(names(inventory.match('all')), ['h1']);
-  assert.equal(variables.layers(localhost, []).map(({ level }) => level), ['inventory group_vars/all', 'inventory host vars', 'inventory host_vars']);
+  assert.equal(
+    variables.layers(localhost, []).map(({ level }) => level),
+    ['inventory group_vars/all', 'inventory host vars', 'inventory host_vars'],
+  );
 });
 
 test('an empty limit file selects no host', async () => {

@@ -18,7 +18,8 @@ function keyedNames(key: Value, rule: Dict, separator: string): string[] {
   const text = (value: Value) => str(empty(value) && fallback !== null ? fallback : value);
   if (typeof key === 'string' || key === null) return [text(key)];
   if (Array.isArray(key)) return key.map(text);
-  if (!isDict(key)) throw new ParseError(`A group's key must be a string, a list or a dictionary, not a ${typeName(key)}.`, { origin: originOf(rule) });
+  if (!isDict(key))
+    throw new ParseError(`A group's key must be a string, a list or a dictionary, not a ${typeName(key)}.`, { origin: originOf(rule) });
   const bare = rule.get('trailing_separator') === false;
   return Array.from(key, ([name, value]) => (empty(value) && bare ? str(name) : str(name) + separator + text(value)));
 }
@@ -71,7 +72,15 @@ class Construction {
     });
     // As in Ansible, a top-level group is put below `all`, and gets its variables, only once every source is read.
     const all = host.ancestors().has(inventory.all) ? [inventory.all, ...groups] : groups;
-    const layers = [...all.map((group) => group.vars), ...files(all), host.vars, names, ...files([host]), cachedFacts?.(host.name), this.#extraVars];
+    const layers = [
+      ...all.map((group) => group.vars),
+      ...files(all),
+      host.vars,
+      names,
+      ...files([host]),
+      cachedFacts?.(host.name),
+      this.#extraVars,
+    ];
     return templarFor(combineVariables(layers.filter(isDict), config), this.#context);
   }
 
@@ -100,9 +109,13 @@ class Construction {
     if (key === undefined) return;
     if (!truthy(key) && !((key === '' || key === null) && rule.has('default_value'))) {
       if (!this.#flag('strict') || Array.isArray(key) || isDict(key)) return;
-      throw new ParseError(`No key or key resulted empty for ${str(rule.get('key') ?? null)} in host ${host.name}, invalid entry`, { origin });
+      throw new ParseError(`No key or key resulted empty for ${str(rule.get('key') ?? null)} in host ${host.name}, invalid entry`, {
+        origin,
+      });
     }
-    const parent = this.#attempt(rule, 'parent_group', `Could not generate a parent group for host ${host.name}.`, (given) => templar.resolve(given));
+    const parent = this.#attempt(rule, 'parent_group', `Could not generate a parent group for host ${host.name}.`, (given) =>
+      templar.resolve(given),
+    );
     if (parent === undefined) return;
     const [prefix, separator] = [str(rule.get('prefix') ?? ''), str(rule.get('separator') ?? '_')];
     const start = prefix === '' && !this.#flag('leading_separator', true) ? '' : prefix + separator;

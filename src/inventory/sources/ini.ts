@@ -98,7 +98,10 @@ class IniReader {
     const variables = words.map((word, index) => {
       const pair = assignment(word, origin);
       // The word itself is left out, since it may be the second half of a password.
-      if (!pair) throw new ParseError(`Expected key=value host variable assignment in word ${index + 2}.`, { help: 'Quote a value that has spaces.' });
+      if (!pair)
+        throw new ParseError(`Expected key=value host variable assignment in word ${index + 2}.`, {
+          help: 'Quote a value that has spaces.',
+        });
       return pair;
     });
     for (const name of names) {
@@ -124,7 +127,10 @@ export const ini: InventorySource = {
   accepts: (source) => inspectPath(source) !== undefined && !source.endsWith('.toml'),
   load(file, { inventory, loader }) {
     const reader = new IniReader(inventory);
-    for (const [index, raw] of new TextDecoder().decode(loader.readFile(file)).split(/\r\n?|\n/).entries()) {
+    for (const [index, raw] of new TextDecoder()
+      .decode(loader.readFile(file))
+      .split(/\r\n?|\n/)
+      .entries()) {
       const line = raw.trim();
       const origin = { file, line: index + 1 };
       if (line !== '' && !/^[#;]/.test(line)) at(origin, () => reader.read(line, origin));

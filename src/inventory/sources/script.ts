@@ -17,7 +17,9 @@ async function ask(file: string, words: string[], { config, loader, warn }: Sour
   const running = promisify(execFile)(file, words, { cwd: config.cwd, env: config.env, maxBuffer: Infinity });
   running.child.stdin?.end();
   const { stdout, stderr } = await running.catch((error: { code?: number | string; signal?: string; stderr?: string }) => {
-    throw new ParseError(`Inventory script (${file} ${words.join(' ')}) failed with ${error.code ?? error.signal}. ${error.stderr ?? ''}`.trim());
+    throw new ParseError(
+      `Inventory script (${file} ${words.join(' ')}) failed with ${error.code ?? error.signal}. ${error.stderr ?? ''}`.trim(),
+    );
   });
   const shown = config.option('inventory_plugin_script', 'always_show_stderr', 'ANSIBLE_INVENTORY_PLUGIN_SCRIPT_STDERR');
   if (stderr.trim() && toBoolean(shown ?? true)) warn({ message: stderr.trim() });

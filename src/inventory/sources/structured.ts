@@ -31,7 +31,10 @@ function readGroup(holder: Dict, name: Value, context: SourceContext): Group | u
   for (const [key, given] of body ?? []) {
     const place = originOf(body, key, 'key');
     if (!SECTIONS.includes(key)) {
-      warn({ message: `Skipping unexpected key (${str(key)}) in group (${group.name}), only "vars", "children" and "hosts" are valid`, origin: place });
+      warn({
+        message: `Skipping unexpected key (${str(key)}) in group (${group.name}), only "vars", "children" and "hosts" are valid`,
+        origin: place,
+      });
       continue;
     }
     const section = typeof given === 'string' ? dict({ [given]: null }) : given;
@@ -85,11 +88,13 @@ export const auto: InventorySource = {
   async load(source, context) {
     const data = context.loader.load(source, { fresh: true });
     const name = isDict(data) ? data.get('plugin') : undefined;
-    if (typeof name !== 'string') throw new ParseError(`no root 'plugin' key found, '${source}' is not a valid YAML inventory plugin config file`);
+    if (typeof name !== 'string')
+      throw new ParseError(`no root 'plugin' key found, '${source}' is not a valid YAML inventory plugin config file`);
     const format = await context.format(name);
     const origin = originOf(data, 'plugin');
     if (!format || format === auto) throw new ParseError(`inventory config '${source}' specifies unknown plugin '${name}'`, { origin });
-    if (!format.accepts(source, context)) throw new ParseError(`inventory source '${source}' could not be verified by inventory plugin '${name}'`);
+    if (!format.accepts(source, context))
+      throw new ParseError(`inventory source '${source}' could not be verified by inventory plugin '${name}'`);
     await format.load(source, context);
   },
 };

@@ -12,7 +12,9 @@ import { showCustomStats, showRecap } from './recap.ts';
 export function showFailure(display: Display, { task, host, result, error }: Outcome, stream: Stream): void {
   if (task.noLog || result.has('censored')) return;
   const cause = error ?? { message: str(result.get('msg') ?? 'Unknown error.') };
-  const diagnostic = cause.message.startsWith('Task failed') ? { origin: task.origin, ...cause } : { message: 'Task failed.', origin: task.origin, cause };
+  const diagnostic = cause.message.startsWith('Task failed')
+    ? { origin: task.origin, ...cause }
+    : { message: 'Task failed.', origin: task.origin, cause };
   display.error(diagnostic, { host, stream });
 }
 
@@ -67,7 +69,10 @@ export class DefaultOutput implements Output {
         return this.#result(event);
       case 'retry': {
         const detail = display.verbosity > 2 || event.verbose ? `Result was: ${this.#format.result(event)}` : '';
-        return display.line(`FAILED - RETRYING: [${hostLabel(event)}]: ${event.task.name} (${event.left} retries left).${detail}`, 'COLOR_DEBUG');
+        return display.line(
+          `FAILED - RETRYING: [${hostLabel(event)}]: ${event.task.name} (${event.left} retries left).${detail}`,
+          'COLOR_DEBUG',
+        );
       }
       case 'diff':
         return this.#diff(event);
@@ -118,8 +123,7 @@ export class DefaultOutput implements Output {
   }
 
   #detail(outcome: Outcome): string {
-    const quiet = outcome.result.get('_ansible_verbose_override') === true;
-    return (this.#display.verbosity > 0 || outcome.verbose) && !quiet ? ` => ${this.#format.result(outcome)}` : '';
+    return (this.#display.verbosity > 0 || outcome.verbose) && !outcome.quiet ? ` => ${this.#format.result(outcome)}` : '';
   }
 
   #hidden({ status }: Outcome): boolean {
@@ -171,7 +175,8 @@ export class DefaultOutput implements Output {
   }
 
   #job({ state, host, jobId, result }: EventOf<'async'>): void {
-    const progress = state === 'poll' ? ` started=${str(result.get('started') ?? null)} finished=${str(result.get('finished') ?? null)}` : '';
+    const progress =
+      state === 'poll' ? ` started=${str(result.get('started') ?? null)} finished=${str(result.get('finished') ?? null)}` : '';
     this.#display.line(`ASYNC ${state.toUpperCase()} on ${host}: jid=${jobId}${progress}`, 'COLOR_DEBUG');
   }
 }

@@ -22,7 +22,9 @@ const ENTITIES: Readonly<Record<string, string>> = { '&': '&amp;', '<': '&lt;', 
 const FACT_ACTIONS = /^ansible\.builtin\.(setup|gather_facts)$/;
 
 function escape(text: string, special = /[&<>]/g): string {
-  return harmless(text).replace(/[\uFFFE\uFFFF\p{Cs}]/gu, '\uFFFD').replace(special, (character) => ENTITIES[character]!);
+  return harmless(text)
+    .replace(/[\uFFFE\uFFFF\p{Cs}]/gu, '\uFFFD')
+    .replace(special, (character) => ENTITIES[character]!);
 }
 
 function element(name: string, attributes: Record<string, string | number>, content: string): string {
@@ -62,7 +64,11 @@ function testCase(event: EventOf<'result'>, play: string, seconds: number, { con
     failed: element('failure', { message, type: 'failure' }, dump),
     skipped: element('skipped', {}, escape(str(result.get('skip_reason') ?? 'skipped'))),
   };
-  const xml = element('testcase', { classname: className(task, config), name, time: seconds.toFixed(3) }, `\n\t\t\t${bodies[verdict]}\n\t\t`);
+  const xml = element(
+    'testcase',
+    { classname: className(task, config), name, time: seconds.toFixed(3) },
+    `\n\t\t\t${bodies[verdict]}\n\t\t`,
+  );
   return { verdict, seconds, xml };
 }
 
@@ -70,7 +76,11 @@ function report(name: string, cases: readonly TestCase[]): string {
   const count = (wanted: Verdict) => cases.filter(({ verdict }) => verdict === wanted).length;
   const time = cases.reduce((sum, { seconds }) => sum + seconds, 0).toFixed(3);
   const totals = { disabled: 0, errors: 0, failures: count('failed'), tests: cases.length, time };
-  const suite = element('testsuite', { ...totals, name, skipped: count('skipped') }, `${cases.map(({ xml }) => `\n\t\t${xml}`).join('')}\n\t`);
+  const suite = element(
+    'testsuite',
+    { ...totals, name, skipped: count('skipped') },
+    `${cases.map(({ xml }) => `\n\t\t${xml}`).join('')}\n\t`,
+  );
   return `<?xml version="1.0" ?>\n${element('testsuites', totals, `\n\t${suite}\n`)}\n`;
 }
 

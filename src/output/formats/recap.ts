@@ -18,7 +18,10 @@ export function showRecap(display: Display, hosts: ReadonlyMap<string, HostStats
   for (const name of [...hosts.keys()].sort()) {
     const stats = hosts.get(name)!;
     const colour = stats.failed + stats.unreachable > 0 ? 'COLOR_ERROR' : stats.changed > 0 ? 'COLOR_CHANGED' : 'COLOR_OK';
-    const counters = COUNTERS.flatMap(([key, tint]): Span[] => [' ', [`${key}=${String(stats[key]).padEnd(4)}`, stats[key] ? tint : undefined]]);
+    const counters = COUNTERS.flatMap(([key, tint]): Span[] => [
+      ' ',
+      [`${key}=${String(stats[key]).padEnd(4)}`, stats[key] ? tint : undefined],
+    ]);
     display.spans([[name.padEnd(26), colour], ' :', ...counters]);
   }
   display.line('');
