@@ -44,7 +44,15 @@ export const inventoryHostnames = defineLookup({
   name: 'inventory_hostnames',
   summary: 'The names of the hosts that match a pattern.',
   exact: true,
-  run: (terms, _args, { surroundings }) => (terms.length > 0 ? surroundings.matchHosts(terms.flat().map(str).join(',')) : []),
+  run(terms, _args, { surroundings }) {
+    try {
+      return terms.length > 0 ? surroundings.matchHosts(terms.flat().map(str).join(',')) : [];
+    } catch (error) {
+      // Even where a pattern that matches nothing is set to be an error, the lookup gives an empty list.
+      if (error instanceof TsibleError) return [];
+      throw error;
+    }
+  },
 });
 
 export const config = defineLookup({
