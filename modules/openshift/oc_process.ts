@@ -22,6 +22,8 @@ function withValues(template: KubeObject, params: Value | undefined): KubeObject
   return {
     ...template,
     apiVersion: 'template.openshift.io/v1',
+    // `oc process --local` refuses a template that names its namespace.
+    metadata: { name: nameOf(template) },
     parameters: parameters.map((one) => (values.has(one.name) ? withFields(one, { value: values.get(one.name), generate: null }) : one)),
   };
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { change, type Diff, fail, formatYaml, fromPlain, type Plan, unchanged } from 'tsible/sdk';
-import { field, type KubeObject, mapAt, textAt, withFields, withFieldsAt } from './objects.ts';
+import { field, type KubeObject, mapAt, withFields, withFieldsAt } from './objects.ts';
 import { type Found, type Oc, type Reply, succeeded } from './oc.ts';
 import { outcome } from './options.ts';
 
@@ -28,11 +28,15 @@ export interface Wanted extends Edit {
 const ATTEMPTS = 5;
 const SERVER_FIELDS = { resourceVersion: null, uid: null, creationTimestamp: null, generation: null, managedFields: null };
 
+/** The object without the server's bookkeeping. */
+function essence(object: KubeObject): KubeObject {
+  return withFieldsAt(withFields(object, { status: null }), ['metadata'], SERVER_FIELDS);
+}
+
 /** A Secret's values are left out, and so is the annotation in which `oc apply` repeats them. */
 function shown(object: KubeObject | undefined, other?: KubeObject): string {
   if (!object) return '';
-  let visible = withFieldsAt(withFields(object, { status: null }), ['metadata'], SERVER_FIELDS);
-  visible = withFieldsAt(visible, ['metadata', 'annotations'], { 'kubectl.kubernetes.io/last-applied-configuration': null });
+  let visible = withFieldsAt(essence(object), ['metadata', 'annotations'], { 'kubectl.kubernetes.io/last-applied-configuration': null });
   for (const part of object.kind === 'Secret' ? ['data', 'stringData'] : []) {
     const marks = Object.entries(mapAt(object, part)).map(([key, value]): [string, string] =>
       [key, !other || field(other, part, key) === value ? '(hidden)' : '(hidden, new)']);
@@ -88,9 +92,8 @@ export function planEdit(oc: Oc, found: Found, edit: Edit): Plan {
     result: resultOf(edit, found, true),
     async apply() {
       const after = await replace(oc, found, edit);
-      // The server keeps the version if what it was sent differs only in spelling, as 1000M does from 1G.
-      const version = (object: KubeObject | undefined) => textAt(object, 'metadata', 'resourceVersion');
-      const changed = edit.alwaysChanges === true || version(after.object) !== version(live);
+      // What was sent may have differed only in spelling, as 1000M does from 1G.
+      const changed = edit.alwaysChanges === true || !isDeepStrictEqual(essence(after.object ?? {}), essence(live));
       return { ...resultOf(edit, after, changed), changed };
     },
   });
