@@ -5,6 +5,7 @@ import type { VaultSecret } from '../vault/vault.ts';
 import { UsageError } from './command-line.ts';
 import type { SharedFlags } from './flags.ts';
 import type { Session } from './session.ts';
+import { interruptibly } from './signals.ts';
 
 export interface VaultRequest {
   readonly ids: readonly string[];
@@ -51,7 +52,7 @@ async function passwordFromFile(given: string, { config }: Session): Promise<str
     if (status !== 0) throw new TsibleError(`The password script ${path} returned an error (rc=${status}).`);
     text = stdout.replace(/^[\r\n]+|[\r\n]+$/g, '');
   } else {
-    text = readFileSync(given === '-' ? 0 : path, 'utf8').trim();
+    text = interruptibly(() => readFileSync(given === '-' ? 0 : path, 'utf8')).trim();
   }
   if (text === '') throw new TsibleError(`Empty password was provided from file (${path})`);
   return text;

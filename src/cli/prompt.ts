@@ -1,6 +1,7 @@
 import { openSync, readSync } from 'node:fs';
 import { harmless, writeAll } from '../output/terminal.ts';
 import type { PromptRequest } from '../sdk/module.ts';
+import { interruptibly } from './signals.ts';
 
 function openTerminal(): number | undefined {
   try {
@@ -27,7 +28,7 @@ export async function ask({ message, hidden, signal }: PromptRequest): Promise<s
   const descriptor = openTerminal();
   if (descriptor === undefined) {
     writeAll('stderr', `${harmless(message)}\n`);
-    return readInputLine();
+    return interruptibly(readInputLine);
   }
   const [{ createInterface }, { ReadStream, WriteStream }] = await Promise.all([import('node:readline'), import('node:tty')]);
   const [input, output] = [new ReadStream(descriptor), new WriteStream(openTerminal()!)];
@@ -43,7 +44,7 @@ export async function ask({ message, hidden, signal }: PromptRequest): Promise<s
     });
   } finally {
     reader.close();
-    if (hidden) output.write('\n');
+    if (hidden || signal?.aborted) output.write('\n');
     input.destroy();
     output.destroy();
   }

@@ -10,6 +10,7 @@ import type { PromptRequest } from '../sdk/module.ts';
 import { UsageError } from './command-line.ts';
 import type { SharedFlags } from './flags.ts';
 import { ask } from './prompt.ts';
+import { STOP_SIGNALS } from './signals.ts';
 
 /** What every command has once its flags are read. */
 export interface Session {
@@ -19,8 +20,6 @@ export interface Session {
   readonly signal: AbortSignal;
   readonly prompt: (request: PromptRequest) => Promise<string | undefined>;
 }
-
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 function configFor(flags: SharedFlags, file: string | undefined): Config {
   if (flags.forks !== undefined && flags.forks < 1) throw new UsageError('The number of processes (--forks) must be >= 1');

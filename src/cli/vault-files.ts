@@ -7,13 +7,14 @@ import { inspectPath } from '../config/paths.ts';
 import { messageOf, TsibleError } from '../errors/errors.ts';
 import { splitWords } from '../host/words.ts';
 import { writeAll } from '../output/terminal.ts';
+import { interruptibly } from './signals.ts';
 
 const PRIVATE = 0o600;
 
 /** A file's bytes; `-` is standard input. */
 export function readInput(file: string): Buffer {
   try {
-    return fs.readFileSync(file === '-' ? 0 : file);
+    return interruptibly(() => fs.readFileSync(file === '-' ? 0 : file));
   } catch (error) {
     throw new TsibleError(`Unable to read source file (${file}): ${messageOf(error)}`);
   }

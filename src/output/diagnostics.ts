@@ -12,7 +12,7 @@ export function formatOrigin({ file, line, column }: Origin): string {
 }
 
 /** The line that an origin points at, unless it might hold a secret. */
-function excerpt({ file, line, column }: Origin): string | undefined {
+function excerpt({ file, line, column }: Origin, loggable: boolean): string | undefined {
   if (!line || !inspectPath(file)?.isFile()) return undefined;
   let lines: string[];
   try {
@@ -22,7 +22,8 @@ function excerpt({ file, line, column }: Origin): string | undefined {
   }
   const text = lines[line - 1];
   if (!text?.trim() || lines[0]!.startsWith('$ANSIBLE_VAULT') || LITERAL_SECRET.test(text)) return undefined;
-  if (lines.slice(Math.max(0, line - TASK_LINES), line + TASK_LINES).some((near) => near.includes('no_log'))) return undefined;
+  const nearby = loggable ? [] : lines.slice(Math.max(0, line - TASK_LINES), line + TASK_LINES);
+  if (nearby.some((near) => near.includes('no_log'))) return undefined;
   const skipped = Math.max(0, (column ?? 0) - WIDEST_EXCERPT + 40);
   const shown = `${line} ${text.slice(skipped, skipped + WIDEST_EXCERPT).replaceAll('\t', ' ')}`;
   return column ? `${shown}\n${' '.repeat(String(line).length + column - skipped)}^` : shown;
@@ -30,11 +31,12 @@ function excerpt({ file, line, column }: Origin): string | undefined {
 
 export interface DiagnosticContext {
   readonly host?: string;
-  readonly withoutExcerpt?: boolean;
+  /** The fault is in a task that is known to be without `no_log`. */
+  readonly loggable?: boolean;
 }
 
 /** The whole message, then the innermost place and advice that its causes give. */
-export function formatDiagnostic(label: string, diagnostic: Diagnostic, { host, withoutExcerpt }: DiagnosticContext = {}): string {
+export function formatDiagnostic(label: string, diagnostic: Diagnostic, { host, loggable = false }: DiagnosticContext = {}): string {
   let { origin, help } = diagnostic;
   for (let cause = diagnostic.cause; cause; cause = cause.cause) {
     if (cause.origin?.line || !origin?.line) origin = cause.origin ?? origin;
@@ -43,5 +45,5 @@ export function formatDiagnostic(label: string, diagnostic: Diagnostic, { host, 
   const head = `[${label}]: ${summarize(diagnostic)}`;
   if (!origin) return help ? `${head}\n${help}` : head;
   const place = `${head}\nOrigin: ${formatOrigin(origin)}${host ? `, on host ${host}` : ''}`;
-  return `${[place, withoutExcerpt ? undefined : excerpt(origin), help].filter(Boolean).join('\n\n')}\n\n`;
+  return `${[place, excerpt(origin, loggable), help].filter(Boolean).join('\n\n')}\n\n`;
 }

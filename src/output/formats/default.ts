@@ -15,7 +15,7 @@ export function showFailure(display: Display, { task, host, result, error }: Out
   const diagnostic = cause.message.startsWith('Task failed')
     ? { origin: task.origin, ...cause }
     : { message: 'Task failed.', origin: task.origin, cause };
-  display.error(diagnostic, { host, stream });
+  display.error(diagnostic, { host, stream, loggable: true });
 }
 
 /** The text of `ansible-playbook`. */
