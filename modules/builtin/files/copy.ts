@@ -13,7 +13,7 @@ export default defineModule({
   summary: 'Copy a file, a folder or some text to the host.',
   options: {
     src: { type: 'string', description: 'The file or folder to copy. A folder that ends in a slash stands for what it holds.' },
-    content: { exact: true, description: 'The text to write, instead of `src`. A list or dict is written as JSON.' },
+    content: { exact: true, unlogged: true, description: 'The text to write, instead of `src`. A list or dict is written as JSON.' },
     remote_src: { type: 'boolean', default: false, description: '`src` is on the host, not on the controller.' },
     local_follow: { type: 'boolean', description: 'Copy what links in `src` lead to. That is the default, except with `remote_src`.' },
     ...destinationOptions,

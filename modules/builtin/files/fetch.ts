@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
 import { open, rename, rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import { change, checksumOf, defineModule, fail, type FileStat, type Host, operand, type TaskContext, unchanged } from 'tsible/sdk';
+import { change, checksumOf, defineModule, fail, type FileStat, type Host, operand, skip, type TaskContext, unchanged } from 'tsible/sdk';
 
 function isFolder(path: string): boolean {
   return existsSync(path) && statSync(path).isDirectory();
@@ -15,11 +15,8 @@ function localPath(task: TaskContext, src: string, dest: string, flat: boolean):
   if (flat && !dest.endsWith('/')) {
     return isFolder(base) ? fail('dest is an existing directory, use a trailing slash if you want to fetch src into that directory') : base;
   }
-  const folder = flat ? base : join(base, task.inventoryHostname);
-  const path = join(folder, flat ? basename(src) : src);
-  if (![base, folder].every((outer) => path.startsWith(join(outer, '/')))) {
-    fail(`Detected directory traversal, expected to be contained in '${folder}' but got '${path}'`);
-  }
+  const path = flat ? join(base, basename(src)) : join(base, task.inventoryHostname, src);
+  if (!path.startsWith(join(base, '/'))) fail(`Detected directory traversal, expected to be contained in '${base}' but got '${path}'`);
   return isFolder(path) ? fail(`calculated dest '${path}' is an existing directory, use another path`) : path;
 }
 
@@ -64,11 +61,11 @@ export default defineModule({
   required: ['src', 'dest'],
   // Ansible ignores any other option, and old roles give some.
   openEnded: true,
-  checkMode: false,
   returns: { dest: 'The copy.', file: 'The file on the host.', checksum: "The copy's SHA-1.", md5sum: "The copy's MD5." },
   examples: '- fetch:\n    src: /etc/hosts\n    dest: collected',
 
   async plan({ args, host, task }) {
+    if (task.checkMode) return skip('check mode not (yet) supported for this module');
     const file = args.src;
     const source = await host.stat(file, { follow: true, checksum: 'sha1' });
     if (!source?.checksum) {

@@ -1,4 +1,5 @@
-import type { Plain } from '../../values/plain.ts';
+import { fromPlain, type Plain } from '../../values/plain.ts';
+import { repr } from '../../values/text.ts';
 import { fail } from '../plan.ts';
 
 const CLASSES: Readonly<Record<string, { shift: number; special: number }>> = {
@@ -19,8 +20,8 @@ export function formatMode(mode: number): string {
   return `0${mode.toString(8).padStart(3, '0')}`;
 }
 
-function badMode(mode: unknown): never {
-  return fail('mode must be in octal or symbolic form', { details: `bad symbolic permission for mode: ${JSON.stringify(mode)}` });
+function badMode(mode: string): never {
+  return fail('mode must be in octal or symbolic form', { details: `bad symbolic permission for mode: ${mode}` });
 }
 
 /** The read, write and execute bits that a letter stands for. */
@@ -52,6 +53,6 @@ export function resolveMode(wanted: Plain, base: ModeBase): number {
   const octal = typeof wanted === 'string' ? /^\s*(?:0o)?([0-7]+)\s*$/i.exec(wanted) : null;
   const numeric = octal ? parseInt(octal[1]!, 8) : wanted;
   if (typeof numeric === 'number' && Number.isInteger(numeric) && numeric >= 0) return numeric & 0o7777;
-  if (typeof wanted !== 'string') badMode(typeof wanted === 'bigint' ? String(wanted) : wanted);
+  if (typeof wanted !== 'string') badMode(repr(fromPlain(wanted)));
   return wanted.split(',').reduce((mode, clause) => applyClause(clause, { ...base, mode }), base.mode);
 }

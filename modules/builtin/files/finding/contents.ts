@@ -1,4 +1,4 @@
-import { codecFor, compileRegex, type FileStat, type Host, inRuns, linesOf, operand, UnreachableError } from 'tsible/sdk';
+import { type Codec, codecFor, compileRegex, type FileStat, type Host, inRuns, linesOf, messageOf, operand, UnreachableError } from 'tsible/sdk';
 
 /** How much file content is in memory at a time. */
 const BATCH_BYTES = 16 * 1024 * 1024;
@@ -13,8 +13,14 @@ export interface ContentTest {
 
 /** The files whose text passes the test. One that cannot be read does not. */
 export async function filterByContent(host: Host, files: readonly FileStat[], test: ContentTest): Promise<FileStat[]> {
+  const codec = await codecFor(test.encoding).catch((error: unknown) => {
+    for (const { path } of files) test.onUndecodable(path, messageOf(error));
+  });
+  return codec ? passing(host, files, test, codec) : [];
+}
+
+async function passing(host: Host, files: readonly FileStat[], test: ContentTest, codec: Codec): Promise<FileStat[]> {
   const pattern = compileRegex(test.contains);
-  const codec = await codecFor(test.encoding);
   const passes = (bytes: Buffer): boolean => {
     const text = codec.decode(bytes).replace(/\r\n?/g, '\n');
     return test.read_whole_file ? pattern.search(text) !== undefined : linesOf(text).some((line) => pattern.match(line));
