@@ -46,7 +46,7 @@ function formatField(key: string, value: NonNullable<Field>): string {
   return `${title}:\n${text
     .trim()
     .split('\n')
-    .map((line) => ` ${line.trim() || '.'}\n`)
+    .map((line) => `    ${line.trim() || '.'}\n`)
     .join('')}`;
 }
 

@@ -1,4 +1,5 @@
 import { Duplex } from 'node:stream';
+import { finished } from 'node:stream/promises';
 import { fail, type Host } from 'tsible/sdk';
 import { NoAnswer } from './exchange.ts';
 
@@ -69,7 +70,9 @@ export async function openRelay(host: Host, address: string, port: string, onTra
       );
     socket.push(null);
   };
-  relay.stdout.on('end', () => void finish().catch((error: Error) => socket.destroy(error)));
-  relay.stdout.on('error', (error) => socket.destroy(error));
+  // A relay that could not start may have ended already.
+  finished(relay.stdout, { writable: false })
+    .then(finish)
+    .catch((error: Error) => socket.destroy(error));
   return socket;
 }

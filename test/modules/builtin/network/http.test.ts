@@ -1,7 +1,5 @@
 // Each way of reaching a server from a host must give the same answers.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { suite } from 'uvu';
@@ -11,41 +9,24 @@ import { formatForm } from '../../../../modules/builtin/network/http/bodies.ts';
 import { digestIn } from '../../../../modules/builtin/network/http/checksums.ts';
 import { formatConfig } from '../../../../modules/builtin/network/http/curl.ts';
 import { proxyFor } from '../../../../modules/builtin/network/http/proxy.ts';
-import { folderWith, ROOT, runTasks } from '../../../support/playbook.ts';
+import { ROOT, runTasks } from '../../../support/playbook.ts';
+import { clients, startServer, withOnly } from './web-server.ts';
 
 const test = suite('http');
 const SEEDED = { seed: 5, numRuns: 200 };
-const PROGRAMS = ['curl', 'perl', 'bash', 'nc'];
-const FOLDERS = ['/usr/bin', '/bin'];
+const { web, stop } = await startServer();
+test.after(() => void stop());
 
-/** A PATH on which the host has only this one of the programs that can reach a server. */
-function pathWithOnly(program) {
-  const folder = folderWith();
-  const all = new Map(FOLDERS.flatMap((from) => readdirSync(from).map((name) => [name, join(from, name)])));
-  if (!all.has('nc') && all.has('busybox')) all.set('nc', all.get('busybox'));
-  for (const [name, path] of all) if (name === program || !PROGRAMS.includes(name)) symlinkSync(path, join(folder, name));
-  return folder;
-}
-
-test.before(async (context) => {
-  context.server = spawn(process.execPath, [join(ROOT, 'fixtures/network/server.mjs'), '127.0.0.1', '0'], {
-    stdio: ['ignore', 'pipe', 'inherit'],
-  });
-  context.web = `http://127.0.0.1:${parseInt(String(await once(context.server.stdout, 'data')), 10)}`;
-});
-test.after(({ server }) => void server.kill());
-
-for (const program of PROGRAMS.filter((name) => FOLDERS.some((folder) => existsSync(join(folder, name === 'nc' ? 'busybox' : name))))) {
-  test(`requests through ${program}`, ({ web }) => {
+for (const client of clients) {
+  test(`requests through ${client}`, () => {
     const tasks = readFileSync(join(ROOT, 'fixtures/network/requests.yml'), 'utf8');
-    const { status, output } = runTasks(tasks, { args: ['-e', `web=${web}`], env: { PATH: pathWithOnly(program), no_proxy: '*' } });
+    const { status, output } = runTasks(tasks, { args: ['-e', `web=${web}`], env: withOnly(client) });
     assert.is(status, 0, output);
   });
 }
 
-test('a host with no way to make a request is told what it needs', ({ web }) => {
-  const { output } = runTasks(`- uri: { url: "${web}/echo" }`, { env: { PATH: pathWithOnly('none'), no_proxy: '*' } });
-  assert.match(output, 'needs curl, perl, bash or nc');
+test('a host with no way to make a request is told what it needs', () => {
+  assert.match(runTasks(`- uri: { url: "${web}/echo" }`, { env: withOnly('none') }).output, 'needs curl, perl, bash or nc');
 });
 
 test("no value can add a line to curl's settings", () => {
