@@ -11,6 +11,7 @@ import type { SshFleet } from './fleet.ts';
 import type { HostConfig } from './host-config.ts';
 import { HostKeyCheck } from './host-key-check.ts';
 import { matchesList } from './patterns.ts';
+import { sendEnvironment, signAtOnce } from './protocol-hooks.ts';
 
 /** The server would not open a channel, as when the connection has as many as `MaxSessions` allows. */
 export class ChannelRefused extends Error {}
@@ -64,16 +65,16 @@ export class SshConnection {
   }
 
   exec(command: string, terminal: boolean): Promise<Channel> {
-    const env = sentEnvironment(this.#config, this.#fleet.context.config.env);
-    return this.#unlessLost((resolve, reject) => {
-      this.#client?.exec(command, { env, pty: terminal || undefined, agentForward: this.#forwardsAgent } as object, (error, stream) => {
+    const timer = setTimeout(() => this.#fail('the host did not start a shell'), Math.max(this.#timeout, LOGIN_SECONDS) * 1000);
+    return this.#unlessLost<Channel>((resolve, reject) => {
+      this.#client?.exec(command, { pty: terminal || undefined, agentForward: this.#forwardsAgent } as object, (error, stream) => {
         if (!error) return resolve(this.#channel(stream));
         if (!/agent forwarding/.test(error.message)) return reject(new ChannelRefused(error.message));
         // OpenSSH carries on where the server forbids it.
         this.#forwardsAgent = false;
         this.exec(command, terminal).then(resolve, reject);
       });
-    });
+    }).finally(() => clearTimeout(timer));
   }
 
   /** A stream to another host's port, for which this one is the bastion. */
@@ -181,6 +182,8 @@ export class SshConnection {
         }).catch((error: unknown) => this.#lose(error instanceof NeedsSystemSsh ? error : new SshFailure(messageOf(error))));
       },
     });
+    signAtOnce(client);
+    sendEnvironment(client, sentEnvironment(config, env));
   }
 
   /** Seconds. By default a silent host is given up within the time-out. */
