@@ -1,6 +1,8 @@
 import { defineModule, fnmatch, unchanged } from 'tsible/sdk';
 import { warned } from '../system/warnings.ts';
+import type { Facts } from './collector.ts';
 import { gather, selectCollectors } from './gather.ts';
+import { words } from './survey.ts';
 
 export const setupOptions = {
   gather_subset: {
@@ -31,10 +33,12 @@ export default defineModule({
 
   async plan({ args, host, task }) {
     const interpreter = host.name === task.inventoryHostname ? task.variable('ansible_python_interpreter') : undefined;
-    const python = typeof interpreter === 'string' && !interpreter.startsWith('auto') ? interpreter.split(' ').at(-1) : undefined;
+    const command = typeof interpreter === 'string' && !interpreter.startsWith('auto') ? words(interpreter) : [];
+    const python = command.find((word) => !/(^|\/)env$|^-|=/.test(word));
     const settings = { factPath: args.fact_path, timeout: args.gather_timeout > 0 ? args.gather_timeout : 10, python };
     const { facts, warnings } = await gather(host, selectCollectors(args.gather_subset), settings);
-    const all = { ...facts, gather_subset: args.gather_subset, module_setup: true };
+    const discovered = python === undefined ? (facts.ansible_python as Facts | undefined)?.executable : undefined;
+    const all = { ...facts, discovered_interpreter_python: discovered, gather_subset: args.gather_subset, module_setup: true };
     const matches = (name: string) => args.filter.some((glob) => glob === '' || fnmatch(name, glob) || fnmatch(name, `ansible_${glob}`));
     const kept = args.filter.length === 0 ? all : Object.fromEntries(Object.entries(all).filter(([name]) => matches(name)));
     return unchanged({ ansible_facts: kept, ...warned(warnings) });

@@ -118,13 +118,15 @@ function assemble(probes: readonly Probe[]): string {
     'has() { command -v "$1" >/dev/null; }',
     'need() { has "$1" || { part missing; printf \'"%s" in paths: %s\' "$1" "$PATH"; exit; }; }',
     'ask() { asked=$1; shift; part "$asked"; "$@" 2>&1; status=$?; part "status $asked"; echo $status; return $status; }',
+    // A host with thousands of disks or interfaces has more paths than one command can take.
+    String.raw`each() { tool=$1; shift; $tool "$@"; [ $? -lt 3 ] || printf '%s\0' "$@" | xargs -0 $tool; }`,
     ...all('prelude'),
     'export LC_ALL=C PATH="$PATH:/sbin:/usr/sbin:/usr/local/sbin"; unset QUOTING_STYLE GREP_OPTIONS CLICOLOR_FORCE',
     'part exists',
     ...step('exists', (list) => String.raw`for f in ${list}; do [ -e "$f" ] && printf '%s\n' "$f"; done`),
     ...step('programs', (list) => `for f in ${list}; do has $f && echo $f; done`),
-    ...step('files', (list) => `part files; grep -as '' /dev/null ${list}`),
-    ...step('links', (list) => `part links; ls -dlni ${list}`),
+    ...step('files', (list) => `need grep; part files; each 'grep -as ^ /dev/null' ${list}`),
+    ...step('links', (list) => `need ls; part links; each 'ls -dlni' ${list}`),
     ...all('script'),
     'part end',
   ].join('\n');
