@@ -2,6 +2,7 @@
 import { readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { compileFunction } from 'node:vm';
 import { Ajv } from 'ajv';
 import standalone from 'ajv/dist/standalone/index.js';
 import { build, type BuildOptions } from 'esbuild';
@@ -48,9 +49,10 @@ export async function findPlugins(root: string, options: BuildOptions): Promise<
     .filter((file) => file.endsWith('.ts') && !file.endsWith('.d.ts'))
     .toSorted();
   const contents = `module.exports = [${files.map((file) => `require('./${file}')`).join(',')}];`;
-  const outfile = join(root, 'dist', `scan-${process.pid}.cjs`);
-  await build({ ...options, stdin: { contents, resolveDir: root }, outfile });
-  const loaded = createRequire(import.meta.url)(outfile) as Record<string, unknown>[];
+  const { outputFiles } = await build({ ...options, stdin: { contents, resolveDir: root }, write: false });
+  const scan = { exports: [] as Record<string, unknown>[] };
+  compileFunction(outputFiles[0]!.text, ['module', 'require', '__filename', '__dirname'])(scan, createRequire(import.meta.url), import.meta.filename, root);
+  const loaded = scan.exports;
   const found = new Map<Plugin, Found>();
   files.forEach((file, index) => {
     const collection = COLLECTIONS[file.split('/')[1]!]!;
@@ -80,7 +82,7 @@ export function eagerCatalog(found: readonly Found[]): string {
 
 /** For the bundle: a plugin's file runs when it is first used, and its schema is compiled already. */
 export function lazyCatalog(found: readonly Found[]): string {
-  const ajv = new Ajv({ ...AJV_OPTIONS, code: { source: true } });
+  const ajv = new Ajv({ ...AJV_OPTIONS, validateSchema: false, code: { source: true, optimize: false } });
   const entries = found.map((one) => {
     const load = `require('../../${one.file}')${one.accessor}`;
     if (one.plugin.kind !== 'module') return entry(one, load);

@@ -73,9 +73,11 @@ async function attemptOnce(found: FoundModule, attempt: Attempt, given: Dict): P
   execution.quiet = GATHERING.has(found.fullName);
   if (!result.has('failed')) result.set('failed', result.has('rc') && result.get('rc') !== 0n && result.get('rc') !== '0');
   if (!result.has('changed')) result.set('changed', false);
-  const warnings = result.get('warnings');
-  if (Array.isArray(warnings) && warnings.length === 0) result.delete('warnings');
-  if (Array.isArray(warnings) && !execution.noLog) for (const warning of warnings) project.reporter.warn({ message: str(warning) });
+  const returned = result.get('warnings');
+  const warnings = [...(execution.warnings?.splice(0) ?? []), ...(Array.isArray(returned) ? returned.map(str) : [])];
+  if (warnings.length > 0) result.set('warnings', warnings);
+  else result.delete('warnings');
+  for (const message of execution.noLog ? [] : warnings) project.reporter.warn({ message });
 }
 
 /** Runs the module, again and again under `until` or `retries`. */

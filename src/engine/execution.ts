@@ -20,6 +20,8 @@ export interface IncludeRequest {
 export interface Execution {
   result: Dict;
   readonly effects: Effect[];
+  /** The module's, from `task.warn`. */
+  warnings?: string[];
   noLog: boolean;
   verbose: boolean;
   quiet?: boolean;

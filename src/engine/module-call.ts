@@ -83,7 +83,7 @@ function invocationOf({ module: { options } }: FoundModule, given: Dict): Dict {
   const args: Dict = new Map(Object.entries(options).map(([name, option]) => [name, fromPlain(option.default)]));
   for (const [key, value] of given) {
     const name = optionNames(options).get(str(key)) ?? str(key);
-    for (const one of [key, name]) args.set(one, options[name]?.secret ? 'VALUE_SPECIFIED_IN_NO_LOG_PARAMETER' : value);
+    for (const one of [key, name]) args.set(one, options[name]?.secret || options[name]?.unlogged ? 'VALUE_SPECIFIED_IN_NO_LOG_PARAMETER' : value);
   }
   return dict({ module_args: args });
 }

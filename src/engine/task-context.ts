@@ -143,6 +143,10 @@ export class ModuleTask extends Controller implements TaskContext {
     return this.attempt.run.project.options.prompt?.({ signal: this.signal, ...request });
   }
 
+  override warn(message: string): void {
+    (this.attempt.execution.warnings ??= []).push(message);
+  }
+
   display(message: string): void {
     this.attempt.run.project.reporter.message(message, 0);
   }

@@ -5,6 +5,7 @@ import { TemplateSyntaxError } from '../template/errors.ts';
 import { Templar } from '../template/templar.ts';
 import { truthy } from '../values/compare.ts';
 import { parseLiteral } from '../values/literal.ts';
+import { Failure } from '../values/markers.ts';
 import { str, typeName } from '../values/text.ts';
 import { Deferred, type Dict, TemplateText, type Undefined, UndefinedError, type Value } from '../values/value.ts';
 import type { PlayVariables } from '../variables/play-variables.ts';
@@ -69,7 +70,11 @@ export class TaskView {
   /** Evaluates with a note in place of each undefined value, and warns of them. */
   leniently(evaluate: (options: { replaceUndefined: (value: Undefined) => string }) => Value, origin: Origin | undefined): Value {
     const faults: string[] = [];
-    const value = evaluate({ replaceUndefined: (missing) => `<< error ${faults.push(missing.describe())} - ${faults.at(-1)!.replace(/\.? Did you mean .*/, '')} >>` });
+    const replaceUndefined = (missing: Undefined): string => {
+      if (missing instanceof Failure) missing.fail();
+      return `<< error ${faults.push(missing.describe())} - ${faults.at(-1)!.replace(/\.? Did you mean .*/, '')} >>`;
+    };
+    const value = evaluate({ replaceUndefined });
     if (faults.length > 0 && !this.task.keywords.has('no_log')) {
       const list = faults.map((fault, index) => `error ${index + 1} - ${fault}`).join('\n');
       this.project.reporter.warn({ message: `Encountered ${faults.length} template error${faults.length > 1 ? 's' : ''}.\n${list}`, origin });

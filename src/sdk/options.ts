@@ -20,6 +20,8 @@ export interface Option {
   readonly format?: 'path';
   /** The value is masked in results and output. */
   readonly secret?: boolean;
+  /** The value is left out of the result's `invocation`, but not masked elsewhere. */
+  readonly unlogged?: boolean;
   /** Gives the Python value, not plain JavaScript: floats stay floats, and dicts keep their keys' types and order. */
   readonly exact?: boolean;
   /** An exact or untyped option gets a null that the task gave, in place of its default. */
