@@ -97,7 +97,7 @@ for (const [name, entries] of Object.entries({
   test(`an archive with ${name} is refused, and the installed role stays`, async () => {
     const { home, error } = await installArchive(entries);
     assert.instance(error, Error);
-    assert.equal(readdirSync(home, { recursive: true }).sort(), ['role.tgz', 'roles', 'roles/web', 'roles/web/old']);
+    assert.equal(readdirSync(home, { recursive: true, encoding: 'utf8' }).sort(), ['role.tgz', 'roles', 'roles/web', 'roles/web/old']);
   });
 }
 

@@ -5,7 +5,7 @@ import { folderWith, runTasks } from '../../support/playbook.ts';
 
 /** Runs tasks with shell scripts in place of programs. Each call is logged in `calls`. */
 function runWith(programs, tasks) {
-  const scripts = Object.entries(programs).map(([name, body]) => [name, `#!/bin/sh\necho "${name} $*" >> calls\n${body}\n`]);
+  const scripts = Object.entries(programs).map(([name, body]) => [name, `#!/bin/sh\necho "${name} $*" >> calls\n${String(body)}\n`]);
   return runTasks(tasks, { env: { PATH: `${folderWith(Object.fromEntries(scripts))}:${process.env.PATH}` } });
 }
 

@@ -51,7 +51,7 @@ export async function startApiServer() {
   const start = (program, flags) =>
     spawn(
       program,
-      Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`),
+      Object.entries(flags).map(([flag, value]) => `--${flag}=${String(value)}`),
       { cwd: folder, stdio: ['ignore', log, log] },
     );
   const children = [
