@@ -8,9 +8,9 @@ const fleet = useFleet({ debs: ['opendoas'] });
 const PASSWORD = `s3 'cr"et$`;
 
 test.before(() => fleet.sh('node1', `apt-get install -qq opendoas >/dev/null
-  for user in asks tty ttyasks app; do useradd -m -s /bin/bash $user; cp -r /home/deploy/.ssh /home/$user; done
+  for user in asks term ttyasks app; do useradd -m -s /bin/bash $user; cp -r /home/deploy/.ssh /home/$user; done
   for user in root asks ttyasks app; do echo "$user:${PASSWORD.replace(/["$]/g, '\\$&')}"; done | chpasswd
-  printf '%s\\n' 'asks,ttyasks ALL=(ALL) ALL' 'tty ALL=(ALL) NOPASSWD: ALL' 'Defaults:tty,ttyasks requiretty' >/etc/sudoers.d/test
+  printf '%s\\n' 'asks,ttyasks ALL=(ALL) ALL' 'term ALL=(ALL) NOPASSWD: ALL' 'Defaults:term,ttyasks requiretty' >/etc/sudoers.d/test
   printf '%s\\n' 'permit nopass deploy' 'permit asks' >/etc/doas.conf
   sed -i 's/pam_unix.so/& nodelay/' /etc/pam.d/common-auth; sed -i 's/^FAIL_DELAY.*/FAIL_DELAY 0/' /etc/login.defs`));
 
@@ -19,7 +19,7 @@ const ways = [
   ['sudo', 'deploy', undefined],
   ['sudo', 'deploy', 'not asked for'],
   ['sudo', 'asks', PASSWORD],
-  ['sudo', 'tty', undefined],
+  ['sudo', 'term', undefined],
   ['sudo', 'ttyasks', PASSWORD],
   ['sudo', 'ttyasks', PASSWORD, SYSTEM],
   ['su', 'root', undefined],
