@@ -109,7 +109,8 @@ export default defineModule({
     fstype: ext4
     state: mounted`,
 
-  async plan({ args, host }) {
+  async plan({ args, host, task }) {
+    if (args.opts_no_log && args.opts) task.markSecret(args.opts);
     const { path: name, src, fstype, dump, passno, boot, state, fstab = '/etc/fstab' } = args;
     checkOperand('mount point', name);
     if (src !== undefined) checkOperand('source', src);

@@ -2,14 +2,16 @@ import { isDict, parseJson, quote, str, type Value } from 'tsible/sdk';
 import type { Collector, Settings } from './collector.ts';
 import { baseName, lines } from './survey.ts';
 
+/** A program writes into a pipe of its own, so that nothing it leaves running can write into a later reply. */
 function localProbe({ factPath }: Settings) {
   return {
     prelude: String.raw`for f in ${quote(factPath)}/*.fact; do
   [ -e "$f" ] || [ -L "$f" ] || continue
   part "fact $f"
   if [ ! -e "$f" ]; then part "broken $f"
-  elif [ -x "$f" ]; then { said=$("$f" 2>&1 >&3 3>&-; rc=$?; echo .; exit $rc); } 3>&1 ||
-    { rc=$?; part "failed $f"; printf '%s, err: %s' $rc "$said"; }
+  elif [ -x "$f" ]; then {
+    said=$("$f" 2>&1 >&3 3>&-; rc=$?; echo .; exit $rc) || { rc=$?; part "failed $f"; printf '%s, err: %s' $rc "$said"; }
+  } 3>&1 | cat
   else cat "$f"; fi
 done`,
   };

@@ -1,4 +1,4 @@
-import { type ExecResult, fail, type Host, joinWords } from 'tsible/sdk';
+import { type ExecOptions, type ExecResult, fail, type Host, joinWords } from 'tsible/sdk';
 
 /** One part of a change: a command, a command with input, or anything else. */
 export type Step = readonly string[] | { readonly argv: readonly string[]; readonly stdin: string } | (() => Promise<unknown>);
@@ -8,8 +8,8 @@ command -v "$1" >/dev/null || { printf 'Failed to find required executable "%s" 
 exec "$@"`;
 
 /** Runs a program that may be in an `sbin` folder, without a round trip to find it. A missing one fails the task. */
-export async function runTool(host: Host, argv: readonly string[], stdin?: string): Promise<ExecResult> {
-  const result = await host.script(WITH_SBIN, argv, { stdin });
+export async function runTool(host: Host, argv: readonly string[], options?: ExecOptions): Promise<ExecResult> {
+  const result = await host.script(WITH_SBIN, argv, options);
   if (result.rc === 127 && result.stderr.startsWith('Failed to find required')) fail(result.stderr);
   return result;
 }
@@ -19,9 +19,9 @@ export function flag(name: string, value: string | number | boolean | undefined,
   return value === undefined || value === false ? [] : value === true ? [name] : [name, `${prefix}${value}`];
 }
 
-/** `runTool`, which fails the task unless the status is 0. */
+/** `runTool` for a change, which may leave a daemon behind. It fails the task unless the status is 0. */
 export async function mustRun(host: Host, argv: readonly string[], complaint?: (result: ExecResult) => string): Promise<ExecResult> {
-  const result = await runTool(host, argv);
+  const result = await runTool(host, argv, { isolated: true });
   if (result.rc === 0) return result;
   const { rc, stdout, stderr } = result;
   return complaint ? fail(complaint(result)) : fail(stderr.trimEnd() || stdout.trimEnd(), { cmd: joinWords(argv), rc, stdout, stderr });
@@ -51,7 +51,8 @@ export async function takeSteps<Seen>(
       await step();
       continue;
     }
-    const running = 'argv' in step ? runTool(host, step.argv, step.stdin) : runTool(host, step);
+    const { argv, stdin } = 'argv' in step ? step : { argv: step, stdin: undefined };
+    const running = runTool(host, argv, { stdin, isolated: true });
     if (step === steps.at(-1)) looking = look();
     const [result] = await Promise.all([running, looking]);
     if (result.rc !== 0) fail(result.stderr || result.stdout, { rc: result.rc, ...failure });

@@ -60,7 +60,7 @@ const DETACHED = 'PATH=$PATH:/sbin:/usr/sbin:/usr/local/sbin; $(command -v setsi
 
 /** Runs `COMMAND... ACTION ARGUMENTS`. */
 export function control(host: Host, command: readonly string[], action: string, extra: string | undefined): Promise<ExecResult> {
-  return host.script(DETACHED, [...command, action, ...splitWords(extra ?? '')]);
+  return host.script(DETACHED, [...command, action, ...splitWords(extra ?? '')], { isolated: true });
 }
 
 export async function pause(seconds: number | undefined, signal: AbortSignal): Promise<void> {
