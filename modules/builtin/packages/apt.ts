@@ -29,11 +29,11 @@ async function lookAtPackages(context: AptContext): Promise<{ step: Step; tellsO
   return { step: await lookAtNamed(context, names), tellsOfLists: args.state !== 'absent' };
 }
 
-async function refreshFirst(context: AptContext, before: number): Promise<Step> {
+async function refreshFirst(context: AptContext, before: string): Promise<Step> {
   const { args, host, task } = context;
   const warnings = task.checkMode ? [] : await refreshLists(host, task, args);
-  const [{ refreshed }, { step, tellsOfLists }] = await Promise.all([readListsAge(host), lookAtPackages(context)]);
-  const updated = task.checkMode || refreshed !== before;
+  const [{ refreshed, stamp }, { step, tellsOfLists }] = await Promise.all([readListsAge(host), lookAtPackages(context)]);
+  const updated = task.checkMode || stamp !== before;
   const keys = { ...(tellsOfLists && { cache_updated: updated, cache_update_time: refreshed }), ...(warnings.length > 0 && { warnings }) };
   return withKeys(hasPackageWork(context) ? step : { changed: updated }, keys);
 }
@@ -42,9 +42,9 @@ async function look(context: AptContext): Promise<Step> {
   const { args, host } = context;
   const refreshing = args.update_cache || args.cache_valid_time !== 0;
   // Lists that turn out to be stale void what was seen of the packages, a failure included.
-  const looking = (refreshing && args.cache_valid_time === 0) || (refreshing && args.deb) ? undefined : lookAtPackages(context);
-  const [{ refreshed, stale }] = await Promise.all([readListsAge(host, args.cache_valid_time), looking?.catch(() => undefined)]);
-  if (refreshing && stale) return async () => perform(await refreshFirst(context, refreshed));
+  const looking = refreshing && (args.cache_valid_time === 0 || args.deb) ? undefined : lookAtPackages(context);
+  const [{ refreshed, stamp, stale }] = await Promise.all([readListsAge(host, args.cache_valid_time), looking?.catch(() => undefined)]);
+  if (refreshing && stale) return async () => perform(await refreshFirst(context, stamp));
   const { step, tellsOfLists } = await (looking ?? lookAtPackages(context));
   return tellsOfLists ? withKeys(step, { cache_updated: false, cache_update_time: refreshed }) : step;
 }
