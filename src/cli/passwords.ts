@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { expandPath, inspectPath } from '../config/paths.ts';
+import { expandPath, inspectPath, isProgram } from '../config/paths.ts';
 import { TsibleError } from '../errors/errors.ts';
 import type { VaultSecret } from '../vault/vault.ts';
 import { UsageError } from './command-line.ts';
@@ -44,9 +44,7 @@ async function passwordFromFile(given: string, { config }: Session): Promise<str
   if (!found || found.isDirectory()) throw new TsibleError(`The password file ${path} was not found`);
   let text: string;
   if (found.isFile() && found.mode & 0o111) {
-    // Without this, a file that is executable by mistake would be run by `sh`, which would print the password in its complaint.
-    if (!/^(#!|.ELF)/s.test(readFileSync(path, 'latin1')))
-      throw new TsibleError(`The password file ${path} is executable but is no program.`);
+    if (!isProgram(path)) throw new TsibleError(`The password file ${path} is executable but is no program.`);
     const { spawnSync } = await import('node:child_process');
     const { status, stdout } = spawnSync(path, { stdio: ['inherit', 'pipe', 'inherit'], encoding: 'utf8' });
     if (status !== 0) throw new TsibleError(`The password script ${path} returned an error (rc=${status}).`);

@@ -1,4 +1,4 @@
-import { statSync, type Stats } from 'node:fs';
+import { closeSync, openSync, readSync, type Stats, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 
@@ -17,4 +17,16 @@ export function inspectPath(path: string): Stats | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** Node hands any other file to `sh`, so data that is executable by mistake would run as commands. */
+export function isProgram(path: string): boolean {
+  const start = Buffer.alloc(4);
+  const descriptor = openSync(path, 'r');
+  try {
+    readSync(descriptor, start);
+  } finally {
+    closeSync(descriptor);
+  }
+  return /^(#!|.ELF|[\xca\xcf][\xfe\xfa])/s.test(start.toString('latin1'));
 }

@@ -1,3 +1,5 @@
+import { chmodSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
@@ -54,6 +56,20 @@ test('the implicit localhost is outside "all" but gets its variables', async () 
     variables.layers(localhost, []).map(({ level }) => level),
     ['inventory group_vars/all', 'inventory host vars', 'inventory host_vars'],
   );
+});
+
+test('a static inventory that is executable is read, not run', async () => {
+  const folder = folderWith({ hosts: 'touch ran=1\n' });
+  chmodSync(join(folder, 'hosts'), 0o755);
+  const { inventory } = await open({}, join(folder, 'hosts'));
+  assert.equal(names(inventory.match('all')), ['touch']);
+  assert.equal(readdirSync(inventory.config.cwd), []);
+});
+
+test('what looks like a comment after a group variable is kept, with a warning', async () => {
+  const { inventory, warnings } = await open({ hosts: '[all:vars]\na=text # note\nb=1 # note\n' });
+  assert.equal([...inventory.all.vars.values()], ['text # note', 1n]);
+  assert.equal(warnings.map(({ origin }) => origin.line), [2]);
 });
 
 test('an empty limit file selects no host', async () => {

@@ -68,6 +68,9 @@ class IniReader {
     const split = line.indexOf('=');
     if (split < 0) throw new ParseError('Expected key=value.');
     const [key, value] = assignment(`${line.slice(0, split).trim()}=${line.slice(split + 1).trim()}`, origin)!;
+    if (typeof value === 'string' && /^[^'"]*\s#/.test(line)) {
+      this.#inventory.warn({ message: `In a [group:vars] section '#' starts no comment, so it is part of the value of '${key}'.`, origin });
+    }
     this.#inventory.setVariable(this.#group, key, value, origin);
   }
 

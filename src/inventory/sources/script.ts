@@ -1,7 +1,7 @@
 import { accessSync, constants } from 'node:fs';
 import { promisify } from 'node:util';
 import pLimit from 'p-limit';
-import { inspectPath } from '../../config/paths.ts';
+import { inspectPath, isProgram } from '../../config/paths.ts';
 import { ParseError } from '../../errors/errors.ts';
 import { toBoolean } from '../../values/convert.ts';
 import { str, typeName } from '../../values/text.ts';
@@ -49,7 +49,7 @@ export const script: InventorySource = {
   accepts(source) {
     try {
       accessSync(source, constants.X_OK);
-      return inspectPath(source)!.isFile();
+      return inspectPath(source)!.isFile() && isProgram(source);
     } catch {
       return false;
     }
