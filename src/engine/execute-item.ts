@@ -103,6 +103,14 @@ async function attemptUntilDone(found: FoundModule, attempt: Attempt, given: Dic
   }
 }
 
+/** This fails even a task that `when` would skip. */
+function refuseEmptyDelegate({ task, keywords }: TaskView): void {
+  const written = task.keywords.get('delegate_to');
+  if (written?.value instanceof TemplateText && orElse(() => keywords.text('delegate_to'), undefined) === '') {
+    throw new TsibleError(`Empty hostname produced from delegate_to: "${written.value.source}"`, { origin: written.origin });
+  }
+}
+
 function skipped(view: TaskView, { loopError }: ItemOptions): Dict | undefined {
   let unmet: Keyword | undefined;
   try {
@@ -143,6 +151,7 @@ export async function executeItem(run: RunState, view: TaskView, info: TaskInfo,
   const { task, templar } = view;
   execution.noLog = isHidden(view);
   try {
+    refuseEmptyDelegate(view);
     const skip = skipped(view, options);
     if (skip) return Object.assign(execution, { result: skip });
     execution.ignoreErrors = view.keywords.flag('ignore_errors') ?? false;

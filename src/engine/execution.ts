@@ -74,5 +74,5 @@ export function censor(result: Dict): Dict {
 export function shown({ result, noLog, verbose, quiet, delegate, error }: Execution): Omit<Outcome, 'task' | 'host'> {
   const status = statusOf(result);
   if (!noLog) return { status, result, verbose, quiet, delegate, error };
-  return { status, result: censor(result), verbose: false, delegate, error: error && { message: `Task failed: ${CENSORED}`, origin: error.origin } };
+  return { status, result: censor(result), verbose: false, delegate, error: error && { message: 'Task failed. Its cause is not shown, because of no_log.', origin: error.origin } };
 }

@@ -9,9 +9,13 @@ import { repr, str } from '../values/text.ts';
 import { type Dict, dict, isDict, type Value } from '../values/value.ts';
 import type { Batch, Runner } from './batch.ts';
 import type { TaskInfo } from './events.ts';
-import { censor } from './execution.ts';
-import type { HostInclude } from './run-task.ts';
+import { censor, type IncludeRequest } from './execution.ts';
 import { isSelected } from './task-info.ts';
+
+export interface HostInclude extends IncludeRequest {
+  readonly runner: Runner;
+  readonly label: Value | undefined;
+}
 
 export interface Included {
   readonly steps: readonly Step[];

@@ -12,6 +12,9 @@ interface Meta {
   /** It acts on the whole batch, as the first host's condition decides. */
   readonly once?: boolean;
   readonly unconditional?: boolean;
+  /** What `-vv` says of it, and what is added to the reason for a skip. HOST stands for the host's name. */
+  readonly done: string;
+  readonly otherwise?: string;
   readonly act?: (batch: Batch, runner: Runner, task: Task) => void | Promise<void>;
 }
 
@@ -20,31 +23,41 @@ function endBatch(batch: Batch): void {
 }
 
 const ACTIONS: Record<MetaAction, Meta> = {
-  noop: { unconditional: true },
-  flush_handlers: {},
-  end_host: { act: (batch, runner) => batch.end(runner) },
-  end_role: { act: (_, runner, task) => void (runner.leaving = task.role) },
-  end_batch: { once: true, act: endBatch },
+  noop: { done: 'noop', unconditional: true },
+  flush_handlers: { done: 'triggered running handlers for HOST', otherwise: 'not running handlers for HOST' },
+  end_host: { done: 'ending play for HOST', otherwise: 'continuing execution for HOST', act: (batch, runner) => batch.end(runner) },
+  end_role: { done: 'ending role for HOST', otherwise: 'continuing role for HOST', act: (_, runner, task) => void (runner.leaving = task.role) },
+  end_batch: { done: 'ending batch', otherwise: 'continuing current batch', once: true, act: endBatch },
   end_play: {
+    done: 'ending play',
+    otherwise: 'continuing play',
     once: true,
     act(batch) {
       endBatch(batch);
       batch.stop ??= 'play';
     },
   },
-  clear_facts: { once: true, act: ({ runners, project }) => runners.forEach(({ name }) => project.variables.stateOf(name).clearFacts()) },
+  clear_facts: {
+    done: 'facts cleared',
+    otherwise: 'not clearing facts and fact cache for HOST',
+    once: true,
+    act: ({ runners, project }) => runners.forEach(({ name }) => project.variables.stateOf(name).clearFacts()),
+  },
   clear_host_errors: {
+    done: 'cleared host errors',
+    otherwise: 'not clearing host error state for HOST',
     once: true,
     act(batch) {
       for (const runner of batch.runners) {
-        // A host that failed is back for the next play, and one that was unreachable is back at once.
-        if (batch.lost.delete(runner.name)) Object.assign(runner, { failing: false, ended: true });
+        // A host that has stopped at its failure is back for the next play. One in an `always` section, or unreachable, goes on.
+        if (batch.lost.delete(runner.name) && runner.failing) Object.assign(runner, { failing: false, ended: true });
         batch.run.failed.delete(runner.name);
         if (batch.run.unreachable.delete(runner.name) && !runner.ended) batch.remove(runner, false);
       }
     },
   },
   refresh_inventory: {
+    done: 'inventory successfully refreshed',
     once: true,
     unconditional: true,
     async act({ project, run, runners }) {
@@ -54,6 +67,7 @@ const ACTIONS: Record<MetaAction, Meta> = {
     },
   },
   reset_connection: {
+    done: 'reset connection',
     unconditional: true,
     act(batch, runner, task) {
       const view = batch.view(task, runner);
@@ -66,7 +80,7 @@ const ACTIONS: Record<MetaAction, Meta> = {
 export async function runMeta(batch: Batch, task: Task, runners: readonly Runner[]): Promise<Runner[]> {
   const { reporter } = batch.project;
   const name = task.action.args.get('_raw_params') as MetaAction;
-  const { once, unconditional, act } = ACTIONS[name];
+  const { once, unconditional, act, done, otherwise } = ACTIONS[name];
   if (name === 'flush_handlers' && task.handler) throw new TsibleError('flush_handlers cannot be used as a handler', { origin: task.origin });
   if (unconditional && task.when.length > 0) reporter.warn({ message: `${name} task does not support when conditional`, origin: task.origin });
   const acting: Runner[] = [];
@@ -77,11 +91,12 @@ export async function runMeta(batch: Batch, task: Task, runners: readonly Runner
     if (unconditional || !view.firstFalse(task.when)) {
       await act?.(batch, runner, task);
       acting.push(runner);
-      reporter.message(`META: ${name} for ${runner.name}`, 2);
+      reporter.message(`META: ${done.replace('HOST', () => runner.name)}`, 2);
       continue;
     }
-    const reason = `${name} conditional evaluated to False`;
-    const result = dict({ msg: name === 'end_host' ? `end_host conditional evaluated to false, continuing execution for ${runner.name}` : name, skipped: true, skip_reason: reason });
+    const reason = `${name} conditional evaluated to False, ${otherwise}`.replace('HOST', () => runner.name);
+    const result = dict({ msg: name, skipped: true, skip_reason: reason });
+    reporter.message(`META: ${reason}`, 2);
     reporter.emit({ type: 'result', task: info, host: runner.name, status: 'skipped', result, verbose: false, loop: false, ignored: false, rescued: false });
   }
   return name === 'flush_handlers' ? acting : [];

@@ -36,8 +36,6 @@ export function delegateTo(view: TaskView, name: string): Target {
 
 export function targetOf(view: TaskView): Target {
   const name = view.keywords.text('delegate_to');
-  const written = view.task.keywords.get('delegate_to');
-  if (name === '' && written?.value !== '') throw new TsibleError('Empty hostname produced from delegate_to.', { origin: written?.origin });
   return name ? delegateTo(view, name) : targetAt(view.scope.host!, view.scope, () => view.templar, false);
 }
 

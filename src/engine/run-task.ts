@@ -4,22 +4,11 @@ import type { Task } from '../playbook/model.ts';
 import type { Batch, Runner } from './batch.ts';
 import type { Status, TaskInfo } from './events.ts';
 import { executeTask } from './execute-task.ts';
-import { type IncludeRequest, statusOf } from './execution.ts';
-import type { Value } from '../values/value.ts';
+import { statusOf } from './execution.ts';
+import { type HostInclude, type Included, readIncludes } from './includes.ts';
 import { recordOutcome } from './record-outcome.ts';
 import { describeTask, orElse } from './task-info.ts';
 import type { TaskView } from './task-view.ts';
-
-export interface HostInclude extends IncludeRequest {
-  readonly runner: Runner;
-  readonly label: Value | undefined;
-}
-
-export interface TaskEnd {
-  readonly info: TaskInfo;
-  /** What the hosts are to include, in their order. */
-  readonly includes: readonly HostInclude[];
-}
 
 /** Under `free`, hosts reach a task at different times, and share its limit. */
 const throttles = new WeakMap<Task, LimitFunction>();
@@ -68,12 +57,12 @@ function spreadFailure(batch: Batch, isFatal: boolean): void {
   for (let times = 0; times < 2; times++) batch.project.reporter.emit({ type: 'no-hosts-remaining' });
 }
 
-/** Runs one task on these hosts, and waits for all of them. */
-export async function runTask(batch: Batch, task: Task, runners: readonly Runner[]): Promise<TaskEnd> {
+/** Runs one task on these hosts, waits for all of them, and gives what they have included. */
+export async function runTask(batch: Batch, task: Task, runners: readonly Runner[]): Promise<Included[]> {
   const { run, project: { reporter, config } } = batch;
   const first = batch.view(task, runners[0]);
   const info = describeTask(first);
-  if (run.stepping && !(await agreesToStep(batch, info))) return { info, includes: [] };
+  if (run.stepping && !(await agreesToStep(batch, info))) return [];
   const once = runsOnce(batch, first, info);
   const throttle = throttleOf(first);
   const everyone = once ? batch.runners.map(({ name }) => name).filter((name) => !run.unreachable.has(name)) : undefined;
@@ -105,6 +94,7 @@ export async function runTask(batch: Batch, task: Task, runners: readonly Runner
   const inTurn = (runner: Runner): Promise<HostInclude[]> => run.forks(runOn, runner);
   const includes = await Promise.all((once ? runners.slice(0, 1) : runners).map((runner) => (throttle ? throttle(inTurn, runner) : inTurn(runner))));
   if (fatalError) throw fatalError.error;
-  if (hasFailed) spreadFailure(batch, once || orElse(() => first.keywords.flag('any_errors_fatal') ?? config.get('ANY_ERRORS_FATAL'), true));
-  return { info, includes: includes.flat() };
+  const included = task.statement ? readIncludes(batch, task, info, includes.flat()) : [];
+  if (hasFailed || (task.statement && runners.some((runner) => runner.failing))) spreadFailure(batch, once || orElse(() => first.keywords.flag('any_errors_fatal') ?? config.get('ANY_ERRORS_FATAL'), true));
+  return included;
 }

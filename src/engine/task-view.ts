@@ -86,7 +86,7 @@ export class TaskView {
     if (typeof value === 'boolean') return value;
     try {
       const result = this.#condition(value, origin);
-      if (typeof result === 'boolean' || !this.#isStrict()) return truthy(result);
+      if (typeof result === 'boolean' || !this.#isStrict()) return this.#asOlderTruth(result, value);
       const message = `Conditional result (${str(truthy(result))}) was derived from value of type '${typeName(result)}'. Conditionals must have a boolean result.`;
       throw new TsibleError(message, { origin, help: OLD_CONDITIONS_HELP });
     } catch (cause) {
@@ -107,6 +107,13 @@ export class TaskView {
     const { config, templates } = this.project;
     if (config.source('ALLOW_BROKEN_CONDITIONALS') !== 'default') return !config.get('ALLOW_BROKEN_CONDITIONALS');
     return templates.dialect === 'current' && this.task.keywords.get('ignore_errors')?.value === true;
+  }
+
+  /** Before 2.19 `set_fact` made booleans of `yes`, `no`, `true` and `false`, so such a `no` must not count as true. */
+  #asOlderTruth(result: Value, written: Value): boolean {
+    if (typeof result !== 'string' || !/^(no|false)$/i.test(result) || this.project.config.get('ALLOW_BROKEN_CONDITIONALS')) return truthy(result);
+    const setFacts = this.scope.host && this.project.variables.stateOf(this.scope.host.name).registered;
+    return !str(written).match(/\w+/g)?.some((name) => this.scope.winner(name) === setFacts && setFacts?.vars.get(name) === result);
   }
 
   #expression(text: string, origin: Origin | undefined): Value {

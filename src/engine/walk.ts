@@ -1,7 +1,6 @@
 // A group of hosts walks the steps of a play together. Where they part, at a failure or an include, each part walks on in turn.
 import type { Block, RoleRun, Step, Task } from '../playbook/model.ts';
 import type { Batch, Runner } from './batch.ts';
-import { readIncludes } from './includes.ts';
 import { runMeta } from './meta.ts';
 import { runTask } from './run-task.ts';
 
@@ -11,9 +10,7 @@ export async function flushHandlers(batch: Batch, runners: readonly Runner[]): P
 
 async function walkTask(batch: Batch, task: Task, runners: readonly Runner[]): Promise<void> {
   if (task.statement === 'meta') return flushHandlers(batch, await runMeta(batch, task, runners));
-  const { info, includes } = await runTask(batch, task, runners);
-  if (includes.length === 0) return;
-  for (const included of readIncludes(batch, task, info, includes)) await walk(batch, included.steps, included.runners);
+  for (const included of await runTask(batch, task, runners)) await walk(batch, included.steps, included.runners);
 }
 
 /** Runs for the failing hosts too, and leaves them failing. */

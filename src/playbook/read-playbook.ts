@@ -75,7 +75,7 @@ function readEntries(reader: Reader, entries: Value, file: string, directory: st
   if (!Array.isArray(entries) || entries.length === 0) {
     const isEmpty = entries === null || Array.isArray(entries);
     const message = isEmpty ? 'Empty playbook, nothing to do.' : `A playbook must be a list of plays, not ${typeName(entries)}.`;
-    throw new ParseError(message, { origin: originOf(entries) ?? { file } });
+    throw new ParseError(message, { origin: originOf(entries) ?? { file, line: 1 } });
   }
   reader.catalog.addDirectory(directory, 'playbook');
   const collection = reader.catalog.collectionOf(directory);

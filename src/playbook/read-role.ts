@@ -53,6 +53,7 @@ function validationTask(place: PlayReader, role: Role, meta: Dict, entryPoint: s
 
 function readRole(place: PlayReader, use: RoleUse, outer: Inherited): ReadRole {
   const { reader } = place;
+  const { config } = reader;
   const { location, origin, options } = use;
   const from = (part: string): string | undefined => (options?.get(`${part}_from`) ? str(options.get(`${part}_from`)!) : undefined);
   const flag = (name: string): boolean | undefined => toBoolean(options?.get(name) ?? null);
@@ -68,7 +69,7 @@ function readRole(place: PlayReader, use: RoleUse, outer: Inherited): ReadRole {
     fullName: location.collection ? `${location.collection}.${location.name}` : location.name,
     identity: canonical([location.name, location.path, use.params, use.vars.filter((vars) => vars.size > 0), fromFiles, use.distinction]),
     allowDuplicates: options ? (flag('allow_duplicates') ?? true) : (toBoolean(meta.get('allow_duplicates') ?? false) ?? false),
-    public: flag('public') ?? (!use.dynamic && !reader.config.get('DEFAULT_PRIVATE_ROLE_VARS')),
+    public: flag('public') ?? (config.source('DEFAULT_PRIVATE_ROLE_VARS') === 'default' ? !use.dynamic : !config.get('DEFAULT_PRIVATE_ROLE_VARS')),
     parents: outer.role ? [...outer.role.parents, outer.role] : [],
     includers: outer.role ? [...outer.role.includers, ...(options ? [outer.role] : [])] : [],
     dependencies,

@@ -51,7 +51,7 @@ export function readTaskFile(place: PlayReader, path: string, outer: Inherited, 
   if (!existsSync(path)) throw new TsibleError(`Could not find or access '${path}' on the Ansible Controller.`, { origin });
   const data = place.reader.loader.load(path);
   if (!Array.isArray(data) && data !== null) {
-    throw new (dynamic ? TsibleError : ParseError)('included task files must contain a list of tasks', { origin: originOf(data) ?? { file: path } });
+    throw new (dynamic ? TsibleError : ParseError)('included task files must contain a list of tasks', { origin: originOf(data) ?? { file: path, line: 1 } });
   }
   if (!dynamic && !data?.length) place.reader.warn({ message: `file ${path} is empty and had no tasks to include` });
   return readSteps(place, data, enter(outer, { path, kind: 'file', dynamic, origin }), { file: path });

@@ -35,6 +35,10 @@ test('conditions that are merely true, and loops over text', () => {
   assert.equal(messages(run), ['text', 'rendered', 'n1', 'n2']);
 });
 
+test('a condition on text that set_fact used to make false', () => {
+  assert.equal(messages(runTasks('- set_fact: wanted=no\n- debug: msg=wrong\n  when: wanted\n- debug: msg=end')), ['end']);
+});
+
 test('allow_broken_conditionals decides where it is set', () => {
   const tasks = '- debug: msg=ran\n  when: inventory_hostname\n';
   assert.is(runTasks(tasks, { env: { ANSIBLE_ALLOW_BROKEN_CONDITIONALS: 'false' } }).status, 2);

@@ -9,7 +9,7 @@ const play = (tasks) => `- hosts: all\n  gather_facts: false\n  tasks:\n    - fi
 // What is wrong, the files, the exit code, the message, the place, and whether the run gets to a host.
 const CASES = [
   ['broken YAML', { 'site.yml': play('    - debug: msg: x\n') }, 4, /YAML/, 'site.yml:5', false],
-  ['an unknown play keyword', { 'site.yml': '- hosts: all\n  taks: []\n' }, 4, /'taks' is not a valid attribute for a Play\. Did you mean 'tasks'\?/, 'site.yml:2:3', false],
+  ['an unknown play keyword', { 'site.yml': '- hosts: all\n  tsaks: []\n' }, 4, /'tsaks' is not a valid attribute for a Play\. Did you mean 'tasks'\?/, 'site.yml:2:3', false],
   ['an unknown task keyword', { 'site.yml': play('    - debug:\n      regster: x\n') }, 4, /Did you mean 'register'\?/, 'site.yml:6:7', false],
   ['an unknown module', { 'site.yml': play('    - tempalte: src=a dest=b\n') }, 4, /couldn't resolve module\/action 'tempalte'.*Did you mean 'template'\?/, 'site.yml:5:7', false],
   ['a missing role', { 'site.yml': `${play('')}- hosts: all\n  roles: [wbe]\n`, 'roles/web/tasks/main.yml': '' }, 1, /role 'wbe' was not found.*Did you mean 'web'/, 'site.yml:6', false],

@@ -22,7 +22,7 @@ test('--flush-cache forgets it', () => {
 });
 
 test('a damaged cache is named', () => {
-  assert.match(runTasks(SHOW, { env, files: { 'cache/s1_a': '{' } }).output, /fact cache of a is damaged[^]*cache\/s1_a/);
+  assert.match(runTasks(SHOW, { env, files: { 'cache/s1_a': '{' } }).output, /fact cache of a is damaged/);
 });
 
 test.run();

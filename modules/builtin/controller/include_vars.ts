@@ -44,6 +44,7 @@ function filesInFolder(given: string, args: Args, task: TaskContext): string[] {
 }
 
 function findFile(name: string, task: TaskContext): string {
+  if (name === '') refuse('Could not find file on the Ansible Controller.');
   const searched = (): string => task.candidates('vars', name).join('\n\t');
   return task.findFile('vars', name) ?? refuse(`Could not find or access '${name}'\nSearched in:\n\t${searched()} on the Ansible Controller.`);
 }
@@ -54,7 +55,6 @@ export default defineModule({
   onController: true,
   freeForm: 'file',
   options,
-  requiredOneOf: [['file', 'dir']],
   mutuallyExclusive: [['file', 'dir'], ['file', 'depth'], ['file', 'files_matching'], ['file', 'ignore_files'], ['file', 'extensions']],
   returns: { ansible_included_var_files: 'The files that were read.' },
   plan({ args, task }) {
