@@ -20,7 +20,9 @@ const names = Object.keys(ansibleDoc('--list', 'ansible.builtin')).filter((name)
 
 /** The same text for `no` and `false`, or `5` and `'5'`, as the manual writes them either way. */
 function spelled(value) {
-  const text = String(value ?? '').toLowerCase().replace('\n', '\\n');
+  const text = String(value ?? '')
+    .toLowerCase()
+    .replace('\n', '\\n');
   return { yes: 'true', no: 'false' }[text] ?? text;
 }
 
@@ -30,7 +32,8 @@ function faultsOf(name, documented, options) {
   const spellings = Object.entries(options).flatMap(([ours, one]) => (one === option ? [ours, ...(one.aliases ?? [])] : []));
   const choices = Array.isArray(documented.choices) ? documented.choices : Object.keys(documented.choices ?? {});
   const allowed = (option.enum ?? option.items?.enum)?.map(spelled);
-  const differs = option.default !== undefined && documented.default != null && spelled(option.default) !== spelled(documented.default);
+  const differs =
+    option.default !== undefined && (documented.default ?? null) !== null && spelled(option.default) !== spelled(documented.default);
   return [
     ...(documented.aliases ?? []).filter((alias) => !spellings.includes(alias)).map((alias) => `${name} lacks the alias ${alias}`),
     ...choices.filter((choice) => allowed && !allowed.includes(spelled(choice))).map((choice) => `${name} lacks the choice ${choice}`),
