@@ -114,6 +114,10 @@ export default defineModule({
       !(inode === current?.inode && device === current.device)
       && !args.exclusion_patterns.some((pattern) => fnmatch(format === 'zip' ? path : path.slice(root.length), pattern))
     ));
+    // What an earlier run left behind is no reason to replace its archive with an empty one.
+    if (args.remove && current && members.every(({ type }) => type === 'directory')) {
+      return planAttributes(context, { current, attributes: args, result: { ...known, dest_state: 'archive' } });
+    }
     const bare = !many && format !== 'tar' && format !== 'zip';
     return change({
       result: known,

@@ -58,7 +58,6 @@ export default defineModule({
     fail_on_missing: { type: 'boolean', default: true, description: 'Fail if the file cannot be read.' },
     validate_checksum: { type: 'boolean', default: true, description: 'Fail if what arrives differs from what the host holds.' },
   },
-  required: ['src', 'dest'],
   // Ansible ignores any other option, and old roles give some.
   openEnded: true,
   returns: { dest: 'The copy.', file: 'The file on the host.', checksum: "The copy's SHA-1.", md5sum: "The copy's MD5." },
@@ -67,6 +66,7 @@ export default defineModule({
   async plan({ args, host, task }) {
     if (task.checkMode) return skip('check mode not (yet) supported for this module');
     const file = args.src;
+    if (file === undefined || args.dest === undefined) fail('src and dest are required');
     const source = await host.stat(file, { follow: true, checksum: 'sha1' });
     if (!source?.checksum) {
       let msg = source ? `File is not readable: ${file}` : 'the remote file does not exist, not transferring, ignored';

@@ -11,15 +11,15 @@ import { compareByTrial, plainTarTool, unzipTool } from './archives/trial.ts';
 import { findSource, readSource } from './copying/sources.ts';
 import { joinPath } from './folders.ts';
 
-/** Prints the name and version of the host's tar, then the file's first two bytes. */
+/** Prints the path and version of the host's tar, then the file's first two bytes. */
 const IDENTIFY = `[ -r "$1" ] || exit 3
-tar=tar; command -v gtar >/dev/null && tar=gtar
-echo $tar; $tar --version 2>/dev/null; exec head -c 2 "$1"`;
+tar=$(command -v gtar || command -v tar || echo tar)
+echo "$tar"; "$tar" --version 2>/dev/null; exec head -c 2 "$1"`;
 
 /** The members, and the top folders that they imply, whose attributes are not as wanted. */
 async function attributeChanges({ host, dest, args }: Unpacking, members: readonly string[]): Promise<AttributeChange[]> {
   if ([args.owner, args.group, args.mode, ...Object.values(labelsOf(args))].every((value) => value === undefined)) return [];
-  const names = new Set(members.flatMap((name) => [name.split('/')[0]!, name.replace(/\/+$/, '')]).filter(Boolean));
+  const names = new Set(members.flatMap((name) => [name.split('/')[0]!, name.replace(/\/+$/, '')]));
   const stats = await Promise.all(Array.from(names, (name) => host.stat(joinPath(dest, name))));
   const changes = await Promise.all(stats.filter((stat) => stat !== undefined).map((stat) => attributeChange(host, stat, args)));
   return changes.filter((needed) => needed !== undefined);

@@ -20,10 +20,10 @@ export async function compareByTar({ host, src, dest, args }: Unpacking, program
     host.exec(command('--diff', ...how), { cwd: dest, env: ENGLISH }),
     host.identity(),
   ]);
-  if (listing.rc) return { reason: `Command "${program}" could not handle archive: ${listing.stderr}` };
+  if (listing.rc) return { reason: `Command "${program}" could not handle archive: Unable to list files in the archive: ${listing.stderr}` };
 
   // In the C locale every byte outside ASCII is an octal escape.
-  const names = listing.stdout.split('\n').filter(Boolean)
+  const names = listing.stdout.split('\n').slice(0, -1)
     .map((line) => decodeText(Buffer.from(decodeEscapes(line), 'latin1')).replace(/^\/+/, ''))
     .filter((name) => !excluded.some((pattern) => fnmatch(name, pattern)));
   if (!names.length) return { reason: `Command "${program}" found no files in archive. Empty archive files are not supported.` };

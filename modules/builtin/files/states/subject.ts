@@ -55,7 +55,7 @@ export async function planAdjustment(subject: Subject, { stat, others = [], diff
   const changes = [first, ...rest].filter((entry) => entry !== undefined);
   const stale = [stat, ...others].filter((entry) => entry.type !== 'link' && staleTimes(entry, times).length);
   const known = { ...result, ...describeFile(described) };
-  if (!changes.length && !stale.length) return unchanged(known);
+  if (!changes.length && !stale.length) return unchanged({ ...known, diff: subject.task.diffMode ? diff : undefined });
 
   Object.assign(diff.before, first?.before);
   Object.assign(diff.after, first?.after);

@@ -1,0 +1,3 @@
+import { testFileCases } from '../../../support/file-cases.ts';
+
+testFileCases(['builtin.yml']);
