@@ -8,6 +8,8 @@ import {
 const COMPRESSORS = { gz: ['gzip', '-z'], bz2: ['bzip2', '-j'], xz: ['xz', '-J'], zstd: ['zstd', '--zstd'] } as const;
 type Format = keyof typeof COMPRESSORS | 'tar' | 'zip';
 
+const ARGUMENT_CHARACTERS = 100_000;
+
 const GLOB = `IFS=; for path in $1; do if [ -e "$path" ] || [ -L "$path" ]; then printf '%s\\0' "$path"; fi; done`;
 
 /** Succeeds if two archives hold the same, whatever time their compressor wrote into them. */
@@ -42,11 +44,11 @@ async function pack(host: Host, { format, root, members, bare }: Packing, target
   const names = members.map(({ path }) => path.slice(root.length));
   const [compressor, flag] = format === 'tar' || format === 'zip' ? [] : COMPRESSORS[format];
   await host.requireProgram(compressor ?? format);
-  // Only GNU and BSD tar read names that end in a null, so plain names go by lines.
-  const odd = names.some((name) => /^[-\s]|[\n\\]|\s$/.test(name));
+  // BusyBox's tar takes names only as arguments, of which there is a limit, and in which GNU's reads backslashes as escapes.
+  const piped = format === 'zip' || names.join().length > ARGUMENT_CHARACTERS || names.some((name) => name.includes('\\'));
   if (format === 'zip' && names.some((name) => name.includes('\n'))) fail('zip cannot archive a name that holds a newline.');
-  const stdin = encodeText(names.map((name) => name + (odd && format !== 'zip' ? '\0' : '\n')).join(''));
-  const tar = ['tar', '-c', ...(flag ? [flag] : []), '-f', '-', '--no-recursion', ...(odd ? ['--null'] : []), '-T', '-'];
+  const stdin = piped ? encodeText(names.map((name) => name + (format === 'zip' ? '\n' : '\0')).join('')) : undefined;
+  const tar = ['tar', '-c', ...(flag ? [flag] : []), '-f', '-', '--no-recursion', ...(piped || !names.length ? ['--null', '-T', '-'] : ['--', ...names])];
   const argv = bare ? [compressor!, '-c', '-f', operand(names[0]!)] : format === 'zip' ? ['zip', '-q', '-X', '-nw', target, '-@'] : tar;
   const run = 'umask 077; [ "$3" = zip ] || exec >"$1"; cd "$2" && shift 2 && exec "$@"';
   const { rc, stderr } = await host.script(run, [target, operand(root), ...argv], { stdin });

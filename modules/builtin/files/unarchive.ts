@@ -35,7 +35,9 @@ async function compare(unpacking: Unpacking): Promise<{ handler: string; compari
   const reasons: string[] = [];
   if (!answer.endsWith('PK')) {
     if (task.checkMode) return undefined;
-    const outcome = await (answer.includes('GNU tar') ? compareByTar(unpacking, program) : compareByTrial(unpacking, plainTarTool(unpacking, program)));
+    const outcome = answer.includes('GNU tar')
+      ? await compareByTar(unpacking, program)
+      : await compareByTrial(unpacking, plainTarTool(unpacking, program, answer.slice(-2)));
     if (!('reason' in outcome)) return { handler: answer.endsWith('\x1f\x8b') ? 'TgzArchive' : 'TarArchive', comparison: outcome };
     reasons.push(outcome.reason);
   }

@@ -23,13 +23,17 @@ export function unzipTool({ src, args }: Unpacking): Tool {
   };
 }
 
-/** The tar of BusyBox or BSD. */
-export function plainTarTool({ src, args }: Unpacking, program: string): Tool {
+const DECOMPRESSION: Readonly<Record<string, string>> = { '\x1f\x8b': 'z', BZ: 'j', '\xfd7': 'J' };
+
+/** The tar of BusyBox or BSD, which may not see from the file's first two bytes how it is compressed. */
+export function plainTarTool({ src, args }: Unpacking, program: string, magic: string): Tool {
+  const flag = DECOMPRESSION[magic] ?? '';
   return {
-    list: [program, '-tf', src],
+    list: [program, `-t${flag}f`, src],
     names: (listing) => listing.split('\n').filter(Boolean),
     unpack: (folder, spared) => [
-      program, '-xf', src, '-C', folder, ...args.extra_opts, ...[...args.exclude, ...spared].map((pattern) => `--exclude=${pattern}`), ...args.include,
+      program, `-x${flag}f`, src, '-C', folder, ...args.extra_opts,
+      ...[...args.exclude, ...spared].map((pattern) => `--exclude=${pattern}`), ...args.include,
     ],
   };
 }
@@ -59,7 +63,8 @@ export async function compareByTrial(unpacking: Unpacking, tool: Tool): Promise<
   if (listing.rc) return { reason: `Command "${tool.list[0]}" could not handle archive: ${listing.stderr}` };
   const matches = (name: string, patterns: readonly string[]): boolean => patterns.some((pattern) => fnmatch(name, pattern));
   const names = tool.names(listing.stdout).filter((name) => (args.include.length ? matches(name, args.include) : !matches(name, args.exclude)));
-  refuseParentSteps(names);
+  // BusyBox lists such a name without its leading steps, and only remarks on them.
+  refuseParentSteps([...names, ...listing.stderr.match(/(?<=removing leading ')[^']*/g) ?? []]);
 
   const trial = await scratchPath(host);
   const [, unpacked, entries = []] = await Promise.all([
