@@ -17,6 +17,8 @@ export interface Syntax {
   variable_end_string?: string;
   comment_start_string?: string;
   comment_end_string?: string;
+  line_statement_prefix?: string | null;
+  line_comment_prefix?: string | null;
   trim_blocks?: boolean;
   lstrip_blocks?: boolean;
   newline_sequence?: string;

@@ -87,18 +87,27 @@ export function isLazy(container: Dict | Value[]): boolean {
   return container instanceof Map ? container instanceof VirtualDict : (container as { [IS_LAZY]?: true })[IS_LAZY] === true;
 }
 
-/** A value that a template may change at any depth without touching the original. Nothing is copied until it is read. */
+/** The lists and dicts that were copied for a template, as against those that it spelled out itself. */
+const copies = new WeakSet<object>();
+
+function copyOf(container: Dict | Value[], copy: Reader): Value {
+  let made: Dict | Value[];
+  if (container instanceof Tuple) made = Object.assign(new (container.constructor as typeof Tuple)(), container, container.map(copy));
+  else made = container instanceof Map ? new Map(Array.from(container, ([key, item]) => [key, copy(item)])) : container.map(copy);
+  copies.add(made);
+  return made;
+}
+
+/** A value that a template may change at any depth without touching the original. A dict is not copied until it is read. */
 export function privateCopy(value: Value): Value {
   if (value instanceof Map) return new LazyDict(value, privateCopy);
   if (!Array.isArray(value)) return value;
-  if (value instanceof Tuple) return Object.assign(new (value.constructor as typeof Tuple)(), value, value.map(privateCopy));
-  return isLazy(value) ? lazyList(value, privateCopy) : value.map(privateCopy);
+  return isLazy(value) ? lazyList(value, privateCopy) : copyOf(value, privateCopy);
 }
 
-/** A list or dict as it is now, for a template that may go on to change it. */
-export function snapshot(value: Value): Value {
-  if (value instanceof Map) return isLazy(value) ? value : new Map(value);
-  return Array.isArray(value) && !(value instanceof Tuple) && !isLazy(value) ? [...value] : value;
+/** 2.20 copies a list or dict that a template spelled out whenever it is printed, passed to a call or returned by one. */
+export function handedOver(value: Value): Value {
+  return (value instanceof Map || Array.isArray(value)) && !isLazy(value) && !copies.has(value) ? copyOf(value, handedOver) : value;
 }
 
 /** What is somewhere in a value. */

@@ -93,8 +93,12 @@ export class PythonRegex {
       regex = new RegExp(`(?:${source})${suffix}`, `u${mode}${ignoreCase ? 'i' : ''}`);
       this.compiled.set(key, regex);
     }
-    regex.lastIndex = from;
-    return regex.exec(text);
+    for (regex.lastIndex = from; ; ) {
+      const found = regex.exec(text);
+      // V8 can find an empty match between the halves of a surrogate pair.
+      if (!found || ascii || (text.codePointAt(found.index - 1) ?? 0) <= 0xffff) return found;
+      regex.lastIndex = found.index + 1;
+    }
   }
 
   private first(text: string, mode: 'g' | 'y', suffix?: string): PythonMatch | undefined {
@@ -119,7 +123,7 @@ export class PythonRegex {
     if (!/[|?]/.test(this.pattern)) return undefined;
     const from = Math.max(0, at - (this.pattern.includes('(?<') ? LOOK_BEHIND : 2));
     const found = this.run(text.slice(from), at - from, ascii, 'y', `(?<!^[^]{${characterCount(text.slice(from, at))}})`);
-    return found ? new PythonMatch(found, this.translation, at) : undefined;
+    return found?.[0] ? new PythonMatch(found, this.translation, at) : undefined;
   }
 
   finditer(text: string, limit = Infinity): PythonMatch[] {

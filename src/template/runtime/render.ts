@@ -7,7 +7,7 @@ import { str, typeName, wrongType } from '../../values/text.ts';
 import { type Dict, Opaque, TemplateText, Undefined, type Value } from '../../values/value.ts';
 import type { RenderOptions } from '../contracts.ts';
 import { markerFor, trace } from '../errors.ts';
-import { privateCopy, snapshot } from '../lazy.ts';
+import { handedOver, privateCopy } from '../lazy.ts';
 import { joinOutput } from '../output.ts';
 import type { CompiledTemplate } from '../syntax/compiler.ts';
 import type { Templar } from '../templar.ts';
@@ -33,6 +33,7 @@ export class Render {
   private readonly template: CompiledTemplate;
   private readonly options: RenderOptions | undefined;
   private readonly isolate: (value: Value) => Value;
+  private readonly handOver: (value: Value) => Value;
   private readonly frame: Frame;
   private family: Inheritance | undefined;
 
@@ -43,6 +44,7 @@ export class Render {
     this.at = at;
     this.options = options;
     this.isolate = outer || template.changesData ? privateCopy : asItIs;
+    this.handOver = this.isolate === privateCopy && templar.dialect === 'current' ? handedOver : asItIs;
     this.frame = outer?.child() ?? new Frame((name) => {
       const value = templar.variable(name);
       return value === undefined ? this.global(name) : this.isolate(value);
@@ -99,7 +101,7 @@ export class Render {
   }
 
   filter(name: string, input: Value, positional: Value[], keywords: Dict | undefined, site: Site): Value {
-    return this.settled(this.templar.plugins.apply('filter', name, input, positional, keywords, site));
+    return this.settled(this.templar.plugins.apply('filter', name, this.handOver(input), positional, keywords, site));
   }
 
   /** The filter whose result is printed. Here alone, a test cannot stand in for it. */
@@ -126,7 +128,9 @@ export class Render {
     if (traits.changesData && this.isolate === asItIs) throw new TsibleError('A method that changes data must be called by its own name.');
     let result: Value;
     try {
-      result = callee instanceof Opaque && callee.call ? callee.call(positional, keywords) : wrongType(`'${typeName(callee)}' object is not callable`);
+      if (!(callee instanceof Opaque && callee.call)) wrongType(`'${typeName(callee)}' object is not callable`);
+      keywords?.forEach((value, name) => keywords.set(name, this.handOver(value)));
+      result = this.handOver(callee.call(positional.map(this.handOver), keywords));
     } catch (error) {
       result = markerFor(error, site);
     }
@@ -136,7 +140,7 @@ export class Render {
   print(output: Value[], value: Value): void {
     if (value instanceof Undefined) trace(value, this.at);
     if (value instanceof ImportedTemplate) output.push(value.str());
-    else if (value !== null) output.push(this.isolate === asItIs ? value : snapshot(value));
+    else if (value !== null) output.push(this.handOver(value));
   }
 
   /** What a body prints, as a value. */

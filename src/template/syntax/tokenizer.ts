@@ -7,6 +7,7 @@ import { type FullSyntax, isExpression, readSyntax, type Source, syntaxError } f
 const StockTokenizer = lexer.lex('').constructor as typeof Tokenizer;
 
 const GAP = new RegExp(`[${SPACES}]*`, 'y');
+const LINE_END = /\s*(?:\n|$)/y;
 const FLOAT = /(?<!\.)\d+(?:_\d+)*(?:(?:\.\d+(?:_\d+)*)?e[+-]?\d+(?:_\d+)*|\.\d+(?:_\d+)*)/iy;
 const INTEGER = /0b(?:_?[01])+|0o(?:_?[0-7])+|0x(?:_?[\da-f])+|[1-9](?:_?\d)*|0(?:_?0)*/iy;
 const NAME = /[a-z_\u00aa-\u167f\u1681-\u1fff\u3001-\ud7ff][\w\u00aa-\u167f\u1681-\u1fff\u3001-\ud7ff]*/iy;
@@ -26,6 +27,8 @@ export class JinjaTokenizer extends StockTokenizer {
   private readonly opening: RegExp;
   private readonly brackets: string[] = [];
   private tag: 'block' | 'variable' = 'variable';
+  /** The tag began with the line statement prefix, and ends with its line. */
+  private endsWithLine = false;
   private queued: Token | undefined;
 
   constructor(source: Source) {
@@ -36,7 +39,9 @@ export class JinjaTokenizer extends StockTokenizer {
     this.source = source;
     this.syntax = syntax;
     const starts = [syntax.block_start_string, syntax.variable_start_string, syntax.comment_start_string];
-    this.opening = patternOf(`(${starts.sort((a, b) => b.length - a.length).map(escaped).join('|')})([-+]?)`);
+    const statement = syntax.line_statement_prefix ? `(?<=^|\\n)[ \\t\\v]*${escaped(syntax.line_statement_prefix)}` : '(?!)';
+    const comment = syntax.line_comment_prefix ? `(?<=^|\\n|\\S)[^\\S\\n]*${escaped(syntax.line_comment_prefix)}[^\\n]*` : '(?!)';
+    this.opening = patternOf(`(${starts.sort((a, b) => b.length - a.length).map(escaped).join('|')})([-+]?)|(${comment})|${statement}`);
     this.in_code = isExpression(source);
     this.forwardN(start);
   }
@@ -102,13 +107,14 @@ export class JinjaTokenizer extends StockTokenizer {
   private readUpToTag(): Token {
     const found = this.find(this.opening);
     if (!found) return this.data(this.str.length, '', false);
-    const [whole, delimiter, sign = ''] = found;
+    const [whole, delimiter, sign = '', lineComment] = found;
+    this.endsWithLine = delimiter === undefined;
     this.tag = delimiter === this.syntax.variable_start_string ? 'variable' : 'block';
-    const data = this.data(found.index, sign, this.tag === 'block');
+    const data = this.data(found.index, sign, this.tag === 'block' && !this.endsWithLine);
     const start = this.token(`${this.tag}-start`);
     this.forwardN(whole.length);
     if (delimiter === this.syntax.comment_start_string) this.skipComment(start);
-    else {
+    else if (lineComment === undefined) {
       this.in_code = true;
       this.queued = (this.tag === 'block' ? this.raw(start) : undefined) ?? start;
     }
@@ -145,6 +151,11 @@ export class JinjaTokenizer extends StockTokenizer {
   }
 
   private codeToken(): Token {
+    const lineEnd = this.endsWithLine && this.brackets.length === 0 ? this.take('block-end', LINE_END) : undefined;
+    if (lineEnd) {
+      this.in_code = false;
+      return { ...lineEnd, value: '' };
+    }
     this.take('', GAP);
     const token = this.tagEnd() ?? this.take('symbol', NAME) ?? this.take('float', FLOAT) ?? this.take('int', INTEGER) ?? this.string();
     return token ?? this.punctuation();
