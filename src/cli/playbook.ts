@@ -1,12 +1,14 @@
+import { resolve } from 'node:path';
+import { selfStartingPlugins } from '../config/python-plugins.ts';
 import type { RunOptions } from '../engine/run-options.ts';
-import { ExitCode } from '../errors/errors.ts';
+import { ExitCode, OptionsError } from '../errors/errors.ts';
 import type { Display } from '../output/display.ts';
 import { repr } from '../values/text.ts';
 import { type Flags, type FlagTable, parseCommandLine, UsageError } from './command-line.ts';
 import { RUN_FLAGS } from './flags.ts';
 import { retryFileWriter } from './retry-file.ts';
 import { runOptions, runWithOutputs } from './run-options.ts';
-import { inSession } from './session.ts';
+import { inSession, type Session } from './session.ts';
 
 const NAME = 'tsible-playbook';
 
@@ -49,6 +51,15 @@ async function list(options: RunOptions, flags: Flags<typeof FLAGS>, display: Di
   return ExitCode.ok;
 }
 
+function nameUnsupportedPlugins(playbooks: string[], { config, display }: Session): void {
+  const beside = (folder: string) => playbooks.map((playbook) => resolve(playbook, '..', folder));
+  for (const plugin of selfStartingPlugins([...beside('callback_plugins'), ...config.get('DEFAULT_CALLBACK_PLUGIN_PATH')])) {
+    display.warning({ message: `The callback ${plugin} is not supported, and will not run.` });
+  }
+  const [plugin] = selfStartingPlugins([...beside('vars_plugins'), ...config.get('DEFAULT_VARS_PLUGIN_PATH')]);
+  if (plugin) throw new OptionsError(`The vars plugin ${plugin} is not supported, and the run would lack its variables.`);
+}
+
 export async function main(argv: string[]): Promise<number> {
   const summary = 'Runs Ansible playbooks on the hosts of an inventory.';
   const { flags, operands } = parseCommandLine({ name: NAME, summary, operands: 'PLAYBOOK...', flags: FLAGS }, argv);
@@ -69,6 +80,7 @@ export async function main(argv: string[]): Promise<number> {
       ...(flags.step && { prompt: session.prompt }),
     };
     if (listing) return list(options, flags, display);
+    nameUnsupportedPlugins(operands, session);
     const choice = { stdout: config.get('DEFAULT_STDOUT_CALLBACK'), extra: config.get('CALLBACKS_ENABLED') };
     return runWithOutputs(options, session, choice, config.get('RETRY_FILES_ENABLED') ? retryFileWriter(session) : undefined);
   });

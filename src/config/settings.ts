@@ -118,7 +118,7 @@ export const SETTINGS = {
   }),
   SSH_AGENT: text('none', 'An agent to load ansible_private_key into.', { ini: 'connection.ssh_agent', unsupported: true }),
   ANSIBLE_PIPELINING: flag(false, 'Has no effect: requests are always pipelined.', { ini: ['pipelining', 'connection.pipelining'] }),
-  DEFAULT_KEEP_REMOTE_FILES: flag(false, 'Leave temporary files on the hosts.'),
+  DEFAULT_KEEP_REMOTE_FILES: flag(false, 'Has no effect: no module files are copied to the hosts.'),
   DEFAULT_LOCAL_TMP: path('$ANSIBLE_HOME/tmp', 'The folder for temporary files on the controller.', { env: 'ANSIBLE_LOCAL_TEMP' }),
   INTERPRETER_PYTHON: text('auto', 'The Python that runs Python modules on the hosts.', { env: 'ANSIBLE_PYTHON_INTERPRETER' }),
   DEFAULT_SELINUX_SPECIAL_FS: list(['fuse', 'nfs', 'vboxsf', 'ramfs', '9p', 'vfat'], 'File systems with one SELinux context.', {

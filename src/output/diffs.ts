@@ -2,6 +2,7 @@ import { structuredPatch } from 'diff';
 import { truthy } from '../values/compare.ts';
 import { str } from '../values/text.ts';
 import type { Dict, Value } from '../values/value.ts';
+import { alignLines } from './align-lines.ts';
 import type { Colour, Span } from './display.ts';
 
 /** Past this many changed lines, finding the shortest diff would take quadratic time. */
@@ -13,19 +14,27 @@ function range(start: number, length: number): string {
   return `${length === 0 ? start - 1 : start},${length}`;
 }
 
-function wholeReplacement(before: string, after: string): string[] {
-  const [removed, added] = [before, after].map((text) => (text === '' ? [] : text.replace(/\n$/, '').split('\n'))) as [string[], string[]];
-  const header = `@@ -${range(1, removed.length)} +${range(1, added.length)} @@`;
-  return [header, ...removed.map((line) => `-${line}`), ...added.map((line) => `+${line}`)];
+function linesOf(text: string): string[] {
+  return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
 
-/** The hunks of a unified diff, with ranges written as Python's difflib writes them. */
+function wholeReplacement(removed: string[], added: string[]): string[] {
+  const marked = (sign: string, lines: string[]) => lines.map((line) => sign + line.replace(/\n$/, ''));
+  return [`@@ -${range(1, removed.length)} +${range(1, added.length)} @@`, ...marked('-', removed), ...marked('+', added)];
+}
+
+/** The hunks of a unified diff, as Python's difflib would write them. */
 export function hunkLines(before: string, after: string, context: number): string[] {
-  const patch = structuredPatch('', '', before, after, '', '', { context, maxEditLength: MOST_EDITS });
-  if (!patch) return wholeReplacement(before, after);
+  const [oldLines, newLines] = [linesOf(before), linesOf(after)];
+  const partners = alignLines(oldLines, newLines);
+  // Only lines that are partners get the same label, which leaves the library no other way to pair them.
+  const oldText = oldLines.map((line, index) => `${partners.get(index) ?? ''}:${line}`).join('');
+  const newText = newLines.map((line, index) => `${index}:${line}`).join('');
+  const patch = structuredPatch('', '', oldText, newText, '', '', { context, maxEditLength: MOST_EDITS });
+  if (!patch) return wholeReplacement(oldLines, newLines);
   return patch.hunks.flatMap((hunk) => [
     `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,
-    ...hunk.lines,
+    ...hunk.lines.map((line) => line.replace(/^(.)\d*:/, '$1')),
   ]);
 }
 

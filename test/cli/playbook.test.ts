@@ -7,8 +7,8 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { BIN, folderWith, runIn } from './project.ts';
 
-function project(tasks) {
-  return folderWith({ 'site.yml': JSON.stringify([{ name: 'Site', hosts: 'all', connection: 'local', gather_facts: false, tasks }]) });
+function project(tasks, files = {}) {
+  return folderWith({ ...files, 'site.yml': JSON.stringify([{ hosts: 'all', connection: 'local', gather_facts: false, tasks }]) });
 }
 
 const MIXED = [
@@ -49,6 +49,14 @@ test('an unknown stdout callback stops the run before it starts', () => {
   const { status, stdout, stderr } = runIn(project(MIXED), `ANSIBLE_STDOUT_CALLBACK=dense ${RUN}`);
   assert.equal([status, stdout], [1, '']);
   assert.match(stderr, "'dense' is not supported");
+});
+
+test('Python plugins that Ansible would start by itself are named', () => {
+  const files = { 'callback_plugins/chat.py': '', 'vars_plugins/idle.py': 'REQUIRES_ENABLED = True', 'vars_plugins/more.py': '' };
+  const { status, stdout, stderr } = runIn(project(MIXED, files), RUN);
+  assert.is(status, 5);
+  assert.match(stderr, /WARNING.*chat.py.*\n.*ERROR.*more.py/);
+  assert.not.match(stdout, 'ok: ');
 });
 
 test('a run finishes quietly after its reader has gone', async () => {

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { applyPatch } from 'diff';
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
@@ -59,6 +60,16 @@ test('hunks are headed as difflib heads them', () => {
   assert.equal(hunkLines('', 'a\nb', 3), ['@@ -0,0 +1,2 @@', '+a', '+b', '\\ No newline at end of file']);
   assert.equal(hunkLines('a\n', 'b\n', 3), ['@@ -1 +1 @@', '-a', '+b']);
   assert.equal(hunkLines('a\nb\nc\n', 'a\nc\n', 0), ['@@ -2 +1,0 @@', '-b']);
+});
+
+test('the longest common run is kept first, as by difflib', () => {
+  assert.equal(hunkLines('a\n\nb\nc\n', 'a\n\nx\n\nb\nc\n', 0), ['@@ -1,0 +2,2 @@', '+', '+x']);
+});
+
+test('applying the hunks gives the new text', () => {
+  const text = fc.array(fc.constantFrom('a', 'b', '1:', '\n'), { maxLength: 40 }).map((parts) => parts.join(''));
+  const holds = (before, after) => applyPatch(before, ['--- a', '+++ b', ...hunkLines(before, after, 3), ''].join('\n')) === after;
+  fc.assert(fc.property(text, text, holds), { seed: 1 });
 });
 
 test.run();
