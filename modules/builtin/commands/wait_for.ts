@@ -1,4 +1,4 @@
-import { type Arguments, compileRegex, defineModule, fail, type Host, messageOf, type PythonRegex, unchanged } from 'tsible/sdk';
+import { type Arguments, compileRegex, defineModule, describeFile, fail, type Host, messageOf, type PythonRegex, unchanged } from 'tsible/sdk';
 import { Stopwatch } from './clock.ts';
 import { isDrained, portAnswers, resolveOnHost, TCP_STATES } from './ports.ts';
 
@@ -118,6 +118,8 @@ export default defineModule({
       found = await watch.until(args.timeout, args.sleep, () => condition.holds());
       if (!found) fail(args.msg || `Timeout when waiting for ${condition.awaited}`, { elapsed: watch.elapsed });
     } else await watch.sleep(args.timeout);
-    return unchanged({ state, port, search_regex, match_groups: [], match_groupdict: {}, ...found, path, elapsed: watch.elapsed });
+    const { elapsed } = watch;
+    const stat = path && state !== 'absent' ? await host.stat(path) : undefined;
+    return unchanged({ state, port, search_regex, match_groups: [], match_groupdict: {}, ...found, path, elapsed, ...describeFile(stat) });
   },
 });

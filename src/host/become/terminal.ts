@@ -53,7 +53,7 @@ export async function startOnTerminal(transport: Transport, route: Route): Promi
     terminal.stderr.resume();
     const ended = Promise.all([terminal.ended, bridge.ended]).then(([end]) => end);
     const channel = { stdin: bridge.stdin, stdout: bridge.stdout, stderr: bridge.stderr, ended, close };
-    await handshake.complete(channel, { ...terminal, ended });
+    await handshake.complete(channel);
     // No command gets the password by printing a prompt.
     terminal.stdout.off('data', listen).resume();
     return channel;

@@ -69,7 +69,7 @@ export class Handshake {
     return become ? become.command(shell) : shell;
   }
 
-  /** Takes what was printed before the greeting, on the channel where a password would be typed. */
+  /** Takes what was printed before the greeting. A prompt is answered on the channel that it came by. */
   hear(text: string, keyboard: Channel): void {
     this.#noise = (this.#noise + text).slice(-KEPT_NOISE);
     this.#unanswered = (this.#unanswered + text).slice(-KEPT_NOISE);
@@ -82,7 +82,7 @@ export class Handshake {
     keyboard.stdin.write(`${become.password}\n`);
   }
 
-  async complete(channel: Channel, keyboard = channel): Promise<void> {
+  async complete(channel: Channel): Promise<void> {
     const { become, timeout } = this.#route;
     const seconds = timeout + 2;
     const timer = setTimeout(() => {
@@ -91,9 +91,9 @@ export class Handshake {
     }, seconds * 1000);
     const streams = [channel.stdout, channel.stderr];
     let greetings = 0;
-    const greeted = streams.map((stream) => skipTo(`${this.greeting}\n`, stream, (text) => this.hear(text, keyboard)).then(() => greetings++));
+    const greeted = streams.map((stream) => skipTo(`${this.greeting}\n`, stream, (text) => this.hear(text, channel)).then(() => greetings++));
     // After half a greeting the shell may have run something, so its end is a lost connection.
-    void keyboard.ended.then((end) => this.#refuse(new NotStarted(this.#noise, greetings > 0 ? { reason: end.reason } : end)));
+    void channel.ended.then((end) => this.#refuse(new NotStarted(this.#noise, greetings > 0 ? { reason: end.reason } : end)));
     try {
       await Promise.race([Promise.all(greeted), this.#refusal]);
     } catch (error) {

@@ -87,15 +87,16 @@ test('100 hosts that delegate an edit to one file lose no line', () => {
 
 test('what a host says cannot redirect a connection, become a template, reach the terminal or leave a fetch folder', () => {
   fleet.sh('node1', `mkdir -p /etc/ansible/facts.d; echo '{"t": "{{ 6 * 7 }}"}' >/etc/ansible/facts.d/own.fact`);
-  const module = `#!/bin/sh\n# WANT_JSON\necho '{"ansible_facts": {"ansible_host": "${fleet.address('node2')}", "ansible_connection": "local"}}'\n`;
+  const status = JSON.stringify({ ansible_facts: { ansible_host: fleet.address('node2'), ansible_connection: 'local' } });
+  fleet.sh('node1', `mkdir /jobs; echo '${status}' >/jobs/forged`);
   const run = play(`
 - setup: {gather_subset: ['!all']}
-- redirect:
+- {async_status: {jid: forged}, vars: {ansible_async_dir: /jobs}}
 - {command: hostname, register: name}
 - assert: {that: ["name.stdout == 'node1'", "'42' not in ansible_local.own.t"]}
 - {shell: "printf '\\\\033]0;title\\\\007'; printf '\\\\033[2J' >&2; false", ignore_errors: true}
 - {shell: echo /etc/../../../../etc/hostname, register: path}
-- {fetch: {src: '{{ path.stdout }}', dest: deep/er/fetched}, ignore_errors: true}`, { files: { 'library/redirect': module }, args: ['-vvv'] });
+- {fetch: {src: '{{ path.stdout }}', dest: deep/er/fetched}, ignore_errors: true}`, { args: ['-vvv'] });
   assert.not.match(run.output, '\x1b');
   assert.not.ok(existsSync(`${run.folder}/etc`));
   assert.ok(readdirSync(run.folder, { recursive: true }).every((path) => !path.endsWith('hostname') || path.startsWith('deep/er/fetched/')));
