@@ -41,6 +41,7 @@ export class TaskShell implements Shell {
   readonly #resolve: () => Destination;
   #resolved: Destination | undefined;
   #calls: Set<Call> | undefined;
+  #begun = false;
   #vacating: Promise<void> | undefined;
 
   constructor(user: ShellUser, resolve: () => Destination) {
@@ -50,11 +51,7 @@ export class TaskShell implements Shell {
   }
 
   get #destination(): Destination {
-    if (!this.#resolved) {
-      this.#resolved = this.#resolve();
-      this.#resolved.pool.dropStale();
-    }
-    return this.#resolved;
+    return (this.#resolved ??= this.#resolve());
   }
 
   get connection(): string {
@@ -88,7 +85,7 @@ export class TaskShell implements Shell {
   }
 
   async environment(): Promise<ReadonlyMap<string, string>> {
-    const base = await this.#destination.pool.environment(this.#user.owner);
+    const base = await this.#destination.pool.environment(this.#user.owner, this.#begins());
     return new Map([...base, ...Object.entries(this.#user.environment())]);
   }
 
@@ -113,7 +110,7 @@ export class TaskShell implements Shell {
     if (pool.link.hasGuests && ACCOUNT_TOOLS.test(`${command.script} ${command.words.join(' ')}`)) this.#vacating ??= pool.link.vacate(pool);
     if (this.#vacating) await this.#vacating;
     const watch = options.live ? this.#watcher() : undefined;
-    const call = new Call({ ...command, cwd, umask, env }, { stdin, timeout, onStdout, watch, allowance: pool.link.allowance });
+    const call = new Call({ ...command, cwd, umask, env, needsFreshShell: this.#begins() }, { stdin, timeout, onStdout, watch, allowance: pool.link.allowance });
     pool.submit(owner, call);
     if (!signal) return call.result;
     const calls = (this.#calls ??= new Set());
@@ -125,6 +122,13 @@ export class TaskShell implements Shell {
       calls.delete(call);
       if (calls.size === 0) signal.removeEventListener('abort', this);
     }
+  }
+
+  /** True once. A shell is replaced only as a task begins, for a module that edits sudoers must be able to finish. */
+  #begins(): boolean {
+    const first = !this.#begun;
+    this.#begun = true;
+    return first;
   }
 
   /** The signal's listener. */

@@ -24,6 +24,19 @@ test('tasks of different hosts run side by side on one machine', () => withConne
   assert.equal(await Promise.all(['a', 'b', 'c'].map(meet)), ['met', 'met', 'met']);
 }));
 
+test('a task gets a new shell once a start-up file has changed, but keeps its own to the end', () => withConnections({ connection: 'local' }, async (shell) => {
+  const pid = async (task) => (await task.script('echo $$')).stdout;
+  const first = shell();
+  const [before, folder] = await Promise.all([pid(first), first.temporaryDirectory()]);
+  await first.script('until [ ~/.profile -nt /proc/$$/statm ]; do sleep 0.02; echo >~/.profile; done');
+  assert.is(await pid(first), before);
+  const second = shell();
+  const [after, counted] = await Promise.all([pid(second), second.script('echo once >>log; cat log; ls -d "$1"', [folder])]);
+  assert.is.not(after, before);
+  assert.is(counted.stdout, `once\n${folder}\n`);
+  assert.is(await pid(shell()), after);
+}));
+
 test('a variable beats a keyword, which beats a setting', async () => {
   const { env, read } = recorder('sudo');
   await withConnections({ connection: 'local', become: true }, async (shell) => {

@@ -9,8 +9,9 @@ done
 [ -n "$d" ] && mkfifo "$d/in" "$d/out" "$d/err" || { echo; exit 1; }
 echo "$d"
 exec 3<&0
-cat "$d/out" & cat "$d/err" >&2 & cat <&3 >"$d/in" &
-wait; exit`;
+cat <&3 >"$d/in" 2>/dev/null & feeder=$!
+cat "$d/err" >&2 & errors=$!
+cat "$d/out"; wait $errors; kill $feeder 2>/dev/null; exit`;
 
 function firstLine(channel: Channel): Promise<string> {
   let text = '';

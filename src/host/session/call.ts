@@ -64,7 +64,7 @@ function prepareInput(stdin: CallOptions['stdin']): string | Readable | undefine
 
 /** One command, from when it is asked for until its reply is whole. */
 export class Call {
-  readonly command: Command;
+  command: Command;
   readonly options: CallOptions;
   readonly result: Promise<ExecResult>;
   /** Wire text that travels with the request, or a stream that follows it. */

@@ -21,6 +21,8 @@ export interface SessionHolder {
   idle(session: Session): void;
   /** `unsent` never left the controller, so another session may take them. */
   ended(session: Session, unsent: Call[]): void;
+  /** A file that its login read has changed, so it takes no more calls. It ran none of `calls`. */
+  outdated(session: Session, calls: Call[]): void;
   /** Called before `ended` for a shell that never greeted. */
   failedToStart(error: unknown): void;
 }
@@ -33,8 +35,6 @@ const MAX_BACKLOG = 2 ** 20;
 export class Session {
   /** Whose calls it is running. */
   owner: string | undefined;
-  /** A file that its login read has changed since. */
-  stale = false;
   /** It has a temporary folder to remove as it ends. */
   hasLitter = false;
   readonly #holder: SessionHolder;
@@ -157,8 +157,9 @@ export class Session {
       this.#sent.get(1)?.start();
     }
     if (!call) return;
-    if (kind === Mark.stale) this.stale = true;
-    else if (kind === Mark.hungry) void this.#feed(call);
+    if (kind === Mark.stale) {
+      if (call.command.needsFreshShell) this.#handBack(id);
+    } else if (kind === Mark.hungry) void this.#feed(call);
     else if (kind === Mark.relay) {
       if (number !== undefined && number > 1 && call.relays.length < 2) call.relays.push(value);
     } else {
@@ -168,6 +169,17 @@ export class Session {
         this.#linger = setTimeout(() => void this.#cutRelays(call), LINGER_MS);
       }
     }
+  }
+
+  #handBack(from: number): void {
+    const refused = [...this.#sent].filter(([id]) => id >= from);
+    for (const [id] of refused) this.#sent.delete(id);
+    const calls = [...refused.map(([, call]) => call), ...this.#unsent.splice(0)];
+    for (const call of calls) {
+      call.command = { ...call.command, needsFreshShell: false };
+      call.onCancel = undefined;
+    }
+    this.#holder.outdated(this, calls);
   }
 
   /** The command is over and all its output is here, but a process that it left behind holds its pipes open. */

@@ -53,17 +53,6 @@ export class ShellPool implements SessionHolder {
     return owners.some((other) => other !== undefined && other !== owner);
   }
 
-  /** Called as a task begins, never within one: a module that edits sudoers must be able to finish. */
-  dropStale(): void {
-    for (const session of this.#sessions) {
-      if (!session.stale || session.busy) continue;
-      this.#sessions.delete(session);
-      this.#identity = this.#environment = undefined;
-      this.#parked.add(session);
-      if (!session.hasLitter) void session.close();
-    }
-  }
-
   readonly start: SessionHolder['start'] = (writable) => this.#starter.start(writable);
 
   submit(owner: string, call: Call): void {
@@ -87,8 +76,10 @@ export class ShellPool implements SessionHolder {
     return (this.#identity ??= this.#ask(owner, { script: IDENTITY, words: [] }).then(parseIdentity));
   }
 
-  environment(owner: string): Promise<Map<string, string>> {
-    return (this.#environment ??= this.#ask(owner, { script: ENVIRONMENT, words: [] }).then(parseEnvironment));
+  /** As a task begins it is asked for again, since the shell may be out of date. */
+  environment(owner: string, needsFreshShell: boolean): Promise<Map<string, string>> {
+    if (needsFreshShell) this.#environment = undefined;
+    return (this.#environment ??= this.#ask(owner, { script: ENVIRONMENT, words: [], needsFreshShell }).then(parseEnvironment));
   }
 
   /** A private folder in the first of `bases` that allows one. */
@@ -130,7 +121,19 @@ export class ShellPool implements SessionHolder {
   idle(session: Session): void {
     if (session.busy) return;
     session.owner = undefined;
-    if (!this.#serve(session)) this.link.rest();
+    if (this.#parked.has(session)) {
+      if (!session.hasLitter) void session.close();
+    } else if (!this.#serve(session)) this.link.rest();
+  }
+
+  outdated(session: Session, calls: Call[]): void {
+    this.#sessions.delete(session);
+    this.#parked.add(session);
+    this.#identity = this.#environment = undefined;
+    const owner = session.owner ?? '';
+    this.#open(owner);
+    for (const call of calls) this.submit(owner, call);
+    this.idle(session);
   }
 
   /** Where no shell runs, those who wait would only meet the same failure, one after another. */

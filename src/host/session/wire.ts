@@ -12,6 +12,8 @@ export interface Command {
   readonly cwd?: string;
   readonly umask?: string;
   readonly isolated?: boolean;
+  /** A shell that is out of date says so instead, and runs nothing more. */
+  readonly needsFreshShell?: boolean;
 }
 
 /** A mark is `\x1e`, the session's token, the request's number, `:`, one of these, a value and a newline. */
@@ -55,7 +57,8 @@ export function prologue(token: string): string {
   return `exec 9>&2 2>/dev/null
 _ts_mark() { printf '\\036${token}%s:%s\\n' "$1" "$2"; }
 ${WATCH_LOGIN}
-_ts_end() { _ts_stale && _ts_mark $1 ${Mark.stale}; _ts_mark $1 ${Mark.end}$2; _ts_mark $1 ${Mark.end} >&9; }
+_ts_fresh() { _ts_stale || return 0; _ts_mark $1 ${Mark.stale}; cat >/dev/null; exit; }
+_ts_end() { _ts_mark $1 ${Mark.end}$2; _ts_mark $1 ${Mark.end} >&9; }
 ${OWN_PID}
 _ts_relay() { _ts_pid; _ts_mark $1 ${Mark.relay}$_ts_p; exec cat 7>&- 9>&-; }
 _ts_status() {
@@ -129,7 +132,8 @@ export class RequestWriter {
     if (typeof stdin === 'string') line = `${printBytes(stdin)} 9>&- | ${run}`;
     // Whatever the command leaves unread is drained, or the session would take it for requests.
     else if (stdin) line = `${KILL_TREE}\n${feeder(id)} | (${run}; _ts_r=$?; cat >/dev/null; exit $_ts_r)`;
-    return `{ ${definition}_ts_body() { ${surroundings}${start}${evaluation}; }; ${line}; _ts_end ${id} $?; }\n`;
+    const check = command.needsFreshShell ? `_ts_fresh ${id}; ` : '';
+    return `{ ${check}${definition}_ts_body() { ${surroundings}${start}${evaluation}; }; ${line}; _ts_end ${id} $?; }\n`;
   }
 
   /** Has the session remove `path` as it ends, however it ends. */
