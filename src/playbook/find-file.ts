@@ -1,10 +1,15 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import type { Inherited, Task } from './model.ts';
 
+function homeOf(user: string): string | undefined {
+  return readFileSync('/etc/passwd', 'utf8').split('\n').map((line) => line.split(':')).find(([name]) => name === user)?.[5];
+}
+
+/** Expands `~` and `~user` on the controller. */
 export function expandHome(path: string): string {
-  return path.replace(/^~(?=\/|$)/, () => homedir());
+  return path.replace(/^~([^/]*)/, (whole, user: string) => (user === '' ? homedir() : (homeOf(user) ?? whole)));
 }
 
 /** Ansible's `ansible_search_path`: the role, those around it, the task file's folder and the playbook's. */

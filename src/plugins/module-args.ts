@@ -16,6 +16,9 @@ const TYPES: Record<NonNullable<Option['type']>, ArgumentType> = {
   string: 'str', integer: 'int', number: 'float', boolean: 'bool', array: 'list', object: 'dict',
 };
 
+/** Ansible runs these as action plugins, which word the refusal of an option differently. */
+const ACTIONS = new Set(['fail', 'group_by', 'set_stats', 'reboot', 'wait_for_connection']);
+
 /** A task's arguments do not fit the module. `option` is the name at fault, as the task wrote it. */
 export class ArgumentError extends TaskFailure {
   readonly option: string | undefined;
@@ -86,6 +89,7 @@ function describe(errors: readonly ErrorObject[], module: Module, action: string
   const unknown = ofKind('additionalProperties', 'additionalProperty').toSorted();
   if (unknown.length > 0) {
     const known = [...optionNames(module.options).keys()].toSorted();
+    if (ACTIONS.has(module.name)) return new ArgumentError(`Invalid options for ${action}: ${unknown.join(',')}${didYouMean(unknown[0]!, known).replace(/^ /, '. ')}`, unknown[0]);
     const message = `Unsupported parameters for (${action}) module: ${unknown.join(', ')}.${didYouMean(unknown[0]!, known)}`;
     return new ArgumentError(`${message} Supported parameters include: ${known.join(', ')}.`, unknown[0]);
   }
