@@ -4,7 +4,7 @@ import * as yaml from '../yaml/parse-yaml.ts';
 export { DateTime, TimeDelta } from '../values/dates.ts';
 export { formatJson, type JsonFormat, parseJson } from '../values/json.ts';
 export { strptime } from '../values/strptime.ts';
-export { encrypt, isVault, Vault, type VaultSecret } from '../vault/vault.ts';
+export { encrypt, isVault, LockedVaultError, Vault, type VaultSecret } from '../vault/vault.ts';
 export { formatYaml, type YamlFormat } from '../yaml/format-yaml.ts';
 
 /** One YAML document, as Ansible reads it. Its strings are text, never templates. `file` is for error messages. */

@@ -1,5 +1,5 @@
 import { createCipheriv, createDecipheriv, createHmac, pbkdf2Sync, randomBytes, timingSafeEqual } from 'node:crypto';
-import { type Origin, TsibleError } from '../errors/errors.ts';
+import { type ErrorDetails, type Origin, TsibleError } from '../errors/errors.ts';
 
 export interface VaultSecret {
   readonly id: string;
@@ -18,6 +18,16 @@ interface Envelope {
 }
 
 export class VaultError extends TsibleError {}
+
+/** A sound vault that none of the run's passwords opens. The `unvault` filter may still have one that does. */
+export class LockedVaultError extends VaultError {
+  readonly ciphertext: string;
+
+  constructor(message: string, data: string | Uint8Array, details: ErrorDetails) {
+    super(message, details);
+    this.ciphertext = textOf(data);
+  }
+}
 
 function textOf(data: string | Uint8Array): string {
   return typeof data === 'string' ? data : new TextDecoder().decode(data);
@@ -89,7 +99,7 @@ export class Vault {
     const { id = DEFAULT_VAULT_ID, salt, signature, ciphertext } = readEnvelope(data, origin);
     if (this.secrets.length === 0) {
       const help = 'Give the password with --ask-vault-pass, --vault-password-file or --vault-id.';
-      throw new VaultError('Attempting to decrypt but no vault secrets found.', { origin, help });
+      throw new LockedVaultError('Attempting to decrypt but no vault secrets found.', data, { origin, help });
     }
     const others = this.#matchId ? [] : this.secrets.filter((secret) => secret.id !== id);
     for (const secret of [...this.secrets.filter((candidate) => candidate.id === id), ...others]) {
@@ -99,7 +109,7 @@ export class Vault {
       const padded = createDecipheriv('aes-256-ctr', keys.subarray(0, 32), keys.subarray(64)).update(ciphertext);
       return { plain: padded.subarray(0, padded.length - padded.at(-1)!), secret };
     }
-    throw new VaultError('Decryption failed (no vault secrets were found that could decrypt).', { origin });
+    throw new LockedVaultError('Decryption failed (no vault secrets were found that could decrypt).', data, { origin });
   }
 
   #keysFor(secret: VaultSecret, salt: Buffer): Buffer {

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { suite } from 'uvu';
 import * as assert from 'uvu/assert';
 import { diagnose, summarize } from '../../src/errors/errors.ts';
-import { folderWith } from '../support/playbook.ts';
+import { folderWith, runTasks } from '../support/playbook.ts';
 import { evaluate, FIXTURES } from './harness.ts';
 
 const test = suite('filters and lookups on the controller');
@@ -76,6 +76,13 @@ test('settings, hosts and vault values come from the run', () => {
   fails("lookup('config', 'NOPE')", /NOPE/, options);
   assert.equal(value("query('inventory_hostnames', 'web', '!db')", options), ['web,!db']);
   assert.equal(value("['s' is vault_encrypted, 't' is vault_encrypted]", options), [true, false]);
+});
+
+test('unvault opens a variable that the run has no password for', () => {
+  const locked = `locked: !vault |\n${value("'inside' | vault('pw')").replace(/^/gm, '  ')}`;
+  const tasks = `- assert: {that: ["locked is vault_encrypted", "locked | unvault('pw') == 'inside'", "nowhere | unvault('pw') is undefined"]}`;
+  const { status, output } = runTasks(tasks, { files: { 'group_vars/all.yml': locked } });
+  assert.is(status, 0, output);
 });
 
 test('absurd sizes are refused', () => {

@@ -25,12 +25,6 @@ export const tests = [
   defineTest({ name: 'any', summary: 'Whether some item is true.', exact: true, apply: (input) => iterate(input).some(truthy) }),
   defineTest({ name: 'nan', aliases: ['isnan'], summary: 'Whether the input is the float NaN.', exact: true, apply: Number.isNaN }),
   defineTest({
-    name: 'vault_encrypted',
-    summary: 'Whether the text is that of an inline vault value.',
-    exact: true,
-    apply: (input, _args, { surroundings }) => typeof input === 'string' && (surroundings.isVaulted?.(input) ?? false),
-  }),
-  defineTest({
     name: 'subset',
     aliases: ['issubset'],
     summary: 'Whether the other list has every item of this one.',
