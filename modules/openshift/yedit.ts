@@ -1,5 +1,6 @@
-import strftime from 'strftime';
-import { change, defineModule, dict, equals, exact, fail, formatJson, parseJson, parseYaml, str, unchanged, type Value } from 'tsible/sdk';
+import {
+  change, DateTime, defineModule, dict, equals, exact, fail, formatJson, parseJson, parseYaml, str, unchanged, type Value,
+} from 'tsible/sdk';
 import { outcome, returning } from './cluster/options.ts';
 import { originals } from './originals.ts';
 import { applyEdit, editOptions, typedValue, withoutMember } from './yaml-edits/edits.ts';
@@ -91,7 +92,8 @@ export default defineModule({
       diff: { before: text ?? '', after, before_header: src, after_header: src },
       result,
       async apply() {
-        if (args.backup && file) await host.run(['cp', '-p', '--', src, src + (args.backup_ext ?? strftime('.%Y%m%dT%H%M%S'))]);
+        const suffix = args.backup_ext ?? DateTime.now().strftime('.%Y%m%dT%H%M%S');
+        if (args.backup && file) await host.run(['cp', '-p', '--', src, src + suffix]);
         await host.write(src, after);
       },
     });
