@@ -102,7 +102,9 @@ export class Connections {
     let link = this.#links.get(endpoint.key);
     if (!link) this.#links.set(endpoint.key, (link = new Link(endpoint.load, this.#budget, this.#allowance)));
 
-    const become = request.withoutBecome ? undefined : becomeSettings(settings, { keywords, login: endpoint.login, password: options.becomePassword });
+    const become = request.withoutBecome
+      ? undefined
+      : becomeSettings(settings, { keywords, login: endpoint.login, password: options.becomePassword });
     const executable = settings.text({ variables: ['shell_executable'], general: 'DEFAULT_EXECUTABLE' }) || '/bin/sh';
     const pool = link.pool(become ? executable + JSON.stringify(become) : executable, () => {
       if (become?.password) this.#context.markSecret(become.password);

@@ -55,19 +55,25 @@ export class HostSettings {
 
   flag(sources: Sources): boolean | undefined {
     const value = this.value(sources);
-    return value === undefined ? undefined : toBoolean(value) ?? false;
+    return value === undefined ? undefined : (toBoolean(value) ?? false);
   }
 
   integer(sources: Sources): number | undefined {
     const text = this.text(sources);
     if (text === undefined || text === '') return undefined;
-    if (!/^\s*\d+(\.0*)?\s*$/.test(text)) throw new TsibleError(`ansible_${sources.variables.at(-1)} must be a whole number, not '${text}'.`);
+    if (!/^\s*\d+(\.0*)?\s*$/.test(text))
+      throw new TsibleError(`ansible_${sources.variables.at(-1)} must be a whole number, not '${text}'.`);
     return Number(text);
   }
 
   list(sources: Sources): string[] | undefined {
     const value = this.value(sources);
     if (value === undefined) return undefined;
-    return Array.isArray(value) ? value.map((item) => str(item)) : str(value).split(',').map((item) => item.trim()).filter(Boolean);
+    return Array.isArray(value)
+      ? value.map((item) => str(item))
+      : str(value)
+          .split(',')
+          .map((item) => item.trim())
+          .filter(Boolean);
   }
 }

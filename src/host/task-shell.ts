@@ -91,7 +91,10 @@ export class TaskShell implements Shell {
 
   async temporaryDirectory(): Promise<string> {
     const { pool, settings } = this.#destination;
-    const own = settings?.text({ variables: ['remote_tmp'], option: ['defaults', 'remote_tmp', 'ANSIBLE_REMOTE_TEMP', 'ANSIBLE_REMOTE_TMP'] });
+    const own = settings?.text({
+      variables: ['remote_tmp'],
+      option: ['defaults', 'remote_tmp', 'ANSIBLE_REMOTE_TEMP', 'ANSIBLE_REMOTE_TMP'],
+    });
     const shared = settings?.list({ variables: ['system_tmpdirs'], option: ['defaults', 'system_tmpdirs', 'ANSIBLE_SYSTEM_TMPDIRS'] });
     const bases = settings ? [own ?? '~/.ansible/tmp', ...(shared ?? ['/var/tmp', '/tmp'])] : [];
     return pool.temporaryDirectory(this.#user.owner, [...new Set([...bases, '/tmp', '/dev/shm'])]);
@@ -107,10 +110,14 @@ export class TaskShell implements Shell {
     const { pool } = this.#destination;
     const { cwd, umask, stdin, timeout, onStdout } = options;
     const env = { ...(options.withoutEnvironment ? {} : this.#user.environment()), ...options.env };
-    if (pool.link.hasGuests && ACCOUNT_TOOLS.test(`${command.script} ${command.words.join(' ')}`)) this.#vacating ??= pool.link.vacate(pool);
+    if (pool.link.hasGuests && ACCOUNT_TOOLS.test(`${command.script} ${command.words.join(' ')}`))
+      this.#vacating ??= pool.link.vacate(pool);
     if (this.#vacating) await this.#vacating;
     const watch = options.live ? this.#watcher() : undefined;
-    const call = new Call({ ...command, cwd, umask, env, needsFreshShell: this.#begins() }, { stdin, timeout, onStdout, watch, allowance: pool.link.allowance });
+    const call = new Call(
+      { ...command, cwd, umask, env, needsFreshShell: this.#begins() },
+      { stdin, timeout, onStdout, watch, allowance: pool.link.allowance },
+    );
     pool.submit(owner, call);
     if (!signal) return call.result;
     const calls = (this.#calls ??= new Set());

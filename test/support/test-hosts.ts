@@ -14,7 +14,16 @@ function findTool() {
 }
 
 function toolArguments(argv, { count = 1, systemd = false, python = true, debs = [], rtt = 0 }) {
-  const flags = ['-n', count, '--rtt', rtt, '--debs', debs.join(' '), ...(systemd ? ['--systemd'] : []), ...(python ? [] : ['--no-python'])];
+  const flags = [
+    '-n',
+    count,
+    '--rtt',
+    rtt,
+    '--debs',
+    debs.join(' '),
+    ...(systemd ? ['--systemd'] : []),
+    ...(python ? [] : ['--no-python']),
+  ];
   return [...flags.map(String), '--', ...argv];
 }
 
@@ -48,7 +57,11 @@ export function useTestHosts(options = {}) {
     /** Runs shell text on a host as root, through the system's ssh, and gives its output. A failure is thrown. */
     sh(name, script) {
       const args = ['-i', key, '-o', `UserKnownHostsFile=${knownHosts}`, '-o', 'BatchMode=yes', `root@${address(name)}`, 'sh -e'];
-      const { status, stdout, stderr } = spawnSync('ssh', args, { input: `{\n${script}\n} </dev/null`, encoding: 'utf8', timeout: 120_000 });
+      const { status, stdout, stderr } = spawnSync('ssh', args, {
+        input: `{\n${script}\n} </dev/null`,
+        encoding: 'utf8',
+        timeout: 120_000,
+      });
       if (status !== 0) throw new Error(`${name}: status ${status}: ${stdout}${stderr}`);
       return stdout;
     },

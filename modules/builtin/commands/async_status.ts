@@ -1,4 +1,4 @@
-import { DEFAULT_JOB_DIRECTORY, defineModule, type Dict, exact, fail, isDict, parseJson, unchanged } from 'tsible/sdk';
+import { DEFAULT_JOB_DIRECTORY, defineModule, type Dict, exact, fail, isDict, parseJson, str, unchanged } from 'tsible/sdk';
 import { timing } from './clock.ts';
 
 function parseStatus(text: string): Dict | undefined {
@@ -13,7 +13,8 @@ function parseStatus(text: string): Dict | undefined {
 /** A detached command records seconds since 1970, which a shell can get on any system. */
 function readableTimes(status: Dict): object {
   const [start, end] = [status.get('start'), status.get('end')].map((time) =>
-    (typeof time === 'string' && /^\d+\./.test(time) ? Math.round(Number.parseFloat(time) * 1e6) : undefined));
+    typeof time === 'string' && /^\d+\./.test(time) ? Math.round(Number.parseFloat(time) * 1e6) : undefined,
+  );
   return start === undefined || end === undefined ? {} : timing(start, end);
 }
 
@@ -40,14 +41,21 @@ export default defineModule({
     const directory = await host.expandPath(typeof named === 'string' ? named : DEFAULT_JOB_DIRECTORY);
     const file = `${directory.replace(/\/+$/, '')}/${args.jid}`;
     const cleanup = args.mode === 'cleanup';
-    const base = { started: !cleanup, finished: false, stdout: '', stderr: '', ansible_job_id: args.jid, [cleanup ? 'erased' : 'results_file']: file };
+    const base = {
+      started: !cleanup,
+      finished: false,
+      stdout: '',
+      stderr: '',
+      ansible_job_id: args.jid,
+      [cleanup ? 'erased' : 'results_file']: file,
+    };
     const text = /^\.*$|\//.test(args.jid) ? undefined : (await host.read(file))?.toString();
     if (text === undefined) fail('could not find job', { ...base, started: true, finished: true });
     if (cleanup) await host.remove(file);
     if (cleanup || text === '') return unchanged(base);
 
     const status = parseStatus(text) ?? fail(`Could not parse job output: ${text}`, { ...base, finished: true });
-    const own = Object.fromEntries([...status].map(([key, value]) => [String(key), typeof value === 'object' ? exact(value) : value]));
+    const own = Object.fromEntries([...status].map(([key, value]) => [str(key), typeof value === 'object' ? exact(value) : value]));
     const finished = !status.has('started') || Boolean(status.get('finished'));
     return unchanged({ ...base, ...own, ...readableTimes(status), started: true, finished });
   },

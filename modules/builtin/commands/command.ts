@@ -21,7 +21,8 @@ export default defineModule({
 
   plan({ args, host, task }) {
     if (args.executable) {
-      task.warn(`As of Ansible 2.4, the parameter 'executable' is no longer supported with the 'command' module. Not using '${args.executable}'.`);
+      const reason = "As of Ansible 2.4, the parameter 'executable' is no longer supported with the 'command' module.";
+      task.warn(`${reason} Not using '${args.executable}'.`);
     }
     const cmd = args.cmd ? splitWords(args.cmd) : args.argv;
     if (!cmd) fail('one of the following is required: _raw_params, cmd, argv');

@@ -61,7 +61,9 @@ export async function detach(host: Host, job: Job, { prepare, words, stdin, cmd,
   const head = `{"changed": true, "cmd": ${JSON.stringify(cmd)}, `;
   const [, reply] = await Promise.all([
     writeJob(host, job, undefined),
-    host.script(`${settings}\n${prepare}${START}`, [job.file, String(graceLimit(job.timeout)), head, strip ? 'yes' : '', ...words], { stdin }),
+    host.script(`${settings}\n${prepare}${START}`, [job.file, String(graceLimit(job.timeout)), head, strip ? 'yes' : '', ...words], {
+      stdin,
+    }),
   ]);
   if (reply.rc !== 0 && !reply.stdout) fail(`Could not start the job: ${reply.stderr.trim()}`);
   return reply;

@@ -1,4 +1,18 @@
-import { change, compileRegex, defineModule, fail, fromPlain, type Host, joinWords, parseInteger, type PlainObject, quote, splitWords, str, unchanged } from 'tsible/sdk';
+import {
+  change,
+  compileRegex,
+  defineModule,
+  fail,
+  fromPlain,
+  type Host,
+  joinWords,
+  parseInteger,
+  type PlainObject,
+  quote,
+  splitWords,
+  str,
+  unchanged,
+} from 'tsible/sdk';
 import { now, timing } from './clock.ts';
 import { describeObstacle, findObstacle, folderOperand, guardOptions } from './guards.ts';
 
@@ -31,7 +45,10 @@ class Responder {
         .sort((a, b) => a.match.start - b.match.start);
       if (!first) return;
       const { pattern, once, answers } = first.question;
-      yield (once ? answers.shift() : answers[0]) ?? fail(`No remaining responses for '${pattern}', output was '${this.#unread.slice(0, first.match.end)}'`);
+      yield (
+        (once ? answers.shift() : answers[0]) ??
+        fail(`No remaining responses for '${pattern}', output was '${this.#unread.slice(0, first.match.end)}'`)
+      );
       this.#unread = this.#unread.slice(first.match.end);
     }
   }
@@ -102,7 +119,8 @@ export default defineModule({
 
   async plan({ args, host, task }) {
     const given = task.given.get('timeout') === null ? undefined : str(fromPlain(args.timeout ?? 30));
-    const timeout = given === undefined ? undefined : Number(parseInteger(given) ?? fail(`argument 'timeout' must be a whole number, not '${given}'`));
+    const timeout =
+      given === undefined ? undefined : Number(parseInteger(given) ?? fail(`argument 'timeout' must be a whole number, not '${given}'`));
     const argv = splitWords(args.command);
     const [name] = argv;
     if (name === undefined) fail('no command given', { rc: 256 });
@@ -115,7 +133,10 @@ export default defineModule({
     if (found.rc !== 0) fail(`The command was not found or was not executable: ${name}.`);
 
     const responder = new Responder(args.responses);
-    const steps = [...(args.chdir ? [`cd -P ${quote(folderOperand(args.chdir))}`] : []), `stty ${args.echo ? '' : '-'}echo rows 24 cols 80`];
+    const steps = [
+      ...(args.chdir ? [`cd -P ${quote(folderOperand(args.chdir))}`] : []),
+      `stty ${args.echo ? '' : '-'}echo rows 24 cols 80`,
+    ];
     return change({
       async apply() {
         const start = now();

@@ -1,5 +1,17 @@
 import { randomBytes } from 'node:crypto';
-import { change, dict, fromPlain, type Host, isDict, joinWords, type Plan, startedJob, type TaskContext, unchanged, writeJob } from 'tsible/sdk';
+import {
+  change,
+  dict,
+  fromPlain,
+  type Host,
+  isDict,
+  joinWords,
+  type Plan,
+  startedJob,
+  type TaskContext,
+  unchanged,
+  writeJob,
+} from 'tsible/sdk';
 import { now, timing } from './clock.ts';
 import { detach } from './detach.ts';
 import { describeObstacle, findObstacle, folderOperand, guardOptions, type Guards } from './guards.ts';
@@ -68,7 +80,15 @@ function blank({ cmd }: Launch): object {
 
 function refused(launch: Launch, argv: readonly string[], reason: string): object {
   if (reason === 'chdir') return { ...blank(launch), failed: true, msg: 'Unable to change directory before execution.' };
-  return { changed: false, failed: true, rc: Number(reason), stdout: '', stderr: '', msg: 'Error executing command.', cmd: joinWords(argv) };
+  return {
+    changed: false,
+    failed: true,
+    rc: Number(reason),
+    stdout: '',
+    stderr: '',
+    msg: 'Error executing command.',
+    cmd: joinWords(argv),
+  };
 }
 
 async function run(launch: Launch, host: Host, task: TaskContext): Promise<object> {
@@ -99,12 +119,15 @@ export async function planLaunch(launch: Launch, host: Host, task: TaskContext):
   const guarded = launch.creates !== undefined || launch.removes !== undefined;
   const obstacle = guarded || (task.checkMode && launch.chdir) ? await findObstacle(host, launch, { patterns: true }) : undefined;
   if (obstacle) {
-    const result = obstacle === 'chdir' ? refused(launch, [], obstacle) : {
-      ...blank(launch),
-      rc: 0,
-      msg: `${task.checkMode ? 'Would' : 'Did'} not run command since ${describeObstacle(obstacle, launch, "'")}`,
-      stdout: `skipped, since ${describeObstacle(obstacle, launch)}`,
-    };
+    const result =
+      obstacle === 'chdir'
+        ? refused(launch, [], obstacle)
+        : {
+            ...blank(launch),
+            rc: 0,
+            msg: `${task.checkMode ? 'Would' : 'Did'} not run command since ${describeObstacle(obstacle, launch, "'")}`,
+            stdout: `skipped, since ${describeObstacle(obstacle, launch)}`,
+          };
     return task.job ? change({ apply: () => finished(result, host, task) }) : unchanged(result);
   }
   if (!task.checkMode) return change({ apply: () => run(launch, host, task) });

@@ -79,7 +79,18 @@ export async function portAnswers(host: Host, knock: Knock, signal: AbortSignal)
 }
 
 /** In the order of the kernel's numbers for them, from 1. */
-export const TCP_STATES = ['ESTABLISHED', 'SYN_SENT', 'SYN_RECV', 'FIN_WAIT1', 'FIN_WAIT2', 'TIME_WAIT', 'CLOSE', 'CLOSE_WAIT', 'LAST_ACK', 'LISTEN'];
+export const TCP_STATES = [
+  'ESTABLISHED',
+  'SYN_SENT',
+  'SYN_RECV',
+  'FIN_WAIT1',
+  'FIN_WAIT2',
+  'TIME_WAIT',
+  'CLOSE',
+  'CLOSE_WAIT',
+  'LAST_ACK',
+  'LISTEN',
+];
 
 /** The kernel prints an address as 32-bit words in the machine's own byte order. */
 function fromKernel(hexadecimal: string): string {
@@ -102,9 +113,11 @@ export async function isDrained(host: Host, { addresses, port, states, excluded 
   const { stdout } = await host.exec(['cat', '/proc/net/tcp', '/proc/net/tcp6']);
   if (!stdout) fail('state=drained needs /proc/net/tcp, which this host lacks.');
   const anyAddress = addresses.some((address) => address === '0.0.0.0' || address === '::');
-  return ![...stdout.matchAll(/^ *\d+: (\w+):(\w+) (\w+):\w+ (\w+)/gm)].some(([, local = '', localPort = '', remote = '', state = '']) =>
-    Number.parseInt(localPort, 16) === port
-    && states.includes(TCP_STATES[Number.parseInt(state, 16) - 1] ?? '')
-    && (anyAddress || addresses.includes(fromKernel(local)))
-    && !excluded.includes(fromKernel(remote)));
+  return ![...stdout.matchAll(/^ *\d+: (\w+):(\w+) (\w+):\w+ (\w+)/gm)].some(
+    ([, local = '', localPort = '', remote = '', state = '']) =>
+      Number.parseInt(localPort, 16) === port &&
+      states.includes(TCP_STATES[Number.parseInt(state, 16) - 1] ?? '') &&
+      (anyAddress || addresses.includes(fromKernel(local))) &&
+      !excluded.includes(fromKernel(remote)),
+  );
 }

@@ -34,7 +34,7 @@ const runLine = (host: Host, line: string): Promise<ExecResult> => host.exec(['/
 
 async function habitsOf(host: Host): Promise<Habits> {
   const [{ system }, release] = await Promise.all([host.identity(), host.readText('/etc/os-release')]);
-  const name = system === 'Linux' ? /^ID="?(\w+)/m.exec(release ?? '')?.[1] ?? '' : system;
+  const name = system === 'Linux' ? (/^ID="?(\w+)/m.exec(release ?? '')?.[1] ?? '') : system;
   return Object.hasOwn(HABITS, name) ? HABITS[name]! : LINUX;
 }
 
@@ -63,8 +63,18 @@ export default defineModule({
   summary: 'Restart the host, and wait until it is back.',
   options: {
     msg: { type: 'string', default: 'Reboot initiated by Ansible', description: 'What logged-in users are told.' },
-    pre_reboot_delay: { type: 'integer', default: 0, aliases: ['pre_reboot_delay_sec'], description: 'Seconds of notice; whole minutes on Linux.' },
-    post_reboot_delay: { type: 'integer', default: 0, aliases: ['post_reboot_delay_sec'], description: 'Seconds to wait before looking for the host.' },
+    pre_reboot_delay: {
+      type: 'integer',
+      default: 0,
+      aliases: ['pre_reboot_delay_sec'],
+      description: 'Seconds of notice; whole minutes on Linux.',
+    },
+    post_reboot_delay: {
+      type: 'integer',
+      default: 0,
+      aliases: ['post_reboot_delay_sec'],
+      description: 'Seconds to wait before looking for the host.',
+    },
     reboot_timeout: { type: 'integer', default: 600, description: 'Seconds for the host to return, and again for `test_command` to pass.' },
     connect_timeout: { type: 'integer', description: 'Seconds that one try at connecting may take.' },
     test_command: { type: 'string', default: 'whoami', description: 'A command that succeeds once the host is ready.' },
@@ -100,7 +110,11 @@ export default defineModule({
         const awaitStep = async (name: string, connectTimeout: number | undefined, check: () => Promise<unknown>): Promise<void> => {
           const patience = { limit: watch.elapsed + args.reboot_timeout, pause: 1, connectTimeout };
           if (!(await reconnectUntil(host, watch, patience, check))) return;
-          fail(`Timed out waiting for ${name} (timeout=${args.reboot_timeout})`, { changed: false, rebooted: true, elapsed: watch.elapsed });
+          fail(`Timed out waiting for ${name} (timeout=${args.reboot_timeout})`, {
+            changed: false,
+            rebooted: true,
+            elapsed: watch.elapsed,
+          });
         };
         await awaitStep('last boot time check', args.connect_timeout, async () => {
           if (['', before].includes(await bootTime(host, bootLine))) fail('boot time has not changed');

@@ -10,16 +10,24 @@ export interface Patience {
 }
 
 /** Runs `check` on a new connection until it throws no more. Gives the last complaint if it never got there. */
-export async function reconnectUntil(host: Host, watch: Stopwatch, patience: Patience, check: () => Promise<unknown>): Promise<string | undefined> {
+export async function reconnectUntil(
+  host: Host,
+  watch: Stopwatch,
+  patience: Patience,
+  check: () => Promise<unknown>,
+): Promise<string | undefined> {
   let complaint = 'there was no time to try';
   let allowed = patience.connectTimeout || Infinity;
   const succeeded = await watch.until(patience.limit, patience.pause, async () => {
     let timer: NodeJS.Timeout | undefined;
     const expiry = new Promise((_, reject) => {
-      timer = setTimeout(() => {
-        allowed += patience.connectTimeout ?? 0;
-        reject(new TsibleError('Connection timed out'));
-      }, Math.min(allowed, Math.max(watch.left(patience.limit), 1), 86_400) * 1000);
+      timer = setTimeout(
+        () => {
+          allowed += patience.connectTimeout ?? 0;
+          reject(new TsibleError('Connection timed out'));
+        },
+        Math.min(allowed, Math.max(watch.left(patience.limit), 1), 86_400) * 1000,
+      );
     });
     try {
       await host.reset();

@@ -1,4 +1,14 @@
-import { type Arguments, compileRegex, defineModule, describeFile, fail, type Host, messageOf, type PythonRegex, unchanged } from 'tsible/sdk';
+import {
+  type Arguments,
+  compileRegex,
+  defineModule,
+  describeFile,
+  fail,
+  type Host,
+  messageOf,
+  type PythonRegex,
+  unchanged,
+} from 'tsible/sdk';
 import { Stopwatch } from './clock.ts';
 import { isDrained, portAnswers, resolveOnHost, TCP_STATES } from './ports.ts';
 
@@ -13,7 +23,11 @@ const options = {
     description: 'Wait for it to be there, to be gone, or with `drained` for the port to have no connections.',
   },
   search_regex: { type: 'string', description: 'Also wait until the file holds this, or the port sends it.' },
-  timeout: { type: 'integer', default: 300, description: 'Seconds until the task fails. With nothing to wait for, it just sleeps this long.' },
+  timeout: {
+    type: 'integer',
+    default: 300,
+    description: 'Seconds until the task fails. With nothing to wait for, it just sleeps this long.',
+  },
   delay: { type: 'integer', default: 0, description: 'Seconds to wait before the first look.' },
   sleep: { type: 'integer', default: 1, description: 'Seconds between looks.' },
   connect_timeout: { type: 'integer', default: 5, description: 'Seconds that one try at the port may take.' },
@@ -38,7 +52,8 @@ interface Condition {
 
 function mistake({ port, path, state, exclude_hosts, active_connection_states }: Args): string | undefined {
   if (port && path) return 'port and path parameter can not both be passed to wait_for';
-  if (path && (state === 'stopped' || state === 'drained')) return `state=${state} should only be used for checking a port in the wait_for module`;
+  if (path && (state === 'stopped' || state === 'drained'))
+    return `state=${state} should only be used for checking a port in the wait_for module`;
   if (exclude_hosts && state !== 'drained') return 'exclude_hosts should only be with state=drained';
   if (state === 'drained' && !port) return 'state=drained needs a port';
   const unknown = active_connection_states.find((name) => !TCP_STATES.includes(name));
@@ -67,11 +82,19 @@ function fileCondition(host: Host, path: string, args: Args, regex: PythonRegex 
   };
 }
 
-async function portCondition(host: Host, args: Args, regex: PythonRegex | undefined, left: () => number, signal: AbortSignal): Promise<Condition> {
+async function portCondition(
+  host: Host,
+  args: Args,
+  regex: PythonRegex | undefined,
+  left: () => number,
+  signal: AbortSignal,
+): Promise<Condition> {
   const { port = 0, state } = args;
   const place = `${args.host}:${port}`;
   if (state === 'drained') {
-    const [addresses = [], ...excluded] = await Promise.all([args.host, ...(args.exclude_hosts ?? [])].map((name) => resolveOnHost(host, name)));
+    const [addresses = [], ...excluded] = await Promise.all(
+      [args.host, ...(args.exclude_hosts ?? [])].map((name) => resolveOnHost(host, name)),
+    );
     const drain = { addresses, port, states: args.active_connection_states, excluded: excluded.flat() };
     return { awaited: `${place} to drain`, holds: async () => (await isDrained(host, drain)) && {} };
   }

@@ -17,26 +17,37 @@ export function becomeSettings(settings: HostSettings, { keywords, login, passwo
   const own = (name: string, key = name) => [`${method}_become_plugin`, key, `ANSIBLE_${method}_${name}`.toUpperCase()] as const;
   const variables = (name: string): string[] => [`${method}_${name}`, `become_${name}`];
 
-  const user = settings.text({ variables: variables('user'), given: keywords.becomeUser, option: own('user'), general: 'DEFAULT_BECOME_USER' });
+  const user = settings.text({
+    variables: variables('user'),
+    given: keywords.becomeUser,
+    option: own('user'),
+    general: 'DEFAULT_BECOME_USER',
+  });
   if (user === login && !settings.config.get('BECOME_ALLOW_SAME_USER')) return undefined;
   const [section, key, variable] = own('pass', 'password');
   const flags = settings.text({ variables: variables('flags'), given: keywords.becomeFlags, option: own('flags') });
   return {
     method,
     user: user || 'root',
-    password: settings.text({
-      variables: [...variables('pass'), 'become_password'],
-      given: password,
-      option: [section, key, 'ANSIBLE_BECOME_PASS', variable],
-    }) || undefined,
-    exe: settings.text({
-      variables: variables('exe'),
-      given: keywords.becomeExe,
-      option: own('exe', 'executable'),
-      general: 'DEFAULT_BECOME_EXE',
-    }) || undefined,
-    flags: flags ?? (settings.config.source('DEFAULT_BECOME_FLAGS') === 'default' ? undefined : settings.config.get('DEFAULT_BECOME_FLAGS')),
-    prompts: method === 'sudo' ? undefined : settings.list({ variables: [`${method}_prompt_l10n`], option: own('prompt_l10n', 'localized_prompts') }),
+    password:
+      settings.text({
+        variables: [...variables('pass'), 'become_password'],
+        given: password,
+        option: [section, key, 'ANSIBLE_BECOME_PASS', variable],
+      }) || undefined,
+    exe:
+      settings.text({
+        variables: variables('exe'),
+        given: keywords.becomeExe,
+        option: own('exe', 'executable'),
+        general: 'DEFAULT_BECOME_EXE',
+      }) || undefined,
+    flags:
+      flags ?? (settings.config.source('DEFAULT_BECOME_FLAGS') === 'default' ? undefined : settings.config.get('DEFAULT_BECOME_FLAGS')),
+    prompts:
+      method === 'sudo'
+        ? undefined
+        : settings.list({ variables: [`${method}_prompt_l10n`], option: own('prompt_l10n', 'localized_prompts') }),
     directory: method === 'sudo' ? settings.text({ variables: ['sudo_chdir'], option: own('chdir') }) : undefined,
   };
 }

@@ -121,7 +121,10 @@ export class Call {
     this.#size += cost;
     allowance.bytes -= cost;
     if (this.#size <= MAX_OUTPUT_BYTES && allowance.bytes >= 0) this.#output[stream].push(chunk);
-    else this.cancel(new TsibleError('The output is larger than the limit, which is 256 MiB for a command and 1 GiB for all that run at once.'));
+    else
+      this.cancel(
+        new TsibleError('The output is larger than the limit, which is 256 MiB for a command and 1 GiB for all that run at once.'),
+      );
     return undefined;
   }
 

@@ -57,10 +57,15 @@ export class Session {
 
   constructor(holder: SessionHolder) {
     this.#holder = holder;
-    holder.start((channel) => this.#attach(channel)).then((channel) => this.#listen(channel), (error: unknown) => {
-      if (!this.#closing) holder.failedToStart(error);
-      this.#lose(error);
-    });
+    holder
+      .start((channel) => this.#attach(channel))
+      .then(
+        (channel) => this.#listen(channel),
+        (error: unknown) => {
+          if (!this.#closing) holder.failedToStart(error);
+          this.#lose(error);
+        },
+      );
   }
 
   get busy(): boolean {
@@ -125,7 +130,8 @@ export class Session {
     this.#read('stdout', channel.stdout);
     this.#read('stderr', channel.stderr);
     void channel.ended.then(({ rc, reason = `the shell ended${rc === undefined ? '' : ` with status ${rc}`}` }) =>
-      this.#lose(new UnreachableError(`The connection to the host was lost: ${reason}.`)));
+      this.#lose(new UnreachableError(`The connection to the host was lost: ${reason}.`)),
+    );
     if (!this.busy) this.#holder.idle(this);
   }
 
@@ -211,7 +217,8 @@ export class Session {
     if (call !== this.#streaming || !stdin) return;
     try {
       // An honest shell asks only once it has read the last segment.
-      if (this.#feeding || stdin.writableLength > this.#backlog + MAX_BACKLOG) throw new TsibleError('The host asked for input out of turn.');
+      if (this.#feeding || stdin.writableLength > this.#backlog + MAX_BACKLOG)
+        throw new TsibleError('The host asked for input out of turn.');
       this.#feeding = true;
       const segment = await call.nextSegment();
       if (call.settled) return;
@@ -228,11 +235,13 @@ export class Session {
   #scheduleFlush(): void {
     if (this.#flushing) return;
     this.#flushing = true;
-    queueMicrotask(() => process.nextTick(() => {
-      this.#flushing = false;
-      this.#flush();
-      if (!this.busy && this.#greeted && !this.#closing) this.#holder.idle(this);
-    }));
+    queueMicrotask(() =>
+      process.nextTick(() => {
+        this.#flushing = false;
+        this.#flush();
+        if (!this.busy && this.#greeted && !this.#closing) this.#holder.idle(this);
+      }),
+    );
   }
 
   #flush(): void {

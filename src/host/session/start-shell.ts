@@ -91,7 +91,9 @@ export class Handshake {
     }, seconds * 1000);
     const streams = [channel.stdout, channel.stderr];
     let greetings = 0;
-    const greeted = streams.map((stream) => skipTo(`${this.greeting}\n`, stream, (text) => this.hear(text, channel)).then(() => greetings++));
+    const greeted = streams.map((stream) =>
+      skipTo(`${this.greeting}\n`, stream, (text) => this.hear(text, channel)).then(() => greetings++),
+    );
     // After half a greeting the shell may have run something, so its end is a lost connection.
     void channel.ended.then((end) => this.#refuse(new NotStarted(this.#noise, greetings > 0 ? { reason: end.reason } : end)));
     try {
@@ -127,7 +129,8 @@ export class ShellStarter {
       const { end, message } = error;
       const blamed = this.#transport.blame?.(end, message);
       if (blamed) throw blamed;
-      if (end.rc === undefined) throw new UnreachableError(`The connection to the host was lost: ${end.reason ?? (message || 'it closed')}.`);
+      if (end.rc === undefined)
+        throw new UnreachableError(`The connection to the host was lost: ${end.reason ?? (message || 'it closed')}.`);
       if (!become) throw new UnreachableError(`Could not start ${this.#route.executable} on the host (status ${end.rc}): ${message}`);
       if (terminal || !become.asksForTerminal(message)) throw become.explain(message, end.rc);
       this.#terminal = true;

@@ -38,13 +38,16 @@ _ts_kill() {
 } 2>/dev/null`;
 
 /** What a login and a become method read. Ansible goes through them for every task, so a shell older than these is out of date. */
-const LOGIN_FILES = `/etc/passwd /etc/group /etc/environment /etc/default/locale /etc/locale.conf /etc/security/limits.conf
+const LOGIN_FILES = `/etc/environment /etc/default/locale /etc/locale.conf /etc/security/limits.conf
 /etc/security/limits.d /etc/sudoers /etc/sudoers.d /etc/profile /etc/profile.d /etc/bash.bashrc /etc/bashrc ~/.bashrc ~/.profile
 ~/.bash_profile ~/.zshenv`.replaceAll('\n', ' ');
 
-/** A file under /proc has the time at which it was first opened. One that is dated in the future would never stop being newer. */
-const WATCH_LOGIN = `_ts_age=/proc/$$/statm; _ts_old=false
-if [ -r $_ts_age ]; then exec 6<$_ts_age; for _ts_x in ${LOGIN_FILES}; do
+/**
+ * A file under /proc has the time at which it was first opened. One that is dated in the future would never stop being newer.
+ * Accounts and groups make no difference to root.
+ */
+const WATCH_LOGIN = `_ts_age=/proc/$$/statm; _ts_old=false; _ts_r='/etc/passwd /etc/group'; [ ! -w /etc/passwd ] || _ts_r=
+if [ -r $_ts_age ]; then exec 6<$_ts_age; for _ts_x in $_ts_r ${LOGIN_FILES}; do
 case $_ts_x in *[!a-zA-Z0-9/._-]*) ;; *) [ $_ts_x -nt $_ts_age ] || _ts_old="[ $_ts_x -nt $_ts_age ]||$_ts_old";; esac; done; fi
 eval "_ts_stale() { $_ts_old; }"`;
 
@@ -65,7 +68,9 @@ _ts_status() {
 _ts_x=; while read -r _ts_r; do case $_ts_r in =*) break;; esac; _ts_x=1; done; _ts_r=\${_ts_r#=}
 [ -z "$_ts_x" ] || [ "$_ts_r" -le 128 ] || _ts_r=$((128 - _ts_r))
 _ts_mark $1 ${Mark.status}$_ts_r >&7; _ts_mark $1 ${Mark.status} >&8; }
-_ts_apart() { { { { (_ts_body) >&7 2>&8 6<&- 7>&- 8>&- 9>&-; echo "=$?"; } 2>&1 | _ts_status $1; } 8>&1 | _ts_relay $1 >&9; } 7>&1 | _ts_relay $1; }
+_ts_apart() { { {
+{ (_ts_body) >&7 2>&8 6<&- 7>&- 8>&- 9>&-; echo "=$?"; } 2>&1 | _ts_status $1
+} 8>&1 | _ts_relay $1 >&9; } 7>&1 | _ts_relay $1; }
 _ts_tmp=; trap '[ -z "$_ts_tmp" ] || eval "rm -rf $_ts_tmp"' EXIT; trap exit HUP PIPE TERM
 [ -r "$PWD" ] || cd "$HOME" || cd /tmp
 _ts_end 0 $$
@@ -92,7 +97,6 @@ function word(text: string): string {
 
 /** Bytes 1 and 127 are bash's own escapes, and a leading dash would be an option. */
 function printBytes(bytes: string): string {
-  // oxlint-disable-next-line no-control-regex
   return `printf '${bytes.replace(/[\0\x01\x7f'\\%]|^-/g, (byte) => `\\${byte.charCodeAt(0).toString(8).padStart(3, '0')}`)}'`;
 }
 

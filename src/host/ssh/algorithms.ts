@@ -5,8 +5,9 @@ import { matchesList } from './patterns.ts';
 
 /** What ssh2 has of OpenSSH's defaults, cheapest first. A server that needs anything older gets the system's `ssh`. */
 const OFFERS = {
-  kexalgorithms: `mlkem768x25519-sha256 curve25519-sha256 curve25519-sha256@libssh.org ecdh-sha2-nistp256 ecdh-sha2-nistp384 ecdh-sha2-nistp521
-    diffie-hellman-group14-sha256 diffie-hellman-group16-sha512 diffie-hellman-group-exchange-sha256 diffie-hellman-group18-sha512`,
+  kexalgorithms: `mlkem768x25519-sha256 curve25519-sha256 curve25519-sha256@libssh.org ecdh-sha2-nistp256 ecdh-sha2-nistp384
+    ecdh-sha2-nistp521 diffie-hellman-group14-sha256 diffie-hellman-group16-sha512
+    diffie-hellman-group-exchange-sha256 diffie-hellman-group18-sha512`,
   ciphers: 'aes128-gcm@openssh.com aes256-gcm@openssh.com aes128-ctr aes192-ctr aes256-ctr chacha20-poly1305@openssh.com',
   macs: 'hmac-sha2-256-etm@openssh.com hmac-sha2-512-etm@openssh.com hmac-sha2-256 hmac-sha2-512',
   hostkeyalgorithms: 'ssh-ed25519 ecdsa-sha2-nistp256 ecdsa-sha2-nistp384 ecdsa-sha2-nistp521 rsa-sha2-512 rsa-sha2-256',

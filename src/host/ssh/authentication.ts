@@ -68,7 +68,8 @@ export class Authentication {
       if (config.sharesControlSocket) return new NeedsSystemSsh('ControlPath');
       if (/^[+^]|ssh-(rsa|dss)/.test(config.word('pubkeyacceptedalgorithms') ?? '')) return new NeedsSystemSsh('PubkeyAcceptedAlgorithms');
       if (credentials.password === undefined && config.flag('passwordauthentication', true)) return new NeedsSystemSsh('a login by hand');
-      const listed = socket && spawnSync('ssh-add', ['-L'], { env: { ...env, SSH_AUTH_SOCK: socket }, encoding: 'utf8', timeout: 5000 }).stdout;
+      const listed =
+        socket && spawnSync('ssh-add', ['-L'], { env: { ...env, SSH_AUTH_SOCK: socket }, encoding: 'utf8', timeout: 5000 }).stdout;
       if (listed && /^(sk-|\S+-cert-v01@)/m.test(listed)) return new NeedsSystemSsh('a certificate or security key in the agent');
     }
     const notes = [...(this.#passwordSent ? ['invalid/incorrect password'] : []), ...this.#notes].map((note) => ` Note: ${note}.`).join('');
@@ -94,7 +95,8 @@ export class Authentication {
     const { config, credentials, env, ring } = this.#login;
     const username = config.user;
     const types = allowed(config, 'pubkeyacceptedalgorithms').map(keyTypeOf);
-    const usable = (key: ParsedKey | undefined): key is ParsedKey => key !== undefined && types.includes(key.type) && this.#takes('publickey');
+    const usable = (key: ParsedKey | undefined): key is ParsedKey =>
+      key !== undefined && types.includes(key.type) && this.#takes('publickey');
     if (credentials.key) {
       const key = await ring.unlock(credentials.key, credentials.passphrase);
       if (!key) this.#notes.push('ansible_private_key is not a key, or its passphrase is wrong');
@@ -123,7 +125,10 @@ export class Authentication {
 
   /** A password is sent once, since a second wrong try can lock the account. */
   *#password(method: 'password' | 'keyboard-interactive'): Generator<AnyAuthMethod, void> {
-    const { config, credentials: { password } } = this.#login;
+    const {
+      config,
+      credentials: { password },
+    } = this.#login;
     const enabled = config.flag(method === 'password' ? 'passwordauthentication' : 'kbdinteractiveauthentication', true);
     if (password === undefined || !enabled || this.#passwordSent || !this.#takes(method) || !this.#login.trusted()) return;
     const username = config.user;
@@ -135,11 +140,14 @@ export class Authentication {
     yield {
       type: method,
       username,
-      prompt: (_name, _instructions, _language, prompts, finish) => finish(prompts.map(({ echo }) => {
-        if (echo || this.#passwordSent) return '';
-        this.#passwordSent = true;
-        return password;
-      })),
+      prompt: (_name, _instructions, _language, prompts, finish) =>
+        finish(
+          prompts.map(({ echo }) => {
+            if (echo || this.#passwordSent) return '';
+            this.#passwordSent = true;
+            return password;
+          }),
+        ),
     };
   }
 }

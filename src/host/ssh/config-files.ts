@@ -23,8 +23,10 @@ const WORD = /(?:[^\s"'\\]|\\.?|"(?:[^"\\]|\\.)*"|'[^']*'|["'])+/g;
 const MAX_INCLUDE_DEPTH = 16;
 
 function unquote(word: string): string {
-  return word.replace(/\\(["'\\ ])|"((?:[^"\\]|\\.)*)"|'([^']*)'/g, (_, escaped?: string, double?: string, single?: string) =>
-    escaped ?? double?.replace(/\\(["'\\])/g, '$1') ?? single ?? '');
+  return word.replace(
+    /\\(["'\\ ])|"((?:[^"\\]|\\.)*)"|'([^']*)'/g,
+    (_, escaped?: string, double?: string, single?: string) => escaped ?? double?.replace(/\\(["'\\])/g, '$1') ?? single ?? '',
+  );
 }
 
 /** Nothing for a blank line or a comment. */
@@ -58,10 +60,10 @@ export class ConfigFiles {
   }
 
   /** The files that `ssh` would read, given `-F` or not. */
-  read(named: string | undefined): Promise<Directive[][]> {
+  async read(named: string | undefined): Promise<Directive[][]> {
     const own = join(this.account.home, '.ssh');
-    if (named === 'none') return Promise.resolve([]);
-    if (named !== undefined) return Promise.all([this.#file(this.expandHome(named), own, { required: true })]);
+    if (named === 'none') return [];
+    if (named !== undefined) return [await this.#file(this.expandHome(named), own, { required: true })];
     return Promise.all([this.#file(join(own, 'config'), own, { guarded: true }), this.#file('/etc/ssh/ssh_config', '/etc/ssh', {})]);
   }
 
@@ -87,7 +89,8 @@ export class ConfigFiles {
     for (const directive of text.split('\n').map(parseDirective)) {
       if (directive?.name === 'include') {
         const included: Directive[][] = [];
-        for (const file of await this.#glob(directive.words, base)) included.push(await this.#parse(file, base, { guarded: true }, depth + 1));
+        for (const file of await this.#glob(directive.words, base))
+          included.push(await this.#parse(file, base, { guarded: true }, depth + 1));
         directives.push({ ...directive, included });
       } else if (directive) directives.push(directive);
     }

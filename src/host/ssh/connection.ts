@@ -33,7 +33,9 @@ function sentEnvironment(config: HostConfig, env: NodeJS.ProcessEnv): Record<str
   for (const word of config.words('sendenv') ?? []) {
     patterns = word.startsWith('-') ? patterns.filter((pattern) => !matchesList(pattern, [word.slice(1)])) : [...patterns, word];
   }
-  const sent = Object.keys(env).filter((name) => matchesList(name, patterns)).map((name) => [name, env[name] ?? '']);
+  const sent = Object.keys(env)
+    .filter((name) => matchesList(name, patterns))
+    .map((name) => [name, env[name] ?? '']);
   const set = (config.words('setenv') ?? []).map((word) => [word.slice(0, word.indexOf('=')), word.slice(word.indexOf('=') + 1)]);
   return Object.fromEntries([...sent, ...set]) as Record<string, string>;
 }
@@ -59,9 +61,11 @@ export class SshConnection {
     this.#config = config;
     this.#fleet = fleet;
     this.#timeout = config.number('connecttimeout') || timeout;
-    this.ready = fleet.admit(config, (admitted) => this.#unlessLost((resolve) => {
-      this.#connect(credentials, admitted, resolve).catch((error: unknown) => this.#lose(error as Error));
-    }));
+    this.ready = fleet.admit(config, (admitted) =>
+      this.#unlessLost((resolve) => {
+        this.#connect(credentials, admitted, resolve).catch((error: unknown) => this.#lose(error as Error));
+      }),
+    );
   }
 
   exec(command: string, terminal: boolean): Promise<Channel> {
@@ -79,11 +83,14 @@ export class SshConnection {
 
   /** A stream to another host's port, for which this one is the bastion. */
   forward(host: string, port: number, timeout: number): Promise<Duplex> {
-    const failure = (reason: string): SshFailure => new SshFailure(`connect to host ${host} port ${port} through ${this.#config.host}: ${reason}`);
+    const failure = (reason: string): SshFailure =>
+      new SshFailure(`connect to host ${host} port ${port} through ${this.#config.host}: ${reason}`);
     let timer: NodeJS.Timeout | undefined;
     return this.#unlessLost<Duplex>((resolve, reject) => {
       timer = setTimeout(() => reject(failure('Connection timed out')), timeout * 1000);
-      this.#client?.forwardOut('127.0.0.1', 65_535, host, port, (error, stream) => (error ? reject(failure(error.message)) : resolve(stream)));
+      this.#client?.forwardOut('127.0.0.1', 65_535, host, port, (error, stream) =>
+        error ? reject(failure(error.message)) : resolve(stream),
+      );
     }).finally(() => clearTimeout(timer));
   }
 
@@ -119,7 +126,8 @@ export class SshConnection {
   #allow(seconds: number | undefined, reason = ''): void {
     clearTimeout(this.#timer);
     // Timers run before sockets are read, so a controller that was busy looks once more.
-    const timer = seconds === undefined ? undefined : setTimeout(() => setImmediate(() => this.#timer === timer && this.#fail(reason)), seconds * 1000);
+    const timer =
+      seconds === undefined ? undefined : setTimeout(() => setImmediate(() => this.#timer === timer && this.#fail(reason)), seconds * 1000);
     this.#timer = timer;
   }
 
@@ -145,7 +153,7 @@ export class SshConnection {
     let authenticating = false;
     client.on('error', (error: SshError) => {
       if (error.level === 'agent') return;
-      if (/^Handshake failed: no matching/.test(error.message)) this.#lose(new NeedsSystemSsh(error.message));
+      if (error.message.startsWith('Handshake failed: no matching')) this.#lose(new NeedsSystemSsh(error.message));
       else if (authenticating && /authentication/i.test(error.message)) this.#lose(login.failure());
       // A proxy's last words come after its output has ended.
       else if (!line.complaint || error.level !== 'protocol') this.#fail(describe(error));
@@ -168,18 +176,24 @@ export class SshConnection {
       keepaliveCountMax: NEVER,
       hostVerifier: (key: Buffer, accept: (valid: boolean) => void) => {
         answered();
-        check.verify(key, beforePrompt).then(() => {
-          if (this.lost) return;
-          if (!this.loggedIn) this.#allow(Math.max(this.#timeout, LOGIN_SECONDS), 'Timed out during authentication');
-          accept(true);
-        }).catch((error: unknown) => this.#lose(error as Error));
+        check
+          .verify(key, beforePrompt)
+          .then(() => {
+            if (this.lost) return;
+            if (!this.loggedIn) this.#allow(Math.max(this.#timeout, LOGIN_SECONDS), 'Timed out during authentication');
+            accept(true);
+          })
+          .catch((error: unknown) => this.#lose(error as Error));
       },
       authHandler: (offered, _, proceed) => {
         authenticating = true;
-        login.next(offered).then((method: AnyAuthMethod | undefined) => {
-          if (!method) this.#lose(login.failure());
-          else if (!this.lost) proceed(method);
-        }).catch((error: unknown) => this.#lose(error instanceof NeedsSystemSsh ? error : new SshFailure(messageOf(error))));
+        login
+          .next(offered)
+          .then((method: AnyAuthMethod | undefined) => {
+            if (!method) this.#lose(login.failure());
+            else if (!this.lost) proceed(method);
+          })
+          .catch((error: unknown) => this.#lose(error instanceof NeedsSystemSsh ? error : new SshFailure(messageOf(error))));
       },
     });
     signAtOnce(client);

@@ -8,7 +8,7 @@ import type { HostConfig } from './host-config.ts';
 export interface Line {
   readonly stream: Duplex;
   /** What a proxy had to say. */
-  complaint?(): string;
+  readonly complaint?: () => string;
   close(): void;
 }
 

@@ -117,19 +117,32 @@ export class HostConfig {
   #token(token: string): string {
     const { account } = this.#files;
     switch (token) {
-      case '%': return '%';
-      case 'h': return this.host;
-      case 'n': return this.alias;
-      case 'k': return this.word('hostkeyalias') ?? this.alias;
-      case 'p': return String(this.port);
-      case 'r': return this.user;
-      case 'u': return account.name;
-      case 'd': return account.home;
-      case 'i': return String(account.uid);
-      case 'l': return hostname();
-      case 'L': return hostname().replace(/\..*/, '');
-      case 'C': return createHash('sha1').update(this.expand('%l%h%p%r')).digest('hex');
-      default: throw new NeedsSystemSsh(`the token %${token}`);
+      case '%':
+        return '%';
+      case 'h':
+        return this.host;
+      case 'n':
+        return this.alias;
+      case 'k':
+        return this.word('hostkeyalias') ?? this.alias;
+      case 'p':
+        return String(this.port);
+      case 'r':
+        return this.user;
+      case 'u':
+        return account.name;
+      case 'd':
+        return account.home;
+      case 'i':
+        return String(account.uid);
+      case 'l':
+        return hostname();
+      case 'L':
+        return hostname().replace(/\..*/, '');
+      case 'C':
+        return createHash('sha1').update(this.expand('%l%h%p%r')).digest('hex');
+      default:
+        throw new NeedsSystemSsh(`the token %${token}`);
     }
   }
 
@@ -157,7 +170,7 @@ export class HostConfig {
     for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
       const criterion = word.replace(/^!/, '').toLowerCase();
       if (criterion === 'final') this.#wantsFinalPass = true;
-      const argument = ['all', 'final', 'canonical'].includes(criterion) ? '' : rest.shift() ?? '';
+      const argument = ['all', 'final', 'canonical'].includes(criterion) ? '' : (rest.shift() ?? '');
       result &&= this.#holds(criterion, argument, final) !== word.startsWith('!');
     }
     return result;
@@ -165,14 +178,23 @@ export class HostConfig {
 
   #holds(criterion: string, argument: string, final: boolean): boolean {
     switch (criterion) {
-      case 'all': return true;
-      case 'final': case 'canonical': return final;
-      case 'host': return matchesList(this.host, argument.toLowerCase().split(','));
-      case 'originalhost': return matchesList(this.alias.toLowerCase(), argument.toLowerCase().split(','));
-      case 'user': return matchesList(this.user, argument.split(','));
-      case 'localuser': return matchesList(this.#files.account.name, argument.split(','));
-      case 'exec': return spawnSync(this.#env['SHELL'] ?? '/bin/sh', ['-c', this.expand(argument)], { env: this.#env, stdio: 'ignore' }).status === 0;
-      default: throw new NeedsSystemSsh(`'Match ${criterion}'`);
+      case 'all':
+        return true;
+      case 'final':
+      case 'canonical':
+        return final;
+      case 'host':
+        return matchesList(this.host, argument.toLowerCase().split(','));
+      case 'originalhost':
+        return matchesList(this.alias.toLowerCase(), argument.toLowerCase().split(','));
+      case 'user':
+        return matchesList(this.user, argument.split(','));
+      case 'localuser':
+        return matchesList(this.#files.account.name, argument.split(','));
+      case 'exec':
+        return spawnSync(this.#env['SHELL'] ?? '/bin/sh', ['-c', this.expand(argument)], { env: this.#env, stdio: 'ignore' }).status === 0;
+      default:
+        throw new NeedsSystemSsh(`'Match ${criterion}'`);
     }
   }
 }

@@ -5,7 +5,13 @@ import type { HostConfig } from './host-config.ts';
 import { fingerprint, keyType, type KnownHostsFile, type KnownKey } from './known-hosts.ts';
 
 const POLICIES = new Map([
-  ['yes', 'yes'], ['true', 'yes'], ['ask', 'ask'], ['accept-new', 'accept-new'], ['no', 'no'], ['off', 'no'], ['false', 'no'],
+  ['yes', 'yes'],
+  ['true', 'yes'],
+  ['ask', 'ask'],
+  ['accept-new', 'accept-new'],
+  ['no', 'no'],
+  ['off', 'no'],
+  ['false', 'no'],
 ]);
 
 function refusal(reason: string, help?: string): SshFailure {
@@ -57,7 +63,8 @@ export class HostKeyCheck {
       if (!this.#accepted.equals(key)) throw refusal('The host key changed during the connection.');
       return;
     }
-    if (keyType(key) === 'ssh-rsa' && rsaBits(key) < (this.#config.number('requiredrsasize') ?? 1024)) throw refusal('The RSA host key is too short.');
+    if (keyType(key) === 'ssh-rsa' && rsaBits(key) < (this.#config.number('requiredrsasize') ?? 1024))
+      throw refusal('The RSA host key is too short.');
     if (!this.#isSettled(key)) {
       if (this.#policy === 'ask') beforePrompt();
       await this.#fleet.oneAtATime(() => this.#learn(key));
@@ -105,8 +112,9 @@ export class HostKeyCheck {
 
   async #confirm(key: Buffer): Promise<boolean> {
     if (this.#config.flag('batchmode', false)) return false;
-    let message = `The authenticity of host '${this.#name}' can't be established.\n${keyType(key)} key fingerprint is ${fingerprint(key)}.\n`
-      + 'Are you sure you want to continue connecting (yes/no/[fingerprint])? ';
+    let message =
+      `The authenticity of host '${this.#name}' can't be established.\n${keyType(key)} key fingerprint is ${fingerprint(key)}.\n` +
+      'Are you sure you want to continue connecting (yes/no/[fingerprint])? ';
     for (;;) {
       const answer = (await this.#fleet.context.prompt?.({ message }))?.trim() ?? '';
       if (answer.toLowerCase() === 'yes' || answer === fingerprint(key)) return true;

@@ -63,7 +63,10 @@ export class KeyRing {
   }
 
   /** An agent that offers only the keys that `choose` picks, in its order. */
-  async agent(socket: string, choose: (keys: Ssh2.ParsedKey[]) => Ssh2.ParsedKey[]): Promise<{ agent: Ssh2.BaseAgent; keys: Ssh2.ParsedKey[] }> {
+  async agent(
+    socket: string,
+    choose: (keys: Ssh2.ParsedKey[]) => Ssh2.ParsedKey[],
+  ): Promise<{ agent: Ssh2.BaseAgent; keys: Ssh2.ParsedKey[] }> {
     const agent = new this.#ssh2.OpenSSHAgent(socket);
     let listed = this.#agents.get(socket);
     if (!listed) {

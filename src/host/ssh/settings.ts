@@ -53,22 +53,26 @@ export function sshSettings(settings: HostSettings, target: { name: string; keyw
       given: settings.config.env['ANSIBLE_PRIVATE_KEY_PASSPHRASE'],
     }),
     pkcs11Provider: settings.text({ variables: ['ssh_pkcs11_provider'], option: [SECTION, 'pkcs11_provider', 'ANSIBLE_PKCS11_PROVIDER'] }),
-    checkHostKey: settings.flag({
-      variables: ['ssh_host_key_checking', 'host_key_checking'],
-      option: [SECTION, 'host_key_checking', 'ANSIBLE_HOST_KEY_CHECKING', 'ANSIBLE_SSH_HOST_KEY_CHECKING'],
-      general: 'HOST_KEY_CHECKING',
-    }) ?? true,
-    timeout: settings.integer({
-      variables: ['ssh_timeout'],
-      option: [SECTION, 'timeout', 'ANSIBLE_TIMEOUT', 'ANSIBLE_SSH_TIMEOUT'],
-      general: 'DEFAULT_TIMEOUT',
-    }) || 10,
-    retries: settings.integer({ variables: ['ssh_retries'], option: [SECTION, 'retries', 'ANSIBLE_SSH_RETRIES'] }) ?? Number(sharedRetries ?? 0),
+    checkHostKey:
+      settings.flag({
+        variables: ['ssh_host_key_checking', 'host_key_checking'],
+        option: [SECTION, 'host_key_checking', 'ANSIBLE_HOST_KEY_CHECKING', 'ANSIBLE_SSH_HOST_KEY_CHECKING'],
+        general: 'HOST_KEY_CHECKING',
+      }) ?? true,
+    timeout:
+      settings.integer({
+        variables: ['ssh_timeout'],
+        option: [SECTION, 'timeout', 'ANSIBLE_TIMEOUT', 'ANSIBLE_SSH_TIMEOUT'],
+        general: 'DEFAULT_TIMEOUT',
+      }) || 10,
+    retries:
+      settings.integer({ variables: ['ssh_retries'], option: [SECTION, 'retries', 'ANSIBLE_SSH_RETRIES'] }) ?? Number(sharedRetries ?? 0),
     executable: own('ssh_executable') || 'ssh',
     args: own('ssh_args') ?? '-C -o ControlMaster=auto -o ControlPersist=60s',
     commonArgs: own('ssh_common_args', flags.sshCommonArgs) ?? '',
     extraArgs: own('ssh_extra_args', flags.sshExtraArgs) ?? '',
-    controlFolder: settings.text({ variables: ['control_path_dir'], option: [SECTION, 'control_path_dir', 'ANSIBLE_SSH_CONTROL_PATH_DIR'] })
-      ?? '~/.ansible/cp',
+    controlFolder:
+      settings.text({ variables: ['control_path_dir'], option: [SECTION, 'control_path_dir', 'ANSIBLE_SSH_CONTROL_PATH_DIR'] }) ??
+      '~/.ansible/cp',
   };
 }

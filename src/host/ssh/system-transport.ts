@@ -32,7 +32,8 @@ export class SystemTransport implements Transport {
   #connecting = new Set<Channel>();
 
   constructor(settings: SshSettings, fleet: SshFleet) {
-    if (settings.key) throw new TsibleError("ansible_private_key cannot be used with the system's ssh.", { help: 'Use ansible_private_key_file.' });
+    if (settings.key)
+      throw new TsibleError("ansible_private_key cannot be used with the system's ssh.", { help: 'Use ansible_private_key_file.' });
     const name = `tsible-${randomBytes(6).toString('hex')}`;
     const given = sshArguments(settings);
     this.#settings = settings;
@@ -74,13 +75,15 @@ export class SystemTransport implements Transport {
     this.#used = false;
     rmSync(this.#askpass, { force: true });
     if (!this.#shared) return;
-    this.#stopped = openChild([...this.#arguments, '-O', 'stop', this.#settings.host], { env: this.#fleet.context.config.env })
-      .then(({ stdin, stdout, stderr, ended }) => {
+    this.#stopped = openChild([...this.#arguments, '-O', 'stop', this.#settings.host], { env: this.#fleet.context.config.env }).then(
+      ({ stdin, stdout, stderr, ended }) => {
         stdin.end();
         stdout.resume();
         stderr.resume();
         return ended;
-      }, () => {});
+      },
+      () => {},
+    );
   }
 
   #prepare(): NodeJS.ProcessEnv {

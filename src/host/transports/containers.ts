@@ -33,22 +33,29 @@ type Describe = (program: string, settings: HostSettings, target: Target, markSe
 const flag = (name: string, value: string | undefined): string[] => (value ? [`${name}=${value}`] : []);
 
 const engine: Describe = (program, settings, { name, keywords }) => {
-  const text = (key: string, ...others: string[]): string | undefined => settings.text({
-    variables: [`${program}_${key}`, ...others],
-    option: [`${program}_connection`, key, `ANSIBLE_${program}_${key}`.toUpperCase()],
-  });
+  const text = (key: string, ...others: string[]): string | undefined =>
+    settings.text({
+      variables: [`${program}_${key}`, ...others],
+      option: [`${program}_connection`, key, `ANSIBLE_${program}_${key}`.toUpperCase()],
+    });
   const container = text('host', 'host') ?? name;
   const login = settings.text({ variables: [`${program}_user`, 'user'], given: keywords.remoteUser, general: 'DEFAULT_REMOTE_USER' });
   const privileged = settings.flag({ variables: [`${program}_privileged`] }) ? ['--privileged'] : [];
   const before = [text('executable') ?? program, ...splitWords(text('extra_args') ?? ''), 'exec', '-i'];
-  return { container, login, before, after: [...flag('--user', login), ...flag('--workdir', text('working_dir')), ...privileged, container] };
+  return {
+    container,
+    login,
+    before,
+    after: [...flag('--user', login), ...flag('--workdir', text('working_dir')), ...privileged, container],
+  };
 };
 
 const cluster: Describe = (program, settings, { name }, markSecret) => {
   const value = (environment: string, ...keys: string[]) =>
     settings.value({ variables: keys.map((key) => `${program}_${key}`), given: settings.config.env[`K8S_AUTH_${environment}`] });
   const text = (environment: string, ...keys: string[]) =>
-    settings.text({ variables: keys.map((key) => `${program}_${key}`), given: settings.config.env[`K8S_AUTH_${environment}`] }) || undefined;
+    settings.text({ variables: keys.map((key) => `${program}_${key}`), given: settings.config.env[`K8S_AUTH_${environment}`] }) ||
+    undefined;
   const pod = text('POD', 'pod') ?? settings.text({ variables: ['host'] }) ?? name;
   const user = {
     token: text('TOKEN', 'api_key', 'token') ?? text('API_KEY'),
@@ -62,7 +69,10 @@ const cluster: Describe = (program, settings, { name }, markSecret) => {
     ...(secrets.length > 0 ? [JSON.stringify({ apiVersion: 'v1', kind: 'Config', users: [{ name: 'tsible', user }] })] : []),
     ...(isDict(kubeconfig) ? [formatJson(kubeconfig)] : []),
   ];
-  const verify = settings.flag({ variables: [`${program}_validate_certs`, `${program}_verify_ssl`], given: settings.config.env['K8S_AUTH_VERIFY_SSL'] });
+  const verify = settings.flag({
+    variables: [`${program}_validate_certs`, `${program}_verify_ssl`],
+    given: settings.config.env['K8S_AUTH_VERIFY_SSL'],
+  });
   const [namespace, container] = [text('NAMESPACE', 'namespace'), text('CONTAINER', 'container')];
   const before = [
     program,
@@ -79,7 +89,13 @@ const cluster: Describe = (program, settings, { name }, markSecret) => {
     '-i',
   ];
   const kubeconfigPath = typeof kubeconfig === 'string' ? kubeconfig.replace(/^~(?=\/)/, homedir()) : undefined;
-  return { container: `${namespace ?? ''}/${pod}`, before, after: [...flag('--container', container), notAnOption(pod), '--'], kubeconfigs, kubeconfigPath };
+  return {
+    container: `${namespace ?? ''}/${pod}`,
+    before,
+    after: [...flag('--container', container), notAnOption(pod), '--'],
+    kubeconfigs,
+    kubeconfigPath,
+  };
 };
 
 const chroot: Describe = (program, settings, { name }) => {
@@ -89,7 +105,16 @@ const chroot: Describe = (program, settings, { name }) => {
   return { container: folder, login: 'root', before: [exe], after: [folder], inheritsTerminal: true };
 };
 
-const LAUNCHERS = new Map([['docker', engine], ['podman', engine], ['kubectl', cluster], ['oc', cluster], ['chroot', chroot]]);
+const LAUNCHERS = new Map([
+  ['docker', engine],
+  ['podman', engine],
+  ['kubectl', cluster],
+  ['oc', cluster],
+  ['chroot', chroot],
+]);
+
+/** How these programs begin their own complaints, as opposed to those of what they ran. */
+const OWN_ERROR = /^(Error( response from daemon| from server|:)|error:|(Cannot|Unable to) connect|The connection to|chroot: cannot)/m;
 
 export const CONTAINER_CONNECTIONS = [...LAUNCHERS.keys()];
 
@@ -109,7 +134,10 @@ function launcherTransport(launcher: Launcher, inherited: NodeJS.ProcessEnv): Tr
       if (fresh) writeFileSync(join(home, String(index)), content, { mode: 0o600 });
       return join(home, String(index));
     });
-    return { ...inherited, KUBECONFIG: [...files, kubeconfigPath ?? inherited['KUBECONFIG'] ?? join(homedir(), '.kube/config')].join(delimiter) };
+    return {
+      ...inherited,
+      KUBECONFIG: [...files, kubeconfigPath ?? inherited['KUBECONFIG'] ?? join(homedir(), '.kube/config')].join(delimiter),
+    };
   };
   return {
     descriptors: CHILD_DESCRIPTORS,
@@ -117,9 +145,8 @@ function launcherTransport(launcher: Launcher, inherited: NodeJS.ProcessEnv): Tr
       const words = [...before, ...(options?.terminal && !launcher.inheritsTerminal ? ['-t'] : []), ...after, ...argv];
       return openChild(options?.terminal ? underTerminal(words) : words, { env: environment() });
     },
-    blame: (_, output) => /^(Error( response from daemon| from server|:)|error:|Cannot connect|Unable to connect|The connection to|chroot: cannot)/m.test(output)
-      ? new UnreachableError(`Failed to connect to the host via ${before[0]}: ${output}`)
-      : undefined,
+    blame: (_, output) =>
+      OWN_ERROR.test(output) ? new UnreachableError(`Failed to connect to the host via ${before[0]}: ${output}`) : undefined,
     close() {
       if (folder) rmSync(folder, { recursive: true, force: true });
       folder = undefined;
@@ -128,12 +155,19 @@ function launcherTransport(launcher: Launcher, inherited: NodeJS.ProcessEnv): Tr
 }
 
 /** Nothing if no container connection has this name. */
-export function containerEndpoint(connection: string, settings: HostSettings, target: Target, markSecret: (text: string) => void): Endpoint | undefined {
+export function containerEndpoint(
+  connection: string,
+  settings: HostSettings,
+  target: Target,
+  markSecret: (text: string) => void,
+): Endpoint | undefined {
   const launcher = LAUNCHERS.get(connection)?.(connection, settings, target, markSecret);
-  return launcher && {
-    key: JSON.stringify(launcher),
-    target: `${connection} ${notAnOption(launcher.container)}`,
-    login: launcher.login,
-    load: () => launcherTransport(launcher, settings.config.env),
-  };
+  return (
+    launcher && {
+      key: JSON.stringify(launcher),
+      target: `${connection} ${notAnOption(launcher.container)}`,
+      login: launcher.login,
+      load: () => launcherTransport(launcher, settings.config.env),
+    }
+  );
 }

@@ -5,7 +5,9 @@ import { FrameReader } from '../../../src/host/session/frame-reader.ts';
 
 const TOKEN = 'abc';
 const mark = (id, rest) => `\x1e${TOKEN}${id}:${rest}\n`;
-const lookalike = fc.array(fc.constantFrom('\x1e', `\x1e${TOKEN}`, '\x1eab', mark(99, 'e0'), '\n', '\0', 'x', '\xff')).map((parts) => parts.join(''));
+const lookalike = fc
+  .array(fc.constantFrom('\x1e', `\x1e${TOKEN}`, '\x1eab', mark(99, 'e0'), '\n', '\0', 'x', '\xff'))
+  .map((parts) => parts.join(''));
 
 function read(stream, cuts) {
   const replies = [''];
@@ -24,11 +26,17 @@ function read(stream, cuts) {
 
 test('replies come out whole however the stream is cut', () => {
   const cuts = fc.array(fc.integer({ min: 1, max: 30 }), { minLength: 1 });
-  fc.assert(fc.property(fc.array(lookalike), cuts, (bodies, sizes) => {
-    const { replies, statuses } = read(bodies.map((body, id) => body + mark(id, `e${id}`)).join(''), sizes);
-    assert.equal(replies, [...bodies, '']);
-    assert.equal(statuses, bodies.map((_, id) => [id, 'e', String(id)]));
-  }), { seed: 3, numRuns: 1000 });
+  fc.assert(
+    fc.property(fc.array(lookalike), cuts, (bodies, sizes) => {
+      const { replies, statuses } = read(bodies.map((body, id) => body + mark(id, `e${id}`)).join(''), sizes);
+      assert.equal(replies, [...bodies, '']);
+      assert.equal(
+        statuses,
+        bodies.map((_, id) => [id, 'e', String(id)]),
+      );
+    }),
+    { seed: 3, numRuns: 1000 },
+  );
 });
 
 test('a mark that never ends is not hoarded', () => {

@@ -15,7 +15,11 @@ import { folderWith } from '../../support/playbook.ts';
 import { SHELLS } from '../shells.ts';
 
 const awkward = fc.string({ unit: fc.constantFrom(...' \n\r\'"\\$`!*;#}%-aé😀\x01\x1e\x7f', '\udc81', '\udcff'), maxLength: 20 });
-const failure = (promise) => promise.then(() => assert.unreachable('It should have failed.'), (error) => error);
+const failure = (promise) =>
+  promise.then(
+    () => assert.unreachable('It should have failed.'),
+    (error) => error,
+  );
 const brief = ({ rc, stdout, stderr }) => [rc, stdout, stderr];
 
 async function isGone(pid) {
@@ -30,19 +34,25 @@ for (const [name, executable] of SHELLS) {
   test.after(close);
 
   test('arguments, environment and input arrive byte for byte', async () => {
-    const cases = fc.sample(fc.tuple(fc.array(awkward), awkward, fc.uint8Array({ maxLength: 300 }), fc.boolean()), { seed: 4, numRuns: 60 });
-    await Promise.all(cases.map(async ([args, value, stdin, isolated]) => {
-      const reply = await shell.script('printf "%s\\0" "$V" "$@"; cat; exit 7', args, { env: { V: value }, stdin, isolated });
-      assert.equal(reply.stdoutBytes, Buffer.concat([encodeText(`${[value, ...args].join('\0')}\0`), stdin]));
-      assert.equal([reply.rc, reply.stderr], [7, '']);
-    }));
+    const cases = fc.sample(fc.tuple(fc.array(awkward), awkward, fc.uint8Array({ maxLength: 300 }), fc.boolean()), {
+      seed: 4,
+      numRuns: 60,
+    });
+    await Promise.all(
+      cases.map(async ([args, value, stdin, isolated]) => {
+        const reply = await shell.script('printf "%s\\0" "$V" "$@"; cat; exit 7', args, { env: { V: value }, stdin, isolated });
+        assert.equal(reply.stdoutBytes, Buffer.concat([encodeText(`${[value, ...args].join('\0')}\0`), stdin]));
+        assert.equal([reply.rc, reply.stderr], [7, '']);
+      }),
+    );
   });
 
   test('a request that is cut short runs nothing', () => {
     const request = new RequestWriter().request(1, { words: ['echo', 'ran', "it's"] }, 'input\n');
     const run = (text) => spawnSync(executable, { input: Buffer.from(prologue('t') + text, 'latin1'), encoding: 'utf8' }).stdout;
     assert.match(run(request), 'ran');
-    for (const length of fc.sample(fc.nat(request.length - 2), { seed: 5, numRuns: 15 })) assert.not.match(run(request.slice(0, length)), 'ran');
+    for (const length of fc.sample(fc.nat(request.length - 2), { seed: 5, numRuns: 15 }))
+      assert.not.match(run(request.slice(0, length)), 'ran');
   });
 
   test('calls made together run in order, and a bad one spoils no other', async () => {
@@ -54,19 +64,30 @@ for (const [name, executable] of SHELLS) {
     ]);
     assert.ok(syntax.rc > 0);
     assert.is(missing.rc, 127);
-    assert.equal([reads, last].map(brief), [[0, '', ''], [0, 'yes\n', 'err\n']]);
+    assert.equal([reads, last].map(brief), [
+      [0, '', ''],
+      [0, 'yes\n', 'err\n'],
+    ]);
   });
 
   test('nothing leaks from one call into the next', async () => {
     const look = () => shell.script('pwd; umask; echo "$A$B"');
     const before = await look();
-    await shell.script('cd /; umask 777; export B=1; trap "echo late" EXIT; exec >/dev/null', [], { cwd: '/tmp', umask: '077', env: { A: '1' } });
+    await shell.script('cd /; umask 777; export B=1; trap "echo late" EXIT; exec >/dev/null', [], {
+      cwd: '/tmp',
+      umask: '077',
+      env: { A: '1' },
+    });
     assert.equal(brief(await look()), brief(before));
   });
 
   test('a signal is told from an exit status', async () => {
     const replies = await Promise.all(['kill -9 $$', 'kill $$', 'exit 137'].map((line) => shell.exec(['sh', '-c', line])));
-    assert.equal(replies.map(brief), [[-9, '', ''], [-15, '', ''], [137, '', '']]);
+    assert.equal(replies.map(brief), [
+      [-9, '', ''],
+      [-15, '', ''],
+      [137, '', ''],
+    ]);
   });
 
   test('a command can open its own streams by name', async () => {
@@ -81,16 +102,21 @@ for (const [name, executable] of SHELLS) {
     await shell.exec(['cat'], { stdin: Readable.from([bytes.subarray(0, 5), bytes.subarray(5)]), onStdout });
     assert.is(hash.digest('hex'), createHash('sha1').update(bytes).digest('hex'));
     const replies = await Promise.all([shell.exec(['true'], { stdin: 'echo injected\n'.repeat(1e5) }), shell.exec(['echo', 'next'])]);
-    assert.equal(replies.map(brief), [[0, '', ''], [0, 'next\n', '']]);
+    assert.equal(replies.map(brief), [
+      [0, '', ''],
+      [0, 'next\n', ''],
+    ]);
   });
 
   test('input that breaks off is not taken for the whole', async () => {
     const folder = folderWith();
-    const source = Readable.from((async function* () {
-      yield Buffer.alloc(5 * 2 ** 20);
-      await sleep(50);
-      throw new Error('disk failed');
-    })());
+    const source = Readable.from(
+      (async function* () {
+        yield Buffer.alloc(5 * 2 ** 20);
+        await sleep(50);
+        throw new Error('disk failed');
+      })(),
+    );
     const own = openLocalShell({ executable });
     assert.is((await failure(own.shell.script('cat >part && : >whole', [], { cwd: folder, stdin: source }))).message, 'disk failed');
     await own.close();

@@ -31,7 +31,8 @@ test('an include applies only within its block, and ends none', async () => {
 });
 
 test('Match sees what is settled so far, and `final` sees all', async () => {
-  const text = 'Match final host real\n Port 5\nHost a\n HostName real\nMatch host real !originalhost b exec "test %h = real"\n User matched\nMatch all\n User any';
+  const text =
+    'Match final host real\n Port 5\nHost a\n HostName real\nMatch host real !originalhost b exec "test %h = real"\n User matched\nMatch all\n User any';
   assert.is(await login('a', text), 'matched@real:5');
   assert.is(await login('b', text), 'any@b:22');
 });
@@ -45,7 +46,10 @@ test('whatever ssh2 cannot honour is left to the system', async () => {
   for (const line of ['CertificateFile x', 'LocalForward 1 a:2', 'GSSAPIKeyExchange yes', 'Tpyo 1', 'Match tagged x']) {
     await assertFails(resolve('a', line), /./, NeedsSystemSsh);
   }
-  assert.throws(() => parseArguments(['-R', '1:a:2']), (error) => error instanceof NeedsSystemSsh);
+  assert.throws(
+    () => parseArguments(['-R', '1:a:2']),
+    (error) => error instanceof NeedsSystemSsh,
+  );
   assert.is(await login('a', 'User u\nGSSAPIKeyExchange no\nHost b\n CertificateFile x'), 'u@a:22');
 });
 

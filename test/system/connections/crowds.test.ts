@@ -9,6 +9,7 @@ test('connections that are killed during writes leave whole files and a true rec
 
 test('connections are closed and reopened when file descriptors are short', () => runShortOfFiles(fleet, { count, openFiles: 80 }));
 
-test('a bastion is not overrun by ProxyCommand', () => runShortOfFiles(fleet, { count, openFiles: 256, proxy: bastionOptions(fleet).ProxyCommand }));
+test('a bastion is not overrun by ProxyCommand', () =>
+  runShortOfFiles(fleet, { count, openFiles: 256, proxy: bastionOptions(fleet).ProxyCommand }));
 
 test.run();

@@ -11,7 +11,10 @@ const names = (count) => Array.from({ length: count }, (_, index) => `node${inde
 
 async function play(fleet, site, { args = [], openFiles = 4096, onOutput = () => {} } = {}) {
   const argv = [process.execPath, join(ROOT, 'bin/tsible-playbook'), '-i', fleet.inventory, ...args, 'site.yml'];
-  const child = spawn('sh', ['-c', `ulimit -n ${openFiles}; exec "$@"`, 'sh', ...argv], { cwd: folderWith({ 'site.yml': site }), stdio: 'pipe' });
+  const child = spawn('sh', ['-c', `ulimit -n ${openFiles}; exec "$@"`, 'sh', ...argv], {
+    cwd: folderWith({ 'site.yml': site }),
+    stdio: 'pipe',
+  });
   let output = '';
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => onOutput(String(chunk), (output += chunk)));
   const [status] = await once(child, 'close');
@@ -24,7 +27,10 @@ async function play(fleet, site, { args = [], openFiles = 4096, onOutput = () =>
 function loginsOf(root) {
   return readdirSync('/proc').filter((pid) => {
     try {
-      return /^sshd(-session)?: deploy/.test(readFileSync(`/proc/${pid}/cmdline`, 'utf8')) && readFileSync(`/proc/${pid}/root/etc/hostname`, 'utf8').trim() === root;
+      return (
+        /^sshd(-session)?: deploy/.test(readFileSync(`/proc/${pid}/cmdline`, 'utf8')) &&
+        readFileSync(`/proc/${pid}/root/etc/hostname`, 'utf8').trim() === root
+      );
     } catch {
       return false;
     }
@@ -37,7 +43,9 @@ export async function killDuringWrites(fleet, { count, writes }) {
   const content = (word, index) => `${word} ${index}\n`.repeat(index % 10 === 0 ? 30_000 : 500);
   const indexes = Array.from({ length: writes }, (_, index) => index);
   for (const host of hosts) for (const index of indexes) writeFileSync(fleet.path(host, `srv/f${index}`), content('old', index));
-  const tasks = indexes.map((index) => `    - copy: {dest: /srv/f${index}, content: "{{ 'new ${index}\\n' * ${index % 10 === 0 ? 30_000 : 500} }}"}`);
+  const tasks = indexes.map(
+    (index) => `    - copy: {dest: /srv/f${index}, content: "{{ 'new ${index}\\n' * ${index % 10 === 0 ? 30_000 : 500} }}"}`,
+  );
   const points = fc.sample(fc.noBias(fc.integer({ min: 1, max: writes - 2 })), { seed: 6, numRuns: count });
   const doomed = new Map(hosts.filter((_, index) => index % 2 === 0).map((host, index) => [host, points[index]]));
 
@@ -47,15 +55,28 @@ export async function killDuringWrites(fleet, { count, writes }) {
       for (const pid of loginsOf(host)) spawn('kill', ['-9', pid], { stdio: 'ignore' });
     }
   };
-  const { recap, output } = await play(fleet, `- hosts: fleet\n  gather_facts: false\n  become: true\n  strategy: free\n  tasks:\n${tasks.join('\n')}\n`, { onOutput });
+  const { recap, output } = await play(
+    fleet,
+    `- hosts: fleet\n  gather_facts: false\n  become: true\n  strategy: free\n  tasks:\n${tasks.join('\n')}\n`,
+    { onOutput },
+  );
 
   assert.is(recap.size, count, output.slice(-2000));
   for (const [host, { changed, lost, failed }] of recap) {
-    const ages = indexes.map((index) => ['old', 'new'].find((word) => readFileSync(fleet.path(host, `srv/f${index}`), 'utf8') === content(word, index)));
+    const ages = indexes.map((index) =>
+      ['old', 'new'].find((word) => readFileSync(fleet.path(host, `srv/f${index}`), 'utf8') === content(word, index)),
+    );
     const written = ages.lastIndexOf('new') + 1;
-    assert.equal(ages, indexes.map((index) => (index < written ? 'new' : 'old')), `${host} has a torn or skipped file`);
+    assert.equal(
+      ages,
+      indexes.map((index) => (index < written ? 'new' : 'old')),
+      `${host} has a torn or skipped file`,
+    );
     // The write whose reply was lost may have happened.
-    assert.ok(failed === 0 && (lost ? written - changed <= 1 && written >= changed : written === writes && changed === writes), `${host}'s recap is wrong`);
+    assert.ok(
+      failed === 0 && (lost ? written - changed <= 1 && written >= changed : written === writes && changed === writes),
+      `${host}'s recap is wrong`,
+    );
     assert.ok(doomed.has(host) || !lost, `${host} was lost though nobody touched it`);
   }
   return [...recap.values()].filter(({ lost }) => lost).length;
@@ -66,8 +87,19 @@ export async function runShortOfFiles(fleet, { count, openFiles, proxy = '' }) {
   const log = `/srv/log-${Date.now()}`;
   const tasks = [1, 2, 3].map((step) => `    - shell: echo ${step} >>${log}\n`).join('');
   const args = ['-e', JSON.stringify({ ansible_ssh_extra_args: proxy })];
-  const { status, output } = await play(fleet, `- hosts: fleet\n  gather_facts: false\n  become: true\n  tasks:\n${tasks}`, { args, openFiles });
-  assert.is(status, 0, output.split('\n').filter((line) => !/^(changed|node)/.test(line)).join('\n').slice(0, 3000));
+  const { status, output } = await play(fleet, `- hosts: fleet\n  gather_facts: false\n  become: true\n  tasks:\n${tasks}`, {
+    args,
+    openFiles,
+  });
+  assert.is(
+    status,
+    0,
+    output
+      .split('\n')
+      .filter((line) => !/^(changed|node)/.test(line))
+      .join('\n')
+      .slice(0, 3000),
+  );
   for (const host of names(count)) assert.is(readFileSync(fleet.path(host, log), 'utf8'), '1\n2\n3\n');
 }
 

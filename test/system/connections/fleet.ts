@@ -22,7 +22,11 @@ export function useFleet(options) {
     /** `withConnections`, for `deploy` on node1 unless the variables say otherwise. */
     connect: (variables, use, settings) => withConnections({ ...login, ...variables }, use, settings),
     /** Starts another sshd on node1. */
-    serve: (port, ...settings) => hosts.sh('node1', `/usr/sbin/sshd -p ${port} -o PidFile=/run/sshd-${port}.pid ${settings.map((setting) => `-o '${setting}'`).join(' ')}`),
+    serve: (port, ...settings) =>
+      hosts.sh(
+        'node1',
+        `/usr/sbin/sshd -p ${port} -o PidFile=/run/sshd-${port}.pid ${settings.map((setting) => `-o '${setting}'`).join(' ')}`,
+      ),
     /** Makes a key in the operator's `~/.ssh`. */
     newKey(name, ...flags) {
       run('ssh-keygen', '-q', '-t', 'ed25519', '-N', '', ...flags, '-f', `${home}/.ssh/${name}`);

@@ -8,7 +8,11 @@ import { run, usedSystemSsh, useFleet } from './fleet.ts';
 const fleet = useFleet();
 const address = fleet.address();
 const file = `${fleet.home}/.ssh/known_hosts`;
-const hostKey = (type) => readFileSync(fleet.path('node1', `etc/ssh/ssh_host_${type}_key.pub`), 'utf8').split(' ').slice(0, 2).join(' ');
+const hostKey = (type) =>
+  readFileSync(fleet.path('node1', `etc/ssh/ssh_host_${type}_key.pub`), 'utf8')
+    .split(' ')
+    .slice(0, 2)
+    .join(' ');
 const [right, wrong] = [hostKey('ed25519'), fleet.newKey('impostor').text];
 const UNCHECKED = { host_key_checking: false };
 
@@ -18,7 +22,8 @@ function attempt(known, variables, use, settings) {
   return fleet.connect({ ssh_common_args: '', ...variables }, (shell, said) => use(shell().script(':'), said), settings);
 }
 const accepts = (known, variables, settings) => attempt(known, variables, (reply, said) => reply.then(() => said), settings);
-const refuses = (known, pattern, variables, settings) => attempt(known, variables, (reply) => assertFails(reply, pattern, UnreachableError), settings);
+const refuses = (known, pattern, variables, settings) =>
+  attempt(known, variables, (reply) => assertFails(reply, pattern, UnreachableError), settings);
 
 test.before(() => fleet.serve(2200));
 

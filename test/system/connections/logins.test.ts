@@ -18,11 +18,17 @@ function authorized(name, ...flags) {
   return key.path;
 }
 
-const logsIn = (variables, settings = {}) => connect(variables, async (shell, said) => {
-  assert.is(await output(shell(), 'whoami'), 'deploy');
-  assert.is(usedSystemSsh(said), settings.system ?? false, said.messages.join('\n'));
-}, settings);
-const refused = (variables, pattern, settings) => connect(variables, (shell) => assertFails(shell().script(':'), pattern, UnreachableError), settings);
+const logsIn = (variables, settings = {}) =>
+  connect(
+    variables,
+    async (shell, said) => {
+      assert.is(await output(shell(), 'whoami'), 'deploy');
+      assert.is(usedSystemSsh(said), settings.system ?? false, said.messages.join('\n'));
+    },
+    settings,
+  );
+const refused = (variables, pattern, settings) =>
+  connect(variables, (shell) => assertFails(shell().script(':'), pattern, UnreachableError), settings);
 
 async function withAgent(keys, use) {
   const socket = `${home}/agent`;
@@ -53,9 +59,13 @@ test('named keys of each type, and a default one', async () => {
 test('an encrypted key is asked for once, or comes with its passphrase', async () => {
   const path = authorized('locked', '-N', 'open sesame', '-a', '1');
   const answers = ['wrong', 'open sesame'];
-  await connect({ private_key_file: path }, async (shell) => {
-    await Promise.all([shell().script(':'), shell({ ssh_timeout: '11' }).script(':')]);
-  }, { prompt: async () => answers.shift() ?? assert.unreachable('Asked again.') });
+  await connect(
+    { private_key_file: path },
+    async (shell) => {
+      await Promise.all([shell().script(':'), shell({ ssh_timeout: '11' }).script(':')]);
+    },
+    { prompt: async () => answers.shift() ?? assert.unreachable('Asked again.') },
+  );
   await refused({ private_key_file: path }, /needs a passphrase/);
   await logsIn({ ...NO_KEY, private_key: readFileSync(path, 'utf8'), private_key_passphrase: 'open sesame' });
 });
@@ -65,10 +75,14 @@ test('an agent logs in, heeds IdentitiesOnly, and is forwarded only on request',
   const own = authorized('in-agent');
   await withAgent([own], async (env) => {
     await logsIn(NO_KEY, { env });
-    await connect(NO_KEY, async (shell) => {
-      assert.is(await output(shell(), 'echo "$SSH_AUTH_SOCK"'), '');
-      assert.match(await output(shell({ ssh_extra_args: '-A' }), 'ssh-add -l'), 'ED25519');
-    }, { env });
+    await connect(
+      NO_KEY,
+      async (shell) => {
+        assert.is(await output(shell(), 'echo "$SSH_AUTH_SOCK"'), '');
+        assert.match(await output(shell({ ssh_extra_args: '-A' }), 'ssh-add -l'), 'ED25519');
+      },
+      { env },
+    );
   });
   await withAgent([...strangers, own], async (env) => {
     await refused(NO_KEY, /Permission denied/, { env });
@@ -96,7 +110,10 @@ test('~/.ssh/config names the host, through Include and Match', async () => {
 
 test('hosts behind a ProxyJump share one connection to it', async () => {
   fleet.serve(2202, 'MaxStartups=1');
-  writeFileSync(`${home}/jump`, `Host bastion\n HostName ${fleet.address()}\nHost *\n IdentityFile ${fleet.key}\n UserKnownHostsFile ${fleet.knownHosts}\n`);
+  writeFileSync(
+    `${home}/jump`,
+    `Host bastion\n HostName ${fleet.address()}\nHost *\n IdentityFile ${fleet.key}\n UserKnownHostsFile ${fleet.knownHosts}\n`,
+  );
   await connect({ host: fleet.address('node2'), ssh_args: `-F ${home}/jump -J root@bastion:2202` }, async (shell, said) => {
     const seen = await Promise.all(['deploy', 'root'].map((user) => output(shell({ user }), 'echo $(hostname) ${SSH_CLIENT%% *}')));
     assert.equal(seen, Array(2).fill(`node2 ${fleet.address()}`));
@@ -137,7 +154,8 @@ test('a closed port is unreachable, unless it opens within the retries', async (
 test('more shells than MaxSessions allows get more connections', async () => {
   fleet.serve(2206, 'MaxSessions=2');
   await connect({ port: '2206' }, async (shell) => {
-    const meet = (owner) => output(shell({}, { owner }), `: >met.${owner}; until [ $(ls met.* | wc -l) = 5 ]; do sleep 0.05; done; echo met`);
+    const meet = (owner) =>
+      output(shell({}, { owner }), `: >met.${owner}; until [ $(ls met.* | wc -l) = 5 ]; do sleep 0.05; done; echo met`);
     assert.equal(await Promise.all([...'abcde'].map(meet)), Array(5).fill('met'));
   });
 });

@@ -11,7 +11,10 @@ const { connect } = fleet;
 const SYSTEM = { ssh_extra_args: '-o CheckHostIP=yes' };
 
 function addUser(name, shell, setUp = '') {
-  fleet.sh('node1', `useradd -m -s ${shell} ${name}; cd /home/${name}; cp -r ../deploy/.ssh .; echo '${name} ALL=(ALL) NOPASSWD: ALL' >>/etc/sudoers\n${setUp}`);
+  fleet.sh(
+    'node1',
+    `useradd -m -s ${shell} ${name}; cd /home/${name}; cp -r ../deploy/.ssh .; echo '${name} ALL=(ALL) NOPASSWD: ALL' >>/etc/sudoers\n${setUp}`,
+  );
 }
 
 async function assertClean(shell) {
@@ -27,7 +30,10 @@ test('a banner and a noisy rc file that reads a line', async () => {
 
 test('a login shell that is csh or fish', async () => {
   // Unpacking spares the hosts Python, which fish depends on for its extras.
-  fleet.sh('node1', 'for name in tcsh fish fish-common libpcre2-32-0; do dpkg-deb --fsys-tarfile /srv/debs/${name}_*.deb | tar -xhC /; done');
+  fleet.sh(
+    'node1',
+    'for name in tcsh fish fish-common libpcre2-32-0; do dpkg-deb --fsys-tarfile /srv/debs/${name}_*.deb | tar -xhC /; done',
+  );
   for (const user of ['tcsh', 'fish']) {
     addUser(user, `/usr/bin/${user}`, `echo 'Defaults:${user} requiretty' >>/etc/sudoers`);
     await connect({ user }, async (shell) => {
@@ -47,11 +53,12 @@ test('a read-only home, and a temporary folder that is missing', async () => {
   assert.not.ok(existsSync(fleet.path('node1', folder)));
 });
 
-test('100 MB in each direction', () => connect({ become: true }, async (shell) => {
-  assert.is((await shell().exec(['head', '-c', '100000000', '/dev/zero'], { isolated: true })).stdoutBytes.length, 1e8);
-  const stdin = Readable.from(Array(100).fill(Buffer.alloc(1e6, 0x1e)));
-  assert.is((await shell().exec(['wc', '-c'], { stdin })).stdout, '100000000\n');
-}));
+test('100 MB in each direction', () =>
+  connect({ become: true }, async (shell) => {
+    assert.is((await shell().exec(['head', '-c', '100000000', '/dev/zero'], { isolated: true })).stdoutBytes.length, 1e8);
+    const stdin = Readable.from(Array(100).fill(Buffer.alloc(1e6, 0x1e)));
+    assert.is((await shell().exec(['wc', '-c'], { stdin })).stdout, '100000000\n');
+  }));
 
 test('a daemon outlives its command and the run, and holds up neither', async () => {
   const pid = await connect({ become: true }, (shell) => output(shell(), 'sleep 600 & echo $!'));
@@ -69,51 +76,70 @@ test('a task restarts sshd', async () => {
   });
 });
 
-for (const [name, way] of [['ssh2', {}], ['the system client', SYSTEM]]) {
-  test(`a reset makes a new login, on ${name}`, () => connect(way, async (shell) => {
-    const connection = () => output(shell(), 'echo $SSH_CONNECTION');
-    const first = await connection();
-    assert.is(await connection(), first);
-    await shell().reset();
-    assert.is.not(await connection(), first);
-  }));
+for (const [name, way] of [
+  ['ssh2', {}],
+  ['the system client', SYSTEM],
+]) {
+  test(`a reset makes a new login, on ${name}`, () =>
+    connect(way, async (shell) => {
+      const connection = () => output(shell(), 'echo $SSH_CONNECTION');
+      const first = await connection();
+      assert.is(await connection(), first);
+      await shell().reset();
+      assert.is.not(await connection(), first);
+    }));
 
-  test(`a command whose connection dies is not run again, on ${name}`, () => connect({ ...way, ssh_retries: '3' }, async (shell) => {
-    const log = `/tmp/runs-${name.length}`;
-    const killLogin = `echo ran >>${log}; kill -9 $(ps -o ppid= -p $$); sleep 60`;
-    await assertFails(shell().script(killLogin), /connection to the host was lost/, UnreachableError);
-    await assertClean(shell());
-    assert.is(readFileSync(fleet.path('node1', log), 'utf8'), 'ran\n');
-  }));
+  test(`a command whose connection dies is not run again, on ${name}`, () =>
+    connect({ ...way, ssh_retries: '3' }, async (shell) => {
+      const log = `/tmp/runs-${name.length}`;
+      const killLogin = `echo ran >>${log}; kill -9 $(ps -o ppid= -p $$); sleep 60`;
+      await assertFails(shell().script(killLogin), /connection to the host was lost/, UnreachableError);
+      await assertClean(shell());
+      assert.is(readFileSync(fleet.path('node1', log), 'utf8'), 'ran\n');
+    }));
 
-  test(`a host that goes silent becomes unreachable while another goes on, on ${name}`, () => connect(way, async (shell) => {
-    const doomed = shell({ host: fleet.address('node2'), ssh_timeout: '2' });
-    const cut = () => void run('nft', `add table ip cut; add chain ip cut in { type filter hook input priority 0; }; add rule ip cut in ip saddr ${fleet.address('node2')} drop`);
-    try {
-      await assertFails(doomed.script('echo started; sleep 600', [], { onStdout: cut }), /connection to the host was lost/, UnreachableError);
-      await Promise.all([assertClean(shell()), assertFails(doomed.script(':'), /timed out/, UnreachableError)]);
-    } finally {
-      run('nft', 'delete table ip cut');
-    }
-  }));
+  test(`a host that goes silent becomes unreachable while another goes on, on ${name}`, () =>
+    connect(way, async (shell) => {
+      const doomed = shell({ host: fleet.address('node2'), ssh_timeout: '2' });
+      const cut = () =>
+        void run(
+          'nft',
+          `add table ip cut; add chain ip cut in { type filter hook input priority 0; }; add rule ip cut in ip saddr ${fleet.address('node2')} drop`,
+        );
+      try {
+        await assertFails(
+          doomed.script('echo started; sleep 600', [], { onStdout: cut }),
+          /connection to the host was lost/,
+          UnreachableError,
+        );
+        await Promise.all([assertClean(shell()), assertFails(doomed.script(':'), /timed out/, UnreachableError)]);
+      } finally {
+        run('nft', 'delete table ip cut');
+      }
+    }));
 }
 
-test('an upload that loses its connection is not taken for the whole', () => connect({}, async (shell) => {
-  async function* source() {
-    yield Buffer.alloc(5e6);
-    fleet.sh('node1', `kill -9 $(ps -o ppid= -p ${pid})`);
-    yield Buffer.alloc(5e6);
-  }
-  const pid = (await shell().script('echo $$')).stdout.trim();
-  await assertFails(shell().script('cat >/tmp/part && : >/tmp/whole', [], { stdin: Readable.from(source(), { highWaterMark: 0 }) }), /lost/);
-  fleet.sh('node1', `while ps -o stat= -p ${pid} | grep -qv Z; do sleep 0.05; done`);
-  assert.not.ok(existsSync(fleet.path('node1', 'tmp/whole')));
-}));
+test('an upload that loses its connection is not taken for the whole', () =>
+  connect({}, async (shell) => {
+    async function* source() {
+      yield Buffer.alloc(5e6);
+      fleet.sh('node1', `kill -9 $(ps -o ppid= -p ${pid})`);
+      yield Buffer.alloc(5e6);
+    }
+    const pid = (await shell().script('echo $$')).stdout.trim();
+    await assertFails(
+      shell().script('cat >/tmp/part && : >/tmp/whole', [], { stdin: Readable.from(source(), { highWaterMark: 0 }) }),
+      /lost/,
+    );
+    fleet.sh('node1', `while ps -o stat= -p ${pid} | grep -qv Z; do sleep 0.05; done`);
+    assert.not.ok(existsSync(fleet.path('node1', 'tmp/whole')));
+  }));
 
-test('environment values and input are in no process list', () => connect({ become: true }, async (shell) => {
-  const reply = await shell().exec(['sh', '-c', 'cat /proc/[0-9]*/cmdline'], { env: { TOKEN: 'hunter2' }, stdin: 'hunter2' });
-  assert.match(reply.stdout, 'sudo');
-  assert.not.match(reply.stdout, 'hunter2');
-}));
+test('environment values and input are in no process list', () =>
+  connect({ become: true }, async (shell) => {
+    const reply = await shell().exec(['sh', '-c', 'cat /proc/[0-9]*/cmdline'], { env: { TOKEN: 'hunter2' }, stdin: 'hunter2' });
+    assert.match(reply.stdout, 'sudo');
+    assert.not.match(reply.stdout, 'hunter2');
+  }));
 
 test.run();
