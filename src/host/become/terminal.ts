@@ -45,8 +45,8 @@ export async function startOnTerminal(transport: Transport, route: Route): Promi
   try {
     if (!folder) throw route.become?.explain('there is no writable temporary folder for the pipes that a terminal needs', 1);
     const handshake = new Handshake(route);
-    // The pipes wait on spare descriptors, so that the folder can go at once.
-    const connect = 'exec 3<"$0/in" 4>"$0/out" 5>"$0/err"; rm -rf "$0"; exec "$@" <&3 >&4 2>&5 3<&- 4>&- 5>&-';
+    // The pipes wait on spare descriptors, so that the folder can go at once. This shell stays, to hold the terminal open.
+    const connect = 'exec 3<"$0/in" 4>"$0/out" 5>"$0/err"; rm -rf "$0"; "$@" <&3 >&4 2>&5 3<&- 4>&- 5>&-; exit';
     const terminal = await transport.open([route.executable, '-c', connect, folder, ...handshake.argv], { terminal: true, urgent: true });
     keyboard = terminal;
     const listen = (chunk: Buffer): void => handshake.hear(chunk.toString(), terminal);
