@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
+import { inspectPath } from '../config/paths.ts';
 import { selfStartingPlugins } from '../config/python-plugins.ts';
 import type { RunOptions } from '../engine/run-options.ts';
-import { ExitCode, OptionsError } from '../errors/errors.ts';
+import { ExitCode, OptionsError, TsibleError } from '../errors/errors.ts';
 import type { Display } from '../output/display.ts';
 import { repr } from '../values/text.ts';
 import { type Flags, type FlagTable, parseCommandLine, UsageError } from './command-line.ts';
@@ -66,6 +67,9 @@ export async function main(argv: string[]): Promise<number> {
   return inSession(NAME, flags, async (session) => {
     const { config, display } = session;
     if (operands.length === 0) throw new UsageError('Name at least one playbook.', { help: `See ${NAME} --help.` });
+    // Checked before any password is asked for.
+    const missing = operands.find((playbook) => !inspectPath(playbook));
+    if (missing !== undefined) throw new TsibleError(`the playbook: ${missing} could not be found`);
     const listing = Boolean(flags.listHosts ?? flags.listTasks ?? flags.listTags ?? flags.syntaxCheck);
     // The point of --list-tags is to find every tag, including those of tasks that do not run by default.
     const everyTag = flags.listTags && !flags.tags && config.get('TAGS_RUN').length === 0;

@@ -2,11 +2,11 @@ import { readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Config } from '../config/config.ts';
 import { inspectPath } from '../config/paths.ts';
-import { OptionsError, ParseError } from '../errors/errors.ts';
+import { OptionsError, ParseError, TsibleError } from '../errors/errors.ts';
 import type { Loader } from '../loader/loader.ts';
 import { truthy } from '../values/compare.ts';
 import { typeName } from '../values/text.ts';
-import { type Dict, isDict } from '../values/value.ts';
+import { type Dict, isDict, type Value } from '../values/value.ts';
 import type { Inventory } from './inventory.ts';
 import { Group, type InventoryHost, type Member, mergeDicts } from './members.ts';
 
@@ -99,6 +99,16 @@ export class InventoryVariables {
     return folder;
   }
 
+  /** Whatever is wrong with the file, even a missing vault password, Ansible exits as for a parse error. */
+  #read(file: string): Value {
+    try {
+      return this.#loader.load(file);
+    } catch (error) {
+      if (!(error instanceof TsibleError) || error instanceof ParseError) throw error;
+      throw new ParseError(error.message, { origin: error.origin, help: error.help, cause: error.cause });
+    }
+  }
+
   #load({ path, entries, loaded }: Folder, name: string): Dict[] {
     let dicts = loaded.get(name);
     if (dicts) return dicts;
@@ -106,7 +116,7 @@ export class InventoryVariables {
     // A name that starts with a slash is a chroot's path, not a file of this folder.
     const possible = name.indexOf('/') > 0 || entries.has(name) || extensions.some((extension) => entries.has(name + extension));
     dicts = (possible ? this.#loader.variableFiles(path, name, ['', ...extensions]) : []).flatMap((file) => {
-      const data = this.#loader.load(file);
+      const data = this.#read(file);
       if (isDict(data)) return [data];
       if (!truthy(data)) return [];
       throw new ParseError(`A variables file must hold a dictionary, not a ${typeName(data)}.`, { origin: { file, line: 1 } });

@@ -29,6 +29,10 @@ export function isInclude(task: TaskInfo): boolean {
   return /^ansible\.builtin\.include(_tasks|_role)?$/.test(task.resolvedAction);
 }
 
+export function isDebug(task: TaskInfo): boolean {
+  return task.resolvedAction === 'ansible.builtin.debug';
+}
+
 /** `host`, or `host -> delegate(address)`. */
 export function hostLabel({ host, delegate }: Pick<Outcome, 'host' | 'delegate'>): string {
   if (!delegate || delegate.name === host) return host;

@@ -7,11 +7,11 @@ import type { Dict, Value } from '../values/value.ts';
 import { formatYaml } from '../yaml/format-yaml.ts';
 import { formatDiffs } from './diffs.ts';
 import type { Span } from './display.ts';
-import type { OutputContext } from './output.ts';
+import { isDebug, type OutputContext } from './output.ts';
 
 const NEVER_SHOWN = new Set<Value>(['failed', 'skipped', 'exception', 'warnings', 'deprecations']);
 const SHOWN_FROM_VVV = new Set<Value>(['invocation', 'diff']);
-const HIDDEN_IN_DEBUG = new Set<Value>(['changed', 'invocation', 'skip_reason', 'ansible_loop_var']);
+const HIDDEN_IN_DEBUG = new Set<Value>(['changed', 'invocation', 'skip_reason', 'ansible_loop_var', 'ansible_index_var', 'ansible_loop']);
 
 /** A boolean under `[defaults]`, or in the variable of the same name. */
 export function outputFlag(config: Config, key: string, variable = `ANSIBLE_${key.toUpperCase()}`): boolean | undefined {
@@ -54,7 +54,7 @@ export class ResultFormat {
 
   result(outcome: Pick<Outcome, 'task' | 'result' | 'verbose'>, spread = false): string {
     const shown = shownResult(outcome, this.#verbosity);
-    return this.data(outcome.task.resolvedAction === 'ansible.builtin.debug' ? debugResult(shown) : shown, spread || outcome.verbose);
+    return this.data(isDebug(outcome.task) ? debugResult(shown) : shown, spread || outcome.verbose);
   }
 
   /** `spread` puts JSON on several lines. */

@@ -3,7 +3,7 @@ import type { Outcome, PlayInfo, RunEvent, TaskInfo } from '../../engine/events.
 import { truthy } from '../../values/compare.ts';
 import { str } from '../../values/text.ts';
 import type { Display } from '../display.ts';
-import { type EventOf, hostLabel, isInclude, type Output, type OutputContext } from '../output.ts';
+import { type EventOf, hostLabel, isDebug, isInclude, type Output, type OutputContext } from '../output.ts';
 import { outputFlag, ResultFormat } from '../results.ts';
 import type { Stream } from '../terminal.ts';
 import { showCustomStats, showRecap } from './recap.ts';
@@ -158,8 +158,8 @@ export class DefaultOutput implements Output {
     }
     if (status === 'ok' || status === 'changed') return itemised ? undefined : this.#success(event, '');
 
-    if (!itemised || status === 'unreachable') {
-      showFailure(this.#display, event, this.#failureStream);
+    if (!itemised || status === 'unreachable' || isDebug(task)) {
+      if (!itemised) showFailure(this.#display, event, this.#failureStream);
       if (this.#shows.pathOnFailure && this.#display.verbosity < 2) this.#path(task);
       const text = `fatal: [${hostLabel(event)}]: ${status.toUpperCase()}! => ${this.#format.result(event)}`;
       this.#display.line(text, status === 'failed' ? 'COLOR_ERROR' : 'COLOR_UNREACHABLE', this.#failureStream);
