@@ -17,6 +17,9 @@ const options: BuildOptions = {
   format: 'cjs',
   // jiti reads its own files at run time; the others are optional native add-ons.
   external: ['jiti', 'cpu-features', '*.node', 'fsevents'],
+  // The package's ESM build; its Node build reads process.env for every token.
+  alias: { yaml: join(root, 'node_modules/yaml/browser/index.js') },
+  loader: { '.py': 'text' },
   supported: { 'dynamic-import': false },
   define: { 'import.meta.url': '__filename', 'import.meta.filename': '__filename', 'import.meta.dirname': '__dirname' },
   legalComments: 'eof',
