@@ -48,7 +48,8 @@ async function pack(host: Host, { format, root, members, bare }: Packing, target
   const piped = format === 'zip' || names.join().length > ARGUMENT_CHARACTERS || names.some((name) => name.includes('\\'));
   if (format === 'zip' && names.some((name) => name.includes('\n'))) fail('zip cannot archive a name that holds a newline.');
   const stdin = piped ? encodeText(names.map((name) => name + (format === 'zip' ? '\n' : '\0')).join('')) : undefined;
-  const tar = ['tar', '-c', ...(flag ? [flag] : []), '-f', '-', '--no-recursion', ...(piped || !names.length ? ['--null', '-T', '-'] : ['--', ...names])];
+  const inputs = piped || !names.length ? ['--null', '-T', '-'] : ['--', ...names];
+  const tar = ['tar', '-c', ...(flag ? [flag] : []), '-f', '-', '--no-recursion', ...inputs];
   const argv = bare ? [compressor!, '-c', '-f', operand(names[0]!)] : format === 'zip' ? ['zip', '-q', '-X', '-nw', target, '-@'] : tar;
   const run = 'umask 077; [ "$3" = zip ] || exec >"$1"; cd "$2" && shift 2 && exec "$@"';
   const { rc, stderr } = await host.script(run, [target, operand(root), ...argv], { stdin });
@@ -62,7 +63,10 @@ async function removeSources(host: Host, sources: readonly FileStat[]): Promise<
     const paths = sources.filter(({ type }) => (type === 'directory') === folders).map(({ path }) => operand(path));
     return inRuns(paths.sort().reverse(), (path) => path.length);
   };
-  await Promise.all([...runs(false).map((run) => host.run(['rm', '-f', ...run])), ...runs(true).map((run) => host.exec(['rmdir', ...run]))]);
+  await Promise.all([
+    ...runs(false).map((run) => host.run(['rm', '-f', ...run])),
+    ...runs(true).map((run) => host.exec(['rmdir', ...run])),
+  ]);
 }
 
 export default defineModule({
@@ -80,7 +84,7 @@ export default defineModule({
   },
   required: ['path'],
   acts: true,
-  returns: { archived: 'The paths that were packed.', missing: 'The paths that were not found.', arcroot: 'The folder that names start from.' },
+  returns: { archived: 'What was packed.', missing: 'What was not found.', arcroot: 'The folder that names start from.' },
   examples: '- archive:\n    path: /var/log/app\n    dest: /var/backups/app-logs.tar.gz',
 
   async plan(context) {
@@ -105,7 +109,9 @@ export default defineModule({
 
     const root = commonFolder(paths);
     const missing = paths.filter((_, index) => !stats[index]);
-    const known = { archived: [], dest, dest_state: 'absent', arcroot: root, missing, expanded_paths: expanded, expanded_exclude_paths: excluded };
+    const known = {
+      archived: [], dest, dest_state: 'absent', arcroot: root, missing, expanded_paths: expanded, expanded_exclude_paths: excluded,
+    };
     if (missing.length === paths.length) {
       const result = { ...known, dest_state: /\.(tar(\.(gz|bz2|xz|zst))?|tgz|tbz2|tzst|zip)$/i.test(dest) ? 'archive' : 'compress' };
       return current ? planAttributes(context, { current, attributes: args, result }) : unchanged(known);
@@ -144,7 +150,8 @@ export default defineModule({
         const made = await host.stat(target);
         const [settled] = await settleAttributes(host, [made], args);
         const state = bare ? 'compress' : missing.length ? 'incomplete' : 'archive';
-        return { changed: !same || settled !== made, archived: members.map(({ path }) => path), dest_state: state, ...describeFile(settled) };
+        const archived = members.map(({ path }) => path);
+        return { changed: !same || settled !== made, archived, dest_state: state, ...describeFile(settled) };
       },
     });
   },

@@ -18,7 +18,11 @@ export default defineModule({
     section: { type: 'string', description: 'The section. Without it, the option goes before the first one.' },
     section_has_values: {
       type: 'array',
-      items: { type: 'object', properties: { option: { type: 'string', description: "The option's name." }, ...valueOptions }, required: ['option'] },
+      items: {
+        type: 'object',
+        properties: { option: { type: 'string', description: "The option's name." }, ...valueOptions },
+        required: ['option'],
+      },
       description: 'Among sections of the same name, take the first that has these options and values.',
     },
     option: { type: 'string', description: 'The option. Without it, `state` is about the whole section.' },
@@ -57,6 +61,7 @@ export default defineModule({
     const inPlaceOfLink = { ...opened, path, link: undefined, stat: opened.stat && { ...opened.stat, resolved: undefined } };
     const file = args.follow || text === undefined ? opened : inPlaceOfLink;
     const result = { msg: message ?? 'OK', path };
-    return planTextEdit(context, { file, text, options: args, message: result.msg, result, diffHeader: `${path} (content)`, describe: true });
+    const diffHeader = `${path} (content)`;
+    return planTextEdit(context, { file, text, options: args, message: result.msg, result, diffHeader, describe: true });
   },
 });

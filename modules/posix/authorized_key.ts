@@ -3,7 +3,8 @@ import {
   change, decodeText, defineModule, describeFile, fail, type FileContext, type Host, linesOf, operand, unchanged,
 } from 'tsible/sdk';
 
-const KEY_LINE = /^(?:(.*?)\s)??((?:(?:webauthn-)?sk-)?(?:ssh-(?:rsa|dss|ed25519|xmss|mldsa)|ecdsa-sha2-nistp|rsa-sha2-)[\w.@-]*)\s+(\S+)(.*)$/;
+const KEY_TYPE = /(?:(?:webauthn-)?sk-)?(?:ssh-(?:rsa|dss|ed25519|xmss|mldsa)|ecdsa-sha2-nistp|rsa-sha2-)[\w.@-]*/;
+const KEY_LINE = new RegExp(`^(?:(.*?)\\s)??(${KEY_TYPE.source})\\s+(\\S+)(.*)$`);
 
 /** Prints the user's number, group and home, each on a line, and then the key file, all in one round trip. */
 const LOOK = `uid=$(id -u -- "$1" 2>/dev/null) && gid=$(id -g -- "$1")

@@ -31,7 +31,7 @@ const options = {
   rsync_timeout: { type: 'integer', default: 0, description: 'Seconds of silence after which rsync gives up.' },
   rsync_opts: { type: 'array', items: { type: 'string' }, default: [], description: 'More arguments for rsync.' },
   private_key: { type: 'string', description: "The SSH key; by default the inventory's." },
-  set_remote_user: { type: 'boolean', default: true, description: 'Name the user in the address. Otherwise the SSH configuration decides.' },
+  set_remote_user: { type: 'boolean', default: true, description: 'Name the user in the address. Otherwise ssh decides.' },
   use_ssh_args: { type: 'boolean', default: false, description: "Pass on the connection's own SSH arguments." },
   ssh_connection_multiplexing: { type: 'boolean', default: false, description: 'Let ssh share a connection.' },
   verify_host: { type: 'boolean', default: false, description: "Check the host's key." },
@@ -60,8 +60,11 @@ function transferFlags({ args, task }: Context): string[] {
     '--dirs': args.dirs, '--partial': args.partial,
   };
   const linked = (args.link_dest ?? []).map((path) => resolve(task.baseDirectory, path));
-  if (linked.some((path) => resolve(dirname(args.dest)).startsWith(path))) fail('Hardlinking into a subdirectory of the source would cause recursion.');
-  return [...Object.keys(flags).filter((flag) => flags[flag]), ...(linked.length ? ['-H', '-vv'] : []), ...linked.map((path) => `--link-dest=${path}`)];
+  if (linked.some((path) => resolve(dirname(args.dest)).startsWith(path))) {
+    fail('Hardlinking into a subdirectory of the source would cause recursion.');
+  }
+  const linking = linked.length ? ['-H', '-vv', ...linked.map((path) => `--link-dest=${path}`)] : [];
+  return [...Object.keys(flags).filter((flag) => flags[flag]), ...linking];
 }
 
 function sshCommand({ args, task }: Context): string {
@@ -69,7 +72,8 @@ function sshCommand({ args, task }: Context): string {
   const port = args.dest_port ?? setting(task, 'ansible_port', 'ansible_ssh_port', 'DEFAULT_REMOTE_PORT');
   const own = args.use_ssh_args ? ['ansible_ssh_args', 'ansible_ssh_common_args', 'ansible_ssh_extra_args'] : [];
   return [joinWords([
-    'ssh', ...(args.ssh_connection_multiplexing ? [] : ['-S', 'none']), ...(key ? ['-i', key] : []), ...(port ? ['-o', `Port=${port}`] : []),
+    'ssh', ...(args.ssh_connection_multiplexing ? [] : ['-S', 'none']),
+    ...(key ? ['-i', key] : []), ...(port ? ['-o', `Port=${port}`] : []),
     ...(args.verify_host ? [] : ['-o', 'StrictHostKeyChecking=no', '-o', 'UserKnownHostsFile=/dev/null']),
   ]), ...own.flatMap((name) => setting(task, name) ?? [])].join(' ');
 }
@@ -93,8 +97,10 @@ async function findRoute(context: Context): Promise<Route> {
   const [{ user: loginUser }, { user: taskUser }] = await Promise.all([login.identity(), host.identity()]);
   const runner = delegated ? login : task.otherHost('controller');
   const container = delegated ? undefined : /docker|podman/.exec(host.connection)?.[0];
-  if (container) return { runner, prefix: `${address}:`, flags: ['--blocking-io', `--rsh=${joinWords([container, 'exec', '-u', taskUser, '-i'])}`] };
-  if (!delegated && !/ssh|paramiko/.test(host.connection)) fail(`synchronize needs ssh, docker, podman or a local host, not ${host.connection}.`);
+  if (container) {
+    return { runner, prefix: `${address}:`, flags: ['--blocking-io', `--rsh=${joinWords([container, 'exec', '-u', taskUser, '-i'])}`] };
+  }
+  if (!delegated && !/ssh|paramiko/.test(host.connection)) fail(`synchronize cannot reach a host by ${host.connection}.`);
 
   const user = args.set_remote_user && (delegated ? setting(task, 'ansible_user', 'DEFAULT_REMOTE_USER') : loginUser);
   const target = `${user ? `${user}@` : ''}${address}`;
@@ -121,8 +127,10 @@ export default defineModule({
     const viaDaemon = ends.some((end) => end.startsWith('rsync://'));
     const password = prefix && setting(task, 'ansible_ssh_pass', 'ansible_password');
     const argv = [
-      ...(password ? ['sshpass', '-e'] : []), setting(task, 'ansible_rsync_path') ?? 'rsync', ...transferFlags(context), ...(viaDaemon ? [] : flags),
-      ...(args.rsync_path ? [`--rsync-path=${args.rsync_path}`] : []), ...args.rsync_opts.flatMap((option) => splitWords(option)), `--out-format=${MARKER}%i %n%L`, ...ends,
+      ...(password ? ['sshpass', '-e'] : []), setting(task, 'ansible_rsync_path') ?? 'rsync',
+      ...transferFlags(context), ...(viaDaemon ? [] : flags),
+      ...(args.rsync_path ? [`--rsync-path=${args.rsync_path}`] : []), ...args.rsync_opts.flatMap((option) => splitWords(option)),
+      `--out-format=${MARKER}%i %n%L`, ...ends,
     ];
 
     async function transfer(): Promise<Record<string, unknown>> {

@@ -53,19 +53,25 @@ export default defineModule({
       if (!statSync(folder).isDirectory()) fail(`Source (${folder}) is not a directory`);
       const paths = readdirSync(folder).filter(wanted).sort().map((name) => joinPath(folder, name));
       const files = paths.filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile());
+      const fragments = files.map((path) => (args.decrypt ? task.readFile(path) : readFileSync(path)));
       // On the controller, Ansible adds a newline even to a delimiter that ends in one.
-      const content = concatenate(files.map((path) => (args.decrypt ? task.readFile(path) : readFileSync(path))), delimiter && `${delimiter}\n`);
-      const plan = await planContent({ host, task, args: { ...args, force: true, checksum: undefined, directory_mode: undefined } }, content);
+      const content = concatenate(fragments, delimiter && `${delimiter}\n`);
+      const asCopy = { ...args, force: true, checksum: undefined, directory_mode: undefined };
+      const plan = await planContent({ host, task, args: asCopy }, content);
       // Unlike `copy`, it gives its one diff outside a list.
       return { ...plan, result: { ...plan.result, diff: undefined }, ...(plan.kind === 'change' && { diff: [plan.diff].flat()[0] }) };
     }
 
     const src = await host.expandPath(args.src);
-    const [fragments, seen] = await Promise.all([fragmentsOnHost(host, src, wanted), host.stat(args.dest, { follow: true, checksum: 'sha1' })]);
+    const [fragments, seen] = await Promise.all([
+      fragmentsOnHost(host, src, wanted),
+      host.stat(args.dest, { follow: true, checksum: 'sha1' }),
+    ]);
     const content = concatenate(fragments, delimiter && delimiter.replace(/\n?$/, '\n'));
     const [checksum, md5sum] = await Promise.all([checksumOf(content), checksumOf(content, 'md5')]);
     const current = seen && !args.follow && seen.checksum !== checksum ? { ...seen, resolved: undefined } : seen ?? null;
     const { dest, backup, validate } = args;
-    return planFile(context, { path: dest, content, current, attributes: args, backup, validate, result: { src, dest, checksum, md5sum, msg: 'OK' } });
+    const result = { src, dest, checksum, md5sum, msg: 'OK' };
+    return planFile(context, { path: dest, content, current, attributes: args, backup, validate, result });
   },
 });

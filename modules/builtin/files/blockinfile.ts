@@ -28,7 +28,7 @@ export default defineModule({
   options: {
     ...editingOptions,
     state: { type: 'string', enum: ['absent', 'present'], default: 'present', description: 'Whether the block should be there.' },
-    block: { type: 'string', default: '', aliases: ['content'], description: 'The text between the markers. Empty text removes the block.' },
+    block: { type: 'string', default: '', aliases: ['content'], description: 'The text between the markers. None removes the block.' },
     marker: { type: 'string', default: '# {mark} ANSIBLE MANAGED BLOCK', description: 'The marker line, in which `{mark}` is filled in.' },
     marker_begin: { type: 'string', default: 'BEGIN', description: '`{mark}` in the first marker.' },
     marker_end: { type: 'string', default: 'END', description: '`{mark}` in the last marker.' },

@@ -9,7 +9,7 @@ const BYTES = { b: 1, k: 2 ** 10, m: 2 ** 20, g: 2 ** 30, t: 2 ** 40 };
 
 const options = {
   paths: { type: 'array', items: { type: 'string', format: 'path' }, aliases: ['name', 'path'], description: 'The folders to search.' },
-  patterns: { type: 'array', items: { type: 'string' }, default: [], aliases: ['pattern'], description: 'Names to take, as shell patterns.' },
+  patterns: { type: 'array', items: { type: 'string' }, default: [], aliases: ['pattern'], description: 'Shell patterns for names.' },
   excludes: { type: 'array', items: { type: 'string' }, aliases: ['exclude'], description: 'Names to leave out.' },
   use_regex: { type: 'boolean', default: false, description: '`patterns` and `excludes` are regular expressions.' },
   contains: { type: 'string', description: 'A regular expression that some line of the file must start with.' },
@@ -97,7 +97,8 @@ export default defineModule({
     const examined = walks.flatMap((found) => found ?? []);
     let matches = examined.filter(meets).map(({ stat }) => stat);
     if (contains !== undefined && args.file_type === 'file') {
-      const onUndecodable = (file: string, reason: string): void => passOver(args.paths.find((path) => file.startsWith(path)) ?? file, reason);
+      const folderOf = (file: string): string => args.paths.find((path) => file.startsWith(path)) ?? file;
+      const onUndecodable = (file: string, reason: string): void => passOver(folderOf(file), reason);
       matches = await filterByContent(host, matches, { ...args, contains, onUndecodable });
     }
     const files = await Promise.all(matches.slice(0, limit).map(async (stat) => {

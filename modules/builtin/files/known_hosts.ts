@@ -21,13 +21,15 @@ function hashName(name: string, salt: Buffer): string {
 function covers(entry: Entry | undefined, name: string): entry is Entry {
   if (!entry) return false;
   if (entry.hosts.startsWith('|1|')) return entry.hosts === hashName(name, Buffer.from(entry.hosts.split('|')[2]!, 'base64'));
-  const matching = entry.hosts.toLowerCase().split(',').filter((pattern) => fnmatch(name, pattern.replace(/^!/, '').replaceAll('[', '[[]')));
+  const matching = entry.hosts.toLowerCase().split(',')
+    .filter((pattern) => fnmatch(name, pattern.replace(/^!/, '').replaceAll('[', '[[]')));
   return matching.length > 0 && !matching.some((pattern) => pattern.startsWith('!'));
 }
 
 function isSame(entry: Entry, wanted: Entry): boolean {
   const bothHashed = !entry.marker && entry.hosts.startsWith('|1|') && wanted.hosts.startsWith('|1|');
-  return entry.marker === wanted.marker && entry.type === wanted.type && entry.key === wanted.key && (bothHashed || entry.hosts === wanted.hosts);
+  const sameKey = entry.marker === wanted.marker && entry.type === wanted.type && entry.key === wanted.key;
+  return sameKey && (bothHashed || entry.hosts === wanted.hosts);
 }
 
 /** The text with the key put in or taken out. A host has one plain key of each type, but any number of marked ones. */
@@ -35,7 +37,9 @@ function editKeys(text: string, name: string, key: string | undefined, present: 
   const lines = linesOf(text);
   const entries = lines.map(parseEntry);
   if (!key) return lines.filter((_, index) => !covers(entries[index], name) || entries[index].marker).join('');
-  if (/\S,|\S\s+,/.test(name)) fail('Comma separated list of names is not supported. Please pass a single name to lookup in the known_hosts file.');
+  if (name.includes(',')) {
+    fail('Comma separated list of names is not supported. Please pass a single name to lookup in the known_hosts file.');
+  }
   const given = linesOf(key).map(parseEntry).filter((entry) => entry !== undefined);
   if (!given.some((entry) => covers(entry, name))) fail('Host parameter does not match hashed host field in supplied key', { rc: 1 });
 
@@ -63,7 +67,7 @@ export default defineModule({
     const { path, state, hash_host } = args;
     const name = args.name.toLowerCase();
     if (!args.key && state === 'present') fail('No key specified when adding a host');
-    const key = hash_host ? args.key?.trim().replace(/^(@\S+\s+)?\S+/, (_, marker = '') => marker + hashName(name, randomBytes(20))) : args.key;
+    const key = hash_host ? args.key?.trim().replace(/^(@\S+\s+)?\S+/, `$1${hashName(name, randomBytes(20))}`) : args.key;
     const [current, before = ''] = await Promise.all([host.stat(path, { follow: true }), host.readText(path)]);
     const after = editKeys(before, name, key, state === 'present');
     const diff = { before_header: current ? path : '/dev/null', after_header: path, before, after };

@@ -103,7 +103,8 @@ export default defineModule({
       if (!file.stat) return unchanged({ msg: 'file not present' });
       const kept = lines.filter((line) => !selects(line));
       const found = lines.length - kept.length;
-      return planTextEdit(context, { ...edit, text: mark + kept.join(''), message: `${found} line(s) removed`, result: { found, backup: '' } });
+      const message = `${found} line(s) removed`;
+      return planTextEdit(context, { ...edit, text: mark + kept.join(''), message, result: { found, backup: '' } });
     }
 
     if (args.backrefs && args.regexp === undefined) fail('regexp is required with backrefs=true');

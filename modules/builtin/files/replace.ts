@@ -1,4 +1,6 @@
-import { compileRegex, defineModule, editingOptions, fail, lineEndingOf, messageOf, openTextFile, planTextEdit, unchanged } from 'tsible/sdk';
+import {
+  compileRegex, defineModule, editingOptions, fail, lineEndingOf, messageOf, openTextFile, planTextEdit, unchanged,
+} from 'tsible/sdk';
 
 interface Replacement {
   readonly start: number;

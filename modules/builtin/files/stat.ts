@@ -1,4 +1,4 @@
-import { defineModule, fail, operand, unchanged } from 'tsible/sdk';
+import { contextParts, defineModule, fail, operand, unchanged } from 'tsible/sdk';
 import { EXPLAIN_ABSENCE, reasonIn } from './absence.ts';
 import { checksumAlgorithmOption, statRecord } from './stat-record.ts';
 
@@ -39,7 +39,7 @@ export default defineModule({
     follow: { type: 'boolean', default: false, description: 'Describe what a symbolic link leads to.' },
     get_checksum: { type: 'boolean', default: true, description: "Give a file's checksum." },
     checksum_algorithm: checksumAlgorithmOption,
-    get_mime: { type: 'boolean', default: true, aliases: ['mime', 'mime_type', 'mime-type'], description: 'Give the type that `file` sees.' },
+    get_mime: { type: 'boolean', default: true, aliases: ['mime', 'mime_type', 'mime-type'], description: 'Give the media type.' },
     get_attributes: { type: 'boolean', default: true, aliases: ['attr', 'attributes'], description: 'Give the flags that `lsattr` shows.' },
     get_selinux_context: { type: 'boolean', default: false, description: 'Give the SELinux context.' },
   },
@@ -68,7 +68,7 @@ export default defineModule({
         ...(stat.type === 'link' && { lnk_source: await host.realPath(args.path), lnk_target: stat.linkTarget }),
         ...(args.get_mime && mimeRecord(details)),
         ...(args.get_attributes && flagRecord(details)),
-        ...(args.get_selinux_context && { selinux_context: stat.context?.match(/^([^:]*):([^:]*):([^:]*):?(.*)/)?.slice(1) ?? [null, null, null] }),
+        ...(args.get_selinux_context && { selinux_context: stat.context ? contextParts(stat.context) : [null, null, null] }),
       },
     });
   },

@@ -30,7 +30,8 @@ export default defineModule({
   plan: ({ args, host }) => change({
     async apply() {
       const unique = Array.from({ length: 8 }, () => NAME_CHARACTERS[randomInt(NAME_CHARACTERS.length)]).join('');
-      const { rc, stdout: path, stderr } = await host.script(CREATE, [args.path ? operand(args.path) : '', args.prefix + unique + args.suffix, args.state]);
+      const name = args.prefix + unique + args.suffix;
+      const { rc, stdout: path, stderr } = await host.script(CREATE, [args.path ? operand(args.path) : '', name, args.state]);
       if (rc) fail(`Could not make a temporary ${args.state}: ${stderr.trim()}`);
       return { path, ...describeFile(await host.stat(path)) };
     },

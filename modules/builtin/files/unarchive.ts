@@ -65,7 +65,8 @@ async function planUnpacking(unpacking: Unpacking, known: object, listFiles: boo
       const { rc, stdout: out, stderr: err } = await host.exec(command, { cwd: dest });
       const extracted = { extract_results: { cmd: command, rc, out, err } };
       if (rc) fail(`failed to unpack ${src} to ${dest}`, { ...result, ...extracted });
-      const [, folder] = await Promise.all([applyAttributes(host, await attributeChanges(unpacking, members)), host.stat(dest)]);
+      const needed = await attributeChanges(unpacking, members);
+      const [, folder] = await Promise.all([applyAttributes(host, needed), host.stat(dest)]);
       return { ...extracted, ...describeFile(folder) };
     },
   });

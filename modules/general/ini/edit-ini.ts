@@ -110,8 +110,10 @@ function newSection(edit: IniEdit): { lines: string[]; message: string } {
   );
   const implied = exclusive ? [] : conditions.filter((condition) => condition.option === option).flatMap(({ values }) => values);
   const own = option ? settings(option, [...edit.values, ...implied]) : [];
-  const others = conditions.filter((condition) => condition.option !== option).flatMap((condition) => settings(condition.option, condition.values));
-  return { lines: [...(section ? [`[${section}]`] : []), ...others, ...own], message: own.length ? 'section and option added' : 'only section added' };
+  const others = conditions.filter((condition) => condition.option !== option)
+    .flatMap((condition) => settings(condition.option, condition.values));
+  const lines = [...(section ? [`[${section}]`] : []), ...others, ...own];
+  return { lines, message: own.length ? 'section and option added' : 'only section added' };
 }
 
 /** The new lines, without their endings, and what was done; no message means nothing was. */

@@ -23,7 +23,7 @@ async function homeOf(shell: Shell, user: string): Promise<string | undefined> {
 
 export async function expandPath(shell: Shell, path: string): Promise<string> {
   const variables = path.includes('$') ? await shell.environment() : undefined;
-  const expanded = path.replace(/\$(?:(\w+)|\{([^}]*)\})/g, (all, bare?: string, braced?: string) => variables?.get(bare ?? braced!) ?? all);
+  const expanded = path.replace(/\$(\w+|\{[^}]*\})/g, (all, name: string) => variables?.get(name.replace(/^\{|\}$/g, '')) ?? all);
   const [, user, rest] = /^~([^/]*)(.*)$/s.exec(expanded) ?? [];
   const home = user === undefined ? undefined : await homeOf(shell, user);
   return home === undefined ? expanded : home.replace(/\/+$/, '') + rest || '/';

@@ -15,7 +15,7 @@ export const fileOptions = {
   serole: { type: 'string', description: "The role in the SELinux context; `_default` takes the policy's." },
   setype: { type: 'string', description: "The type in the SELinux context; `_default` takes the policy's." },
   selevel: { type: 'string', description: "The level in the SELinux context; `_default` takes the policy's." },
-  unsafe_writes: { type: 'boolean', description: 'Write in place where the file cannot be replaced. Off, unless `ANSIBLE_UNSAFE_WRITES` is on.' },
+  unsafe_writes: { type: 'boolean', description: 'Write in place where a rename is refused. By default `ANSIBLE_UNSAFE_WRITES`.' },
 } as const;
 
 /** The values of `fileOptions`. A module's `args` will do. */
@@ -72,7 +72,8 @@ async function flagChange(host: Host, path: string, wanted: string): Promise<{ b
   return holds ? undefined : { before, flags: (operator || '=') + letters + kept };
 }
 
-function contextParts(context: string): string[] {
+/** The user, role, type and, where there is one, level of an SELinux context. */
+export function contextParts(context: string): string[] {
   const [user = '', role = '', type = '', ...level] = context.split(':');
   return level.length ? [user, role, type, level.join(':')] : [user, role, type];
 }

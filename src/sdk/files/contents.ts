@@ -44,12 +44,12 @@ export async function backupFile(host: Host, path: string): Promise<string | und
 }
 
 /** Runs a `validate` command on a trial copy of the content. The copy ends as `path` does, since some checkers go by the extension. */
-export async function validateContent(host: Host, path: string, content: Content, command: string, permissions: Permissions): Promise<void> {
+export async function validateContent(host: Host, path: string, content: Content, command: string, wanted: Permissions): Promise<void> {
   if (!command.includes('%s')) fail(`validate must contain %s: ${command}`);
   const trial = `${await host.temporaryDirectory()}/source-${randomBytes(6).toString('hex')}${posix.extname(path)}`;
   const words = await Promise.all(splitWords(command).map((word) => host.expandPath(word)));
   const argv = words.map((word) => word.replace(/%[s%]/g, (code) => (code === '%s' ? trial : '%')));
-  const [, { rc, stdout, stderr }] = await Promise.all([host.write(trial, content, permissions), host.exec(argv), host.remove(trial)]);
+  const [, { rc, stdout, stderr }] = await Promise.all([host.write(trial, content, wanted), host.exec(argv), host.remove(trial)]);
   if (rc) fail('failed to validate', { exit_status: rc, stdout, stderr });
 }
 

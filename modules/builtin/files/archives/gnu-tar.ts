@@ -20,7 +20,7 @@ export async function compareByTar({ host, src, dest, args }: Unpacking, program
     host.exec(command('--diff', ...how), { cwd: dest, env: ENGLISH }),
     host.identity(),
   ]);
-  if (listing.rc) return { reason: `Command "${program}" could not handle archive: Unable to list files in the archive: ${listing.stderr}` };
+  if (listing.rc) return { reason: `Command "${program}" failed. Unable to list files in the archive: ${listing.stderr}` };
 
   // In the C locale every byte outside ASCII is an octal escape.
   const names = listing.stdout.split('\n').slice(0, -1)

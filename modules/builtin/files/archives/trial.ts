@@ -62,7 +62,8 @@ export async function compareByTrial(unpacking: Unpacking, tool: Tool): Promise<
   if (listing.rc === 127) return { reason: `Unable to find required '${tool.list[0]}' binary in the path.` };
   if (listing.rc) return { reason: `Command "${tool.list[0]}" could not handle archive: ${listing.stderr}` };
   const matches = (name: string, patterns: readonly string[]): boolean => patterns.some((pattern) => fnmatch(name, pattern));
-  const names = tool.names(listing.stdout).filter((name) => (args.include.length ? matches(name, args.include) : !matches(name, args.exclude)));
+  const names = tool.names(listing.stdout)
+    .filter((name) => (args.include.length ? matches(name, args.include) : !matches(name, args.exclude)));
   // BusyBox lists such a name without its leading steps, and only remarks on them.
   refuseParentSteps([...names, ...listing.stderr.match(/(?<=removing leading ')[^']*/g) ?? []]);
 

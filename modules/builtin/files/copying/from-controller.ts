@@ -53,7 +53,12 @@ async function planFolder(context: CopyContext, src: string, localFollow: boolea
   }
 
   const entries = await treeEntries(context, found);
-  const [missing, changes] = await Promise.all([missingFolders(host, joinPath(args.dest, prefix)), compareTree(host, entries, args.force)]);
+  // Ansible heeds `follow` only for a folder that holds no others.
+  const follow = args.follow && found.every(({ type }) => type !== 'directory');
+  const [missing, changes] = await Promise.all([
+    missingFolders(host, joinPath(args.dest, prefix)),
+    compareTree(host, entries, args.force, follow),
+  ]);
   if (!changes) return unchanged(result);
   const attributes = { ...args, mode: args.directory_mode };
   const roots = missing.map((path) => ({ type: 'directory', path, attributes, current: undefined }) as const);

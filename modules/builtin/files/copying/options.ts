@@ -3,7 +3,7 @@ import { type Arguments, type FileContext, fileOptions, replacementOptions } fro
 /** The options that `copy` and `template` share. */
 export const destinationOptions = {
   dest: { type: 'string', format: 'path', description: 'Where it goes on the host. A folder that ends in a slash is made if need be.' },
-  force: { type: 'boolean', default: true, aliases: ['thirsty'], description: 'Replace a file that differs. Otherwise only a missing one is written.' },
+  force: { type: 'boolean', default: true, aliases: ['thirsty'], description: 'Replace a file that is there and differs.' },
   follow: { type: 'boolean', default: false, description: 'Write through a symbolic link at `dest`, instead of replacing it.' },
   directory_mode: { description: 'The permissions of the folders that are made.' },
   checksum: { type: 'string', description: 'The SHA-1 that the source must have.' },

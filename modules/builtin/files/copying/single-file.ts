@@ -29,7 +29,10 @@ export async function findDestination({ host, args }: CopyContext, name: string 
   const { dest, follow, force } = args;
   const checksum = force ? 'sha1' : undefined;
   const look = async (path: string): Promise<FileStat | undefined> => {
-    const [own, followed] = await Promise.all([host.stat(path, follow ? {} : { checksum }), follow && host.stat(path, { follow, checksum })]);
+    const [own, followed] = await Promise.all([
+      host.stat(path, follow ? {} : { checksum }),
+      follow && host.stat(path, { follow, checksum }),
+    ]);
     return followed || own;
   };
   const inner = name === undefined ? undefined : joinPath(dest, name);

@@ -9,7 +9,7 @@ export function findSource(task: TaskContext, subfolder: string, name: string): 
   const found = task.findFile(subfolder, name);
   if (found) return found;
   const searched = task.candidates(subfolder, name).map((path) => `\n\t${path}`).join('');
-  return fail(`Could not find or access '${name}' on the Ansible Controller. For a file on the host, set remote_src.\nSearched in:${searched}`);
+  return fail(`Could not find or access '${name}' on the Ansible Controller. For one on the host, set remote_src.\nSearched in:${searched}`);
 }
 
 /** A controller's file as content. Only a vault is read into memory. */

@@ -35,15 +35,17 @@ function holds(entry: TreeEntry, current: FileStat, force: boolean): boolean {
 }
 
 /** Compares a whole tree with the host in one round trip. Nothing if they agree. */
-export async function compareTree(host: Host, entries: readonly TreeEntry[], force: boolean): Promise<TreeChanges | undefined> {
+export async function compareTree(
+  host: Host, entries: readonly TreeEntry[], force: boolean, followFiles = false,
+): Promise<TreeChanges | undefined> {
   const stats = await Promise.all(entries.map(({ path, type }) => (
-    host.stat(path, { follow: type === 'directory', checksum: type === 'file' && force ? 'sha1' : undefined })
+    host.stat(path, type === 'file' ? { follow: followFiles, checksum: force ? 'sha1' : undefined } : { follow: type === 'directory' })
   )));
   const stale: TreeChanges['stale'][number][] = [];
   const pending: Promise<AttributeChange | undefined>[] = [];
   for (const [index, entry] of entries.entries()) {
     const current = stats[index];
-    if (!current || !holds(entry, current, force)) stale.push({ ...entry, current });
+    if (!current || !holds(entry, current, force)) stale.push({ ...entry, path: current?.resolved ?? entry.path, current });
     else if (entry.enforced && (force || entry.type !== 'file')) pending.push(attributeChange(host, current, entry.enforced));
   }
   const adjustments = (await Promise.all(pending)).filter((needed) => needed !== undefined);
@@ -74,5 +76,6 @@ export async function applyTree(host: Host, { stale, adjustments }: TreeChanges,
   await host.setPermissions(locked.map(({ path, mode }) => ({ path, mode })));
 
   const labels = labelsOf(options);
-  if (Object.values(labels).some(Boolean)) await settleAttributes(host, await Promise.all(entries.map(({ path }) => host.stat(path))), labels);
+  if (!Object.values(labels).some(Boolean)) return;
+  await settleAttributes(host, await Promise.all(entries.map(({ path }) => host.stat(path))), labels);
 }

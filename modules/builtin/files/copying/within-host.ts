@@ -30,7 +30,8 @@ async function planFolder({ host, task, args }: CopyContext, source: FileStat, f
     const entry = { path: joinPath(root, hostFile.slice(src.length)), attributes: { owner, group, mode } };
     if (type === 'directory') return { ...entry, type };
     if (type === 'link') return { ...entry, type, target: linkTarget! };
-    return type === 'file' ? { ...entry, type, content: { hostFile }, checksum } : fail(`Cannot copy invalid source '${hostFile}': not a file`);
+    if (type === 'file') return { ...entry, type, content: { hostFile }, checksum };
+    return fail(`Cannot copy invalid source '${hostFile}': not a file`);
   });
   entries.unshift({ type: 'directory', path: root, attributes: { owner, group, mode: source.mode }, enforced });
   const { stale = [], adjustments = [] } = await compareTree(host, entries, true) ?? {};

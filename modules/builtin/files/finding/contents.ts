@@ -1,4 +1,6 @@
-import { type Codec, codecFor, compileRegex, type FileStat, type Host, inRuns, linesOf, messageOf, operand, UnreachableError } from 'tsible/sdk';
+import {
+  type Codec, codecFor, compileRegex, type FileStat, type Host, inRuns, linesOf, messageOf, operand, UnreachableError,
+} from 'tsible/sdk';
 
 /** How much file content is in memory at a time. */
 const BATCH_BYTES = 16 * 1024 * 1024;
@@ -53,8 +55,9 @@ async function passing(host: Host, files: readonly FileStat[], test: ContentTest
     const bytes = await host.read(path).catch((error: unknown) => {
       if (error instanceof UnreachableError) throw error;
     });
-    if (bytes && test.encoding && !isValid(bytes)) test.onUndecodable(path, `Failed to read the file ${path} due to an encoding error. current encoding: ${test.encoding}`);
-    else if (bytes) return passes(bytes);
+    if (!bytes) return false;
+    if (!test.encoding || isValid(bytes)) return passes(bytes);
+    test.onUndecodable(path, `Failed to read the file ${path} due to an encoding error. current encoding: ${test.encoding}`);
     return false;
   }
 

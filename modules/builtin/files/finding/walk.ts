@@ -28,7 +28,8 @@ async function collect(host: Host, folder: string, walk: Walk, level: number, ab
     return { stat, name: steps.at(-1)!, depth: level + steps.length };
   });
   if (!found || !walk.follow) return found;
-  const further = await Promise.all(found.filter(({ stat, depth }) => stat.type === 'link' && depth < walk.depth).map(async ({ stat, depth }) => {
+  const links = found.filter(({ stat, depth }) => stat.type === 'link' && depth < walk.depth);
+  const further = await Promise.all(links.map(async ({ stat, depth }) => {
     const target = await host.stat(stat.path, { follow: true });
     // A link that has already been passed on the way here would lead round for ever.
     const link = `${stat.device}:${stat.inode}`;

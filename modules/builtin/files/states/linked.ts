@@ -18,7 +18,11 @@ function planNewLink(subject: Subject, target: string, kind: 'symbolic' | 'hard'
     diff,
     result: { dest: path, src: args.src, ...(task.checkMode && followed && describeFile(own)) },
     async apply() {
-      const [, link, behind] = await Promise.all([makeLinks(host, [{ path, target }], kind), host.stat(path), host.stat(path, { follow: true })]);
+      const [, link, behind] = await Promise.all([
+        makeLinks(host, [{ path, target }], kind),
+        host.stat(path),
+        host.stat(path, { follow: true }),
+      ]);
       if (args.follow && !behind) task.warn(DANGLING);
       if (behind) await setTimes(host, [path], times);
       const [settled] = await settleAttributes(host, [args.follow ? behind : link], args);
@@ -33,10 +37,13 @@ export async function planSymbolicLink(subject: Subject, source: FileStat | unde
   const src = subject.args.src ?? (follow && followed ? own?.linkTarget : undefined);
   const state = stateOf(own);
   if (!force && subject.args.src !== undefined && !source) {
-    refuse(subject, `src file does not exist, use 'force=yes' if you really want to create the link: ${linkDestination(path, src!)}`, { src });
+    const absent = linkDestination(path, subject.args.src);
+    refuse(subject, `src file does not exist, use 'force=yes' if you really want to create the link: ${absent}`, { src });
   }
   if (own && state !== 'link' && !force) refuse(subject, `refusing to convert from ${state} to symlink for ${path}`);
-  if (state === 'directory' && (await host.list(path))?.length) refuse(subject, `the directory ${path} is not empty, refusing to convert it`);
+  if (state === 'directory' && (await host.list(path))?.length) {
+    refuse(subject, `the directory ${path} is not empty, refusing to convert it`);
+  }
 
   const diff = stateDiff(path, state, 'link');
   if (own?.type !== 'link' || (src !== undefined && src !== own.linkTarget)) {
@@ -62,7 +69,8 @@ export async function planHardLink(subject: Subject, source: FileStat | undefine
   if (own && same) return planAdjustment(subject, { stat: (follow && followed) || own, diff, result, described: own });
   if (state === 'directory') refuse(subject, 'Cannot link: different hard link exists at destination', { path: undefined, ...result });
   if (!force && (state === 'hard' || state === 'file')) {
-    refuse(subject, `Cannot link, ${state === 'hard' ? 'different hard link' : state} exists at destination`, { path: undefined, ...result });
+    const obstacle = state === 'hard' ? 'different hard link' : state;
+    refuse(subject, `Cannot link, ${obstacle} exists at destination`, { path: undefined, ...result });
   }
   return planNewLink(subject, (follow && source!.resolved) || src!, 'hard', diff);
 }

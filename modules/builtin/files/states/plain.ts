@@ -7,7 +7,7 @@ export async function planAbsent({ host, task, path, own }: Subject): Promise<Pl
   const diff = stateDiff(path, stateOf(own), 'absent');
   if (task.diffMode && own.type === 'directory') {
     const inside = await host.list(path, { depth: Infinity }) ?? [];
-    const paths = (folders: boolean): string[] => inside.filter(({ type }) => (type === 'directory') === folders).map((entry) => entry.path);
+    const paths = (folders: boolean): string[] => inside.flatMap((entry) => ((entry.type === 'directory') === folders ? entry.path : []));
     diff.before.path_content = { directories: paths(true), files: paths(false) };
   }
   return change({ diff, result: { path, ...(task.checkMode ? describeFile(own) : { state: 'absent' }) }, apply: () => host.remove(path) });
@@ -19,7 +19,9 @@ export async function planExistingFile(subject: Subject): Promise<Plan> {
   const stat = through ? followed : own;
   const path = through ? followed?.resolved ?? await host.realPath(subject.path) : subject.path;
   const state = stateOf(stat);
-  if (!stat || (state !== 'file' && state !== 'hard')) refuse({ ...subject, path, own: stat }, `file (${path}) is ${state}, cannot continue`, { state });
+  if (!stat || (state !== 'file' && state !== 'hard')) {
+    refuse({ ...subject, path, own: stat }, `file (${path}) is ${state}, cannot continue`, { state });
+  }
   return planAdjustment(subject, { stat, diff: stateDiff(path, state, 'file'), result: { path }, described: stat });
 }
 
@@ -27,7 +29,8 @@ export async function planTouch(subject: Subject): Promise<Plan> {
   const { host, path, own, followed, args, times } = subject;
   const diff = stateDiff(path, stateOf(own), 'touch');
   if (own) {
-    const stat = (args.follow ? followed : own) ?? refuse(subject, `Error while updating modification or access time: ${path} leads nowhere`);
+    const stat = args.follow ? followed : own;
+    if (!stat) refuse(subject, `Error while updating modification or access time: ${path} leads nowhere`);
     return planAdjustment(subject, { stat, diff, result: { dest: path }, described: own });
   }
   return change({
@@ -38,7 +41,11 @@ export async function planTouch(subject: Subject): Promise<Plan> {
       const { rc, stderr } = await host.script('true >>"$1"', [operand(path)]);
       if (rc) fail(`Error, could not touch target: ${stderr.trim()}`, { path });
       try {
-        const [, , made] = await Promise.all([setTimes(host, [path], times), host.setPermissions([{ path, ...permissions }]), host.stat(path)]);
+        const [, , made] = await Promise.all([
+          setTimes(host, [path], times),
+          host.setPermissions([{ path, ...permissions }]),
+          host.stat(path),
+        ]);
         return describeFile((await settleAttributes(host, [made], { ...args, mode: permissions.mode }))[0]);
       } catch (error) {
         await host.remove(path);
