@@ -1,91 +1,10 @@
 import { TsibleError } from '../errors/errors.ts';
+import { namedTuple } from './named-tuple.ts';
 import { formatMoment, formatOffset, isoCalendar, pad } from './strftime.ts';
-import { type Dict, Opaque, tuple, type Value } from './value.ts';
+import { DAY, floorDivide, Method, SECOND, TimeDelta } from './time-delta.ts';
+import { Opaque, type Value } from './value.ts';
 
-const SECOND = 1_000_000n;
-const DAY = 86_400n * SECOND;
 const FIELDS = ['year', 'month', 'day', 'hour', 'minute', 'second', 'microsecond'];
-
-function floorDivide(a: bigint, b: bigint): bigint {
-  if (b === 0n) throw new TsibleError('division by zero');
-  return a / b - (a % b !== 0n && a < 0n !== b < 0n ? 1n : 0n);
-}
-
-class Method extends Opaque {
-  readonly typeName = 'builtin_function_or_method';
-  override readonly call: (positional: Value[], keywords: Dict | undefined) => Value;
-
-  constructor(call: Method['call']) {
-    super();
-    this.call = call;
-  }
-
-  override repr(): string {
-    return '<built-in method>';
-  }
-}
-
-/** Python's `datetime.timedelta`. */
-export class TimeDelta extends Opaque {
-  readonly typeName = 'timedelta';
-  readonly microseconds: bigint;
-
-  constructor(microseconds: bigint) {
-    super();
-    this.microseconds = microseconds;
-  }
-
-  #parts(): { days: bigint; seconds: bigint; microseconds: bigint } {
-    const days = floorDivide(this.microseconds, DAY);
-    const rest = this.microseconds - days * DAY;
-    return { days, seconds: rest / SECOND, microseconds: rest % SECOND };
-  }
-
-  override repr(): string {
-    const parts = Object.entries(this.#parts()).filter(([, amount]) => amount !== 0n);
-    return `datetime.timedelta(${parts.map(([name, amount]) => `${name}=${amount}`).join(', ') || '0'})`;
-  }
-
-  override str(): string {
-    const { days, seconds, microseconds } = this.#parts();
-    const clock = `${seconds / 3600n}:${pad(Number(seconds / 60n) % 60)}:${pad(Number(seconds) % 60)}`;
-    const fraction = microseconds ? `.${pad(Number(microseconds), 6)}` : '';
-    return `${days ? `${days} day${days * days === 1n ? '' : 's'}, ` : ''}${clock}${fraction}`;
-  }
-
-  override truthy(): boolean {
-    return this.microseconds !== 0n;
-  }
-
-  override equals(other: Value): boolean {
-    return this.compare(other) === 0;
-  }
-
-  override compare(other: Value): number | undefined {
-    return other instanceof TimeDelta ? Number(this.microseconds - other.microseconds) : undefined;
-  }
-
-  override attribute(name: string): Value | undefined {
-    if (name === 'total_seconds') return new Method(() => Number(this.microseconds) / 1e6);
-    return name === 'days' || name === 'seconds' || name === 'microseconds' ? this.#parts()[name] : undefined;
-  }
-
-  override operate(operator: string, other: Value, reflected: boolean): Value | undefined {
-    const own = this.microseconds;
-    if (other instanceof TimeDelta) {
-      const [a, b] = reflected ? [other.microseconds, own] : [own, other.microseconds];
-      if (operator === '+' || operator === '-') return new TimeDelta(operator === '+' ? a + b : a - b);
-      if (operator === '%') return new TimeDelta(a - floorDivide(a, b) * b);
-      if (operator === '//' || (operator === '/' && b === 0n)) return floorDivide(a, b);
-      return operator === '/' ? Number(a) / Number(b) : undefined;
-    }
-    if (typeof other !== 'bigint' && typeof other !== 'number') return undefined;
-    if (operator === '*') return new TimeDelta(BigInt(Math.round(Number(own) * Number(other))));
-    if (reflected) return undefined;
-    if (operator === '//' || (operator === '/' && !other)) return new TimeDelta(floorDivide(own, BigInt(other)));
-    return operator === '/' ? new TimeDelta(BigInt(Math.round(Number(own) / Number(other)))) : undefined;
-  }
-}
 
 /** Python's `datetime.datetime`, or its `datetime.date` when `typeName` says so. */
 export class DateTime extends Opaque {
@@ -212,6 +131,16 @@ export class DateTime extends Opaque {
     return call && new Method(call);
   }
 
+  #numbers(formats: Record<string, string>, extra: Record<string, Value> = {}): Value {
+    const entries = Object.entries(formats).map(([name, format]) => [name, BigInt(this.strftime(format))] as const);
+    return namedTuple({ ...Object.fromEntries(entries), ...extra });
+  }
+
+  #timeTuple(): Value {
+    const rest = { tm_wday: BigInt(this.strftime('%u')) - 1n, tm_yday: BigInt(this.strftime('%j')), tm_isdst: -1n };
+    return this.#numbers({ tm_year: '%Y', tm_mon: '%m', tm_mday: '%d', tm_hour: '%H', tm_min: '%M', tm_sec: '%S' }, rest);
+  }
+
   #methods(): Map<string, Method['call']> {
     const text = (value: Value | undefined) => (typeof value === 'string' ? value : undefined);
     const methods: Record<string, Method['call']> = {
@@ -221,7 +150,9 @@ export class DateTime extends Opaque {
       ctime: () => this.strftime('%c'),
       weekday: () => BigInt(isoCalendar(this.#clock())[2] - 1),
       isoweekday: () => BigInt(isoCalendar(this.#clock())[2]),
-      isocalendar: () => tuple(isoCalendar(this.#clock()).map(BigInt)),
+      isocalendar: () => this.#numbers({ year: '%G', week: '%V', weekday: '%u' }),
+      timetuple: () => this.#timeTuple(),
+      tzname: () => this.strftime('%Z') || null,
       toordinal: () => floorDivide(this.#wall, DAY) + 719_163n,
       timestamp: () => this.timestamp(),
       date: () => DateTime.of(this.#fields().slice(0, 3)),

@@ -1,4 +1,5 @@
 import { defineFilter, expectNumber, percentFormat, roundNumber, str, TsibleError } from 'tsible/sdk';
+import { logarithm, power } from './rounded-math.ts';
 
 const UNITS = 'BKMGTPEZY';
 const PREFIXES = ['', 'kilo', 'mega', 'giga', 'tera', 'peta', 'exa', 'zeta', 'yotta'];
@@ -16,7 +17,7 @@ export const log = defineFilter({
   options: { base: { description: 'The base; e by default.' } },
   apply(input, args) {
     const [number, base] = [expectNumber(input, 'log'), expectNumber(args.base ?? Math.E, 'log')];
-    return finite(base === 10 ? Math.log10(number) : Math.log(number) / finite(Math.log(base), 'log'), 'log');
+    return finite(base === 10 ? logarithm(number, 10) : logarithm(number) / finite(logarithm(base), 'log'), 'log');
   },
 });
 
@@ -26,7 +27,7 @@ export const pow = defineFilter({
   exact: true,
   options: { y: { description: 'The exponent.' } },
   required: ['y'],
-  apply: (input, { y }) => finite(expectNumber(input, 'pow') ** expectNumber(y, 'pow'), 'pow'),
+  apply: (input, { y }) => finite(power(expectNumber(input, 'pow'), expectNumber(y, 'pow')), 'pow'),
 });
 
 export const root = defineFilter({
@@ -35,7 +36,7 @@ export const root = defineFilter({
   exact: true,
   options: { base: { type: 'number', default: 2, description: 'Which root.' } },
   apply: (input, { base }) =>
-    finite(base === 2 ? Math.sqrt(expectNumber(input, 'root')) : expectNumber(input, 'root') ** (1 / base), 'root'),
+    finite(base === 2 ? Math.sqrt(expectNumber(input, 'root')) : power(expectNumber(input, 'root'), 1 / base), 'root'),
 });
 
 export const humanReadable = defineFilter({
@@ -45,10 +46,10 @@ export const humanReadable = defineFilter({
   options: { isbits, unit: { type: 'string', description: 'The letter of the unit; the largest that fits by default.' } },
   apply(input, args) {
     const size = expectNumber(input, 'human_readable');
-    const fits = (letter: string, power: number) => (args.unit === undefined ? size >= 1024 ** power : args.unit.toUpperCase() === letter);
-    const power = Math.max(0, UNITS.split('').findLastIndex(fits));
+    const fits = (letter: string, rank: number) => (args.unit === undefined ? size >= 1024 ** rank : args.unit.toUpperCase() === letter);
+    const rank = Math.max(0, UNITS.split('').findLastIndex(fits));
     const word = args.isbits ? 'bits' : 'Bytes';
-    return `${percentFormat('%.2f', size / 1024 ** power)} ${power ? UNITS[power]! + word[0]! : word}`;
+    return `${percentFormat('%.2f', size / 1024 ** rank)} ${rank ? UNITS[rank]! + word[0]! : word}`;
   },
 });
 
@@ -59,11 +60,10 @@ export const humanToBytes = defineFilter({
   options: { default_unit: { type: 'string', description: 'The unit of a bare number.' }, isbits },
   apply(input, args) {
     const [, amount, unit = args.default_unit ?? 'B'] = /^(\d+|\d*\.\d+)\s*([a-z]+)?\s*$/i.exec(str(input)) ?? [];
-    const power = UNITS.indexOf(unit.charAt(0).toUpperCase());
+    const rank = UNITS.indexOf(unit.charAt(0).toUpperCase());
     const [word, letter] = args.isbits ? ['bit', 'b'] : ['byte', 'B'];
-    const spelled =
-      unit.length === 1 || (power > 0 && unit === UNITS[power]! + letter) || unit.toLowerCase() === `${PREFIXES[power]}${word}`;
-    if (amount === undefined || power < 0 || !spelled) throw new TsibleError(`human_to_bytes() can't interpret the input '${str(input)}'.`);
-    return BigInt(roundNumber(finite(Number(amount) * 1024 ** power, 'human_to_bytes'), 0));
+    const spelled = unit.length === 1 || (rank > 0 && unit === UNITS[rank]! + letter) || unit.toLowerCase() === `${PREFIXES[rank]}${word}`;
+    if (amount === undefined || rank < 0 || !spelled) throw new TsibleError(`human_to_bytes() can't interpret the input '${str(input)}'.`);
+    return BigInt(roundNumber(finite(Number(amount) * 1024 ** rank, 'human_to_bytes'), 0));
   },
 });

@@ -1,4 +1,4 @@
-import { defineFilter, expectText, splitText, str, strip, toIndex, type Value } from 'tsible/sdk';
+import { defineFilter, expectText, parseInteger, splitText, str, strip, toIndex, type Value, within } from 'tsible/sdk';
 
 export const quote = defineFilter({
   name: 'quote',
@@ -43,7 +43,10 @@ export const comment = defineFilter({
     const [opening, mark, closing] = STYLES[style];
     const [decoration, newline] = [part('decoration', mark), part('newline', '\n')];
     const bare = strip(decoration, undefined, 'right');
-    const border = (name: string, line: string) => Array<string>(Math.max(0, toIndex(keywords.get(`${name}_count`) ?? 1n))).fill(line);
+    const border = (name: string, line: string) => {
+      const count = part(`${name}_count`, 1n);
+      return Array<string>(within('items in a list', Math.max(0, toIndex(parseInteger(count) ?? count)))).fill(line);
+    };
     const prefix = part('prefix', bare);
     const body = expectText(input, 'comment')
       .split(newline)

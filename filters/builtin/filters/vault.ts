@@ -1,4 +1,15 @@
-import { defineFilter, defineTest, encrypt, expectText, Failure, isVault, LockedVaultError, Undefined, type Value, Vault } from 'tsible/sdk';
+import {
+  defineFilter,
+  defineTest,
+  encrypt,
+  expectText,
+  Failure,
+  isVault,
+  LockedVaultError,
+  Undefined,
+  type Value,
+  Vault,
+} from 'tsible/sdk';
 
 /** The encrypted text behind a `!vault` variable that could not be read for want of a password. */
 function lockedText(value: Value): string | undefined {

@@ -8,6 +8,7 @@ const OPTIONS = {
   sort_keys: { type: 'boolean', description: 'Write keys in order, which is the default.' },
   explicit_start: { type: 'boolean', description: 'Begin with ---.' },
   explicit_end: { type: 'boolean', description: 'End with three dots.' },
+  canonical: { type: 'boolean', enum: [false], description: 'The canonical form is not supported.' },
   line_break: { type: 'string', enum: ['\n', '\r\n', '\r'], default: '\n', description: 'What ends a line.' },
 } as const;
 
