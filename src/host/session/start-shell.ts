@@ -23,6 +23,8 @@ export class NotStarted extends Error {
 }
 
 const KEPT_NOISE = 4096;
+/** Start-up files can be slow, and a host that has died is noticed by other means. */
+const LOGIN_SCRIPT_SECONDS = 60;
 /** For a login script that reads a line or two. */
 const PADDING = '\n'.repeat(8);
 
@@ -84,7 +86,7 @@ export class Handshake {
 
   async complete(channel: Channel): Promise<void> {
     const { become, timeout } = this.#route;
-    const seconds = timeout + 2;
+    const seconds = become ? timeout + 2 : Math.max(timeout, LOGIN_SCRIPT_SECONDS);
     const timer = setTimeout(() => {
       const awaited = become ? 'privilege escalation prompt' : 'the shell to start';
       this.#refuse(new UnreachableError(`Timeout (${seconds}s) waiting for ${awaited}: ${this.#noise.trim()}`));

@@ -37,7 +37,7 @@ export class NativeTransport implements Transport {
     } catch (error) {
       count(-1);
       // Only a shell was asked for and it was sent nothing, so trying again runs nothing twice.
-      if (established && connection.lost && this.#connections.has(connection)) return this.open(argv, options);
+      if (established && connection.lost instanceof SshFailure && !connection.lost.final) return this.open(argv, options);
       if (!(error instanceof ChannelRefused)) throw error;
       if (position === 0) throw new SshFailure(`the server refused to start a shell: ${error.message}`);
       this.#capacity = Math.min(this.#capacity, position);
