@@ -64,11 +64,13 @@ export interface HostProcess {
 export interface Shell {
   /** The inventory name of the host that the shell is on. */
   readonly name: string;
+  /** Whom it works for. Only calls of one owner keep their order. */
+  readonly owner: string;
   /** `local`, `ssh`, `docker` and so on. */
   readonly connection: string;
   /** Equal for shells on the same machine. */
   readonly target: string;
-  /** Lives as long as the shell's process. For what cannot go stale, such as which `stat` the host has. */
+  /** Shared by all owners, until a shell's process is lost. For what cannot go stale, such as which `stat` the host has. */
   readonly memo: Map<string, unknown>;
 
   /** Runs a program with no shell syntax. One that is missing gives status 127. */

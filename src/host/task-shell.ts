@@ -54,6 +54,10 @@ export class TaskShell implements Shell {
     return (this.#resolved ??= this.#resolve());
   }
 
+  get owner(): string {
+    return this.#user.owner;
+  }
+
   get connection(): string {
     return this.#destination.connection;
   }
