@@ -1,4 +1,6 @@
-import { defineFilter, formatJson, isDict, isIterable, iterate, str, TsibleError, typeName, Undefined, type Value, wrongType } from 'tsible/sdk';
+import {
+  defineFilter, formatJson, isDict, isIterable, iterate, str, TsibleError, typeName, Undefined, type Value, wrongType,
+} from 'tsible/sdk';
 
 const ESCAPES = new Map([['&', '&amp;'], ['<', '&lt;'], ['>', '&gt;'], ['"', '&#34;'], ["'", '&#39;']]);
 
@@ -7,7 +9,7 @@ export function escapeHtml(value: Value): string {
 }
 
 export const escapes = [
-  defineFilter({ name: 'escape', aliases: ['e'], summary: 'Escape the characters that mean something in HTML.', exact: true, apply: escapeHtml }),
+  defineFilter({ name: 'escape', aliases: ['e'], summary: 'Escape text for HTML.', exact: true, apply: escapeHtml }),
   defineFilter({ name: 'forceescape', summary: 'Escape for HTML, even if that was done already.', exact: true, apply: escapeHtml }),
 ];
 
@@ -31,7 +33,8 @@ export const tojson = defineFilter({
   summary: 'Write JSON with sorted keys that is safe inside HTML.',
   exact: true,
   options: { indent: { type: 'integer', description: 'Spaces for each level.' } },
-  apply: (input, { indent }) => formatJson(input, { indent, sortKeys: true }).replace(/[<>&']/g, (mark) => `\\u00${mark.charCodeAt(0).toString(16)}`),
+  apply: (input, { indent }) =>
+    formatJson(input, { indent, sortKeys: true }).replace(/[<>&']/g, (mark) => `\\u00${mark.charCodeAt(0).toString(16)}`),
 });
 
 function percentEncode(value: Value, inQuery: boolean): string {

@@ -1,5 +1,6 @@
 import {
-  defineFilter, formatValue, numeric, operate, parseFloatText, parseInteger, repr, roundNumber, toIndex, truncate, typeName, type Value, wrongType,
+  defineFilter, formatValue, numeric, operate, parseFloatText, parseInteger, repr, roundNumber, toIndex, truncate, typeName, type Value,
+  wrongType,
 } from 'tsible/sdk';
 
 function textOf(value: Value): string | undefined {

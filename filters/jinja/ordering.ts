@@ -1,4 +1,6 @@
-import { compare, defineFilter, equals, isDict, iterate, namedTuple, sorted, tuple, typeName, Undefined, type Value, wrongType } from 'tsible/sdk';
+import {
+  compare, defineFilter, equals, isDict, iterate, namedTuple, sorted, tuple, typeName, Undefined, type Value, wrongType,
+} from 'tsible/sdk';
 import { attribute, caseSensitive, folded, reader } from './keys.ts';
 
 const reverse = { type: 'boolean', default: false, description: 'Put the largest first.' } as const;
@@ -9,7 +11,8 @@ export const sort = defineFilter({
   exact: true,
   options: { reverse, case_sensitive: caseSensitive, attribute: { description: 'Paths to sort by, with commas between them.' } },
   apply(input, args, context) {
-    const readers = (typeof args.attribute === 'string' ? args.attribute.split(',') : [args.attribute]).map((path) => reader(context, path));
+    const readers = (typeof args.attribute === 'string' ? args.attribute.split(',') : [args.attribute]).map((path) =>
+      reader(context, path));
     return sorted(iterate(input), (item) => readers.map((read) => folded(read(item), args.case_sensitive)), args.reverse);
   },
 });
@@ -18,7 +21,11 @@ export const dictsort = defineFilter({
   name: 'dictsort',
   summary: "List a dict's keys and values as sorted pairs.",
   exact: true,
-  options: { case_sensitive: caseSensitive, by: { type: 'string', enum: ['key', 'value'], default: 'key', description: 'What to sort by.' }, reverse },
+  options: {
+    case_sensitive: caseSensitive,
+    by: { type: 'string', enum: ['key', 'value'], default: 'key', description: 'What to sort by.' },
+    reverse,
+  },
   apply(input, args) {
     if (!isDict(input)) return wrongType(`'${typeName(input)}' object has no attribute 'items'`);
     return sorted(Array.from(input, tuple), (pair) => folded(pair[args.by === 'key' ? 0 : 1]!, args.case_sensitive), args.reverse);

@@ -1,5 +1,6 @@
 import {
-  Blank, defineFilter, type Filter, isDict, iterate, lengthOf, operate, reverseText, str, TsibleError, tuple, Undefined, type Value, within, wrongType,
+  Blank, defineFilter, type Filter, isDict, iterate, lengthOf, operate, reverseText, str, TsibleError, tuple, Undefined, type Value,
+  within, wrongType,
 } from 'tsible/sdk';
 import { attribute, reader } from './keys.ts';
 
@@ -94,7 +95,8 @@ export const slice = defineFilter({
     const items = iterate(input);
     const size = Math.floor(items.length / slices);
     const startOf = (index: number): number => index * size + Math.min(index, items.length % slices);
-    return Array.from({ length: within('items in a list', slices) }, (_, index) => padded(items.slice(startOf(index), startOf(index + 1)), size + 1, filler));
+    return Array.from({ length: within('items in a list', slices) }, (_, index) =>
+      padded(items.slice(startOf(index), startOf(index + 1)), size + 1, filler));
   },
 });
 

@@ -1,10 +1,12 @@
 import {
-  Blank, type Comparison, defineTest, equals, Failure, holds, isDict, isIterable, numeric, Opaque, operate, str, type Test, Undefined, type Value,
+  Blank, type Comparison, defineTest, equals, Failure, holds, isDict, isIterable, numeric, Opaque, operate, str, type Test, Undefined,
+  type Value,
 } from 'tsible/sdk';
 
 /** 2.20 refuses to test the type of an undefined value; older releases said no. */
 function ofKind(name: string, summary: string, check: (value: Value) => boolean): Test {
-  return defineTest({ name, summary, exact: true, acceptsUndefined: true, apply: (input) => (input instanceof Failure ? input.fail() : check(input)) });
+  const apply = (input: Value): boolean => (input instanceof Failure ? input.fail() : check(input));
+  return defineTest({ name, summary, exact: true, acceptsUndefined: true, apply });
 }
 
 function unary(name: string, summary: string, check: (value: Value) => boolean): Test {
@@ -14,7 +16,8 @@ function unary(name: string, summary: string, check: (value: Value) => boolean):
 function binary(names: string[], summary: string, parameter: string, check: (value: Value, other: Value) => boolean): Test {
   const [name = '', ...aliases] = names;
   const options = { other: { aliases: [parameter], description: 'The other value.' } };
-  return defineTest({ name, aliases, summary, exact: true, options, required: ['other'], apply: (input, { other }) => check(input, other) });
+  const signature = { name, aliases, summary, options };
+  return defineTest({ ...signature, exact: true, required: ['other'], apply: (input, { other }) => check(input, other) });
 }
 
 function comparison(operator: Comparison, names: string[], summary: string): Test {
@@ -45,8 +48,10 @@ export const kinds = [
 export const properties = [
   unary('odd', 'The number is odd.', (value) => leaves(value, 2n, 1n)),
   unary('even', 'The number is even.', (value) => leaves(value, 2n, 0n)),
-  unary('lower', 'All the letters are in lower case.', (value) => /\p{Lowercase}/u.test(str(value)) && !/[\p{Uppercase}\p{Lt}]/u.test(str(value))),
-  unary('upper', 'All the letters are in upper case.', (value) => /\p{Uppercase}/u.test(str(value)) && !/[\p{Lowercase}\p{Lt}]/u.test(str(value))),
+  unary('lower', 'All the letters are in lower case.', (value) =>
+    /\p{Lowercase}/u.test(str(value)) && !/[\p{Uppercase}\p{Lt}]/u.test(str(value))),
+  unary('upper', 'All the letters are in upper case.', (value) =>
+    /\p{Uppercase}/u.test(str(value)) && !/[\p{Lowercase}\p{Lt}]/u.test(str(value))),
   binary(['divisibleby'], 'The number divides by another with nothing left over.', 'num', (value, divisor) => leaves(value, divisor, 0n)),
   binary(['in'], 'The value is in a list, a dict or a text.', 'seq', (value, container) => holds('in', value, container)),
   defineTest({
@@ -70,4 +75,4 @@ export const comparisons = [
 ];
 
 export const plugins = (['filter', 'test'] as const).map((kind) =>
-  defineTest({ name: kind, summary: `A ${kind} of this name exists.`, exact: true, apply: (input, _, context) => context.has(kind, str(input)) }));
+  defineTest({ name: kind, summary: `The ${kind} exists.`, exact: true, apply: (input, _, context) => context.has(kind, str(input)) }));

@@ -1,5 +1,6 @@
 import {
-  capitalize, center, characterCount, compileRegex, defineFilter, type Filter, lengthOf, percentFormat, repeatText, replaceText, slice, SPACES,
+  capitalize, center, characterCount, compileRegex, defineFilter, type Filter, lengthOf, percentFormat, repeatText, replaceText, slice,
+  SPACES,
   splitLines, str, strip, toIndex, TsibleError, tuple, typeName, type Value, wrongType,
 } from 'tsible/sdk';
 

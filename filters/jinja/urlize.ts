@@ -17,7 +17,9 @@ function isWebAddress(word: string): boolean {
 function unwrap(word: string): [string, string, string] {
   const [before = ''] = /^(?:\(|&lt;)+/.exec(word) ?? [];
   let end = word.length;
-  for (let size = 1; size > 0 && end > before.length; end -= size) size = word.endsWith('&gt;', end) ? 4 : Number('),.'.includes(word[end - 1]!));
+  for (let size = 1; size > 0 && end > before.length; end -= size) {
+    size = word.endsWith('&gt;', end) ? 4 : Number('),.'.includes(word[end - 1]!));
+  }
   for (const [open, close] of BRACKETS) {
     const core = word.slice(before.length, end);
     for (let owed = core.split(open).length - core.split(close).length; owed > 0 && word.includes(close, end); owed--) {

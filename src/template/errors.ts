@@ -34,7 +34,9 @@ export function raise(marker: Undefined): never {
 /** Rethrows an error that no template may put off or ignore. */
 export function rethrowLimit(error: unknown, origin: Origin | undefined): void {
   if (error instanceof RangeError && /call stack|string length|array length/i.test(error.message)) {
-    const problem = error.message.includes('stack') ? 'Recursive loop detected in template, or it nests too deeply.' : 'A template made too large a value.';
+    const problem = error.message.includes('stack')
+      ? 'Recursive loop detected in template, or it nests too deeply.'
+      : 'A template made too large a value.';
     throw new LimitError(problem, { origin });
   }
   if (!(error instanceof LimitError)) return;

@@ -110,7 +110,8 @@ export class PluginCalls {
       rethrowLimit(error, undefined);
       if (error instanceof UndefinedError) throw error;
       const errors = given?.get('errors');
-      if (errors === 'warn') surroundings.warn(`An error occurred while running the lookup plugin '${name}': ${summarize(diagnose(error))}`);
+      const warning = `An error occurred while running the lookup plugin '${name}': ${summarize(diagnose(error))}`;
+      if (errors === 'warn') surroundings.warn(warning);
       else if (errors !== 'ignore') throw new TsibleError(`The lookup plugin '${name}' failed.`, { cause: error });
       return undefined;
     }

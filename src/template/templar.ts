@@ -202,7 +202,8 @@ export class Templar implements TemplateContext {
     const evaluated = (this.evaluated ??= new Map<TemplateText, Evaluated>());
     const known = evaluated.get(text);
     if (known === IN_PROGRESS) {
-      return new Failure(new TsibleError(`Recursive loop detected in template: ${text.repr()} depends on itself.`, { origin: text.origin }));
+      const message = `Recursive loop detected in template: ${text.repr()} depends on itself.`;
+      return new Failure(new TsibleError(message, { origin: text.origin }));
     }
     if (known?.verbatim) plugins.verbatim = known.value;
     if (known) return known.value;

@@ -20,21 +20,25 @@ export function compileFile({ environment, surroundings }: Templar, file: string
   const text = bytes.toString('utf8');
   if (text.includes('\ufffd') && !bytes.equals(Buffer.from(text))) {
     const line = text.slice(0, text.indexOf('\ufffd')).split('\n').length;
-    throw new TsibleError('The template is not valid UTF-8.', { origin: { file, line }, help: 'Save it as UTF-8; output_encoding sets the result\'s.' });
+    throw new TsibleError('The template is not valid UTF-8.', { origin: { file, line }, help: 'Save it as UTF-8.' });
   }
   // A byte order mark is output like any other character, but must not hide a header.
   return environment.compile({ text: text.replace(/^\ufeff(?=#jinja2:)/, ''), kind: 'file', file, syntax });
 }
 
 /** The first of `names` that is in the search path. As in Jinja, a name cannot climb out of it. */
-export function findTemplate(templar: Templar, names: Value, options: RenderOptions | undefined, optional: boolean): CompiledTemplate | undefined {
+export function findTemplate(
+  templar: Templar, names: Value, options: RenderOptions | undefined, optional: boolean,
+): CompiledTemplate | undefined {
   const folders = options?.searchPath ?? [templar.surroundings.baseDirectory];
   const wanted = (typeof names === 'string' ? [names] : iterate(names)).filter((name) => !(name instanceof Undefined)).map(str);
-  const candidates = wanted.filter((name) => !name.split('/').includes('..')).flatMap((name) => folders.map((folder) => join(folder, name)));
+  const candidates = wanted.filter((name) =>
+    !name.split('/').includes('..')).flatMap((name) => folders.map((folder) => join(folder, name)));
   const file = candidates.find(isFile);
   if (file !== undefined) return compileFile(templar, file, options?.syntax);
   if (optional) return undefined;
-  throw new TsibleError(`The template '${wanted.join("' or '")}' was not found.`, { help: `Looked in ${[...new Set(folders)].join(', ')}.` });
+  const help = `Looked in ${[...new Set(folders)].join(', ')}.`;
+  throw new TsibleError(`The template '${wanted.join("' or '")}' was not found.`, { help });
 }
 
 function isFile(path: string): boolean {
@@ -53,8 +57,11 @@ function ownerOf(path: string): Value {
 const modified = (path: string): DateTime => DateTime.fromEpoch(statSync(path).mtimeMs / 1000);
 
 function managedText(path: string, surroundings: Surroundings): Value {
-  const fields = new Map([['{host}', '{{ template_host }}'], ['{uid}', '{{ template_uid }}'], ['{file}', '{{ template_path }}'], ['{{', '{'], ['}}', '}']]);
-  const text = str(surroundings.setting('DEFAULT_MANAGED_STR') ?? 'Ansible managed').replace(/\{\{|\}\}|\{\w+\}/g, (field) => fields.get(field) ?? field);
+  const fields = new Map([
+    ['{host}', '{{ template_host }}'], ['{uid}', '{{ template_uid }}'], ['{file}', '{{ template_path }}'], ['{{', '{'], ['}}', '}'],
+  ]);
+  const setting = str(surroundings.setting('DEFAULT_MANAGED_STR') ?? 'Ansible managed');
+  const text = setting.replace(/\{\{|\}\}|\{\w+\}/g, (field) => fields.get(field) ?? field);
   return authored(text.includes('%') ? modified(path).strftime(text) : text);
 }
 

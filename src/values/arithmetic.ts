@@ -111,7 +111,9 @@ export function operate(operator: Operator, a: Value, b: Value): Value {
   const result = onOthers(operator, a, b);
   if (result !== undefined) return result;
   const [left, right] = [typeName(a), typeName(b)];
-  if (operator === '+' && (typeof a === 'string' || Array.isArray(a))) wrongType(`can only concatenate ${left} (not "${right}") to ${left}`, b);
+  if (operator === '+' && (typeof a === 'string' || Array.isArray(a))) {
+    wrongType(`can only concatenate ${left} (not "${right}") to ${left}`, b);
+  }
   return wrongType(`unsupported operand type(s) for ${operator}: '${left}' and '${right}'`, a, b);
 }
 

@@ -85,7 +85,9 @@ export function formatValue(value: Value, spec: string): string {
   const strftime = value instanceof Opaque ? value.attribute?.('strftime') : undefined;
   if (strftime instanceof Opaque && strftime.call) return str(strftime.call([spec], undefined));
   const number = numeric(value);
-  if (number === undefined && typeof value !== 'string') wrongType(`unsupported format string passed to ${typeName(value)}.__format__`, value);
+  if (number === undefined && typeof value !== 'string') {
+    wrongType(`unsupported format string passed to ${typeName(value)}.__format__`, value);
+  }
   const match = SPEC.exec(spec);
   if (!match) throw new TsibleError(`Invalid format specifier '${spec}' for object of type '${typeName(value)}'`);
   const [, fill, align, sign = '', alternate, zero, width, grouping, precision, type = ''] = match;

@@ -24,7 +24,9 @@ function percentField(value: Value, flags: string, layout: Layout): string {
     return wrongType(`%${type} format: ${/[coxX]/.test(type) ? 'an integer' : 'a real number'} is required, not ${typeName(value)}`, value);
   }
   const padded = flags.includes('0') && layout.align === '>' ? { ...layout, fill: '0', align: '=' } : layout;
-  return /[efg]/i.test(type) ? layOutFloat(Number(number), padded) : layOutInteger(typeof number === 'bigint' ? number : truncate(number), padded);
+  return /[efg]/i.test(type)
+    ? layOutFloat(Number(number), padded)
+    : layOutInteger(typeof number === 'bigint' ? number : truncate(number), padded);
 }
 
 function keyed(values: Value, key: string): Value {
@@ -41,7 +43,7 @@ export function percentFormat(template: string, values: Value): string {
   const next = (): Value => (used < positional.length ? positional[used++]! : wrongType('not enough arguments for format string'));
   const amount = (text: string): number => (text === '*' ? toIndex(next()) : Number(text));
   const fields = /%(?:\(([^)]*)\))?([-+ #0]*)(\*|\d*)(?:\.(\*|\d*))?[hlL]?([^]?)/g;
-  const text = template.replace(fields, (whole, key: string | undefined, flags: string, size: string, places: string | undefined, type: string) => {
+  const text = template.replace(fields, (whole, ...[key, flags = '', size = '', places, type = '']: (string | undefined)[]) => {
     if (whole === '%%') return '%';
     const width = amount(size);
     const layout: Layout = {
@@ -63,7 +65,9 @@ export function percentFormat(template: string, values: Value): string {
 const BRACE_FIELD = /\{\{|\}\}|\{([^{}.[!:]*)((?:\.[^{}.[!:]+|\[[^\]]+\])*)(?:!([sra]))?(?::((?:[^{}]|\{[^{}]*\})*))?\}|[{}]/g;
 
 /** Python's `template.format(...)`. `read` follows the `.name` and `[key]` steps of a field. */
-export function braceFormat(template: string, positional: Value[], keywords: Dict | undefined, read: (value: Value, key: Value) => Value): string {
+export function braceFormat(
+  template: string, positional: Value[], keywords: Dict | undefined, read: (value: Value, key: Value) => Value,
+): string {
   let automatic = 0;
   let manual = false;
   const argument = (name: string): Value => {

@@ -5,7 +5,9 @@ import { decodeEscapes } from './strings.ts';
 import { type Dict, tuple, type Value } from './value.ts';
 
 const GAP = /(?:[ \t\f\r\n]|\\\n|#[^\n]*)*/y;
-const STRING = /([uU]|[rR]?[bB]?|[bB][rR])(?:'''((?:\\[^]|[^\\])*?)'''|"""((?:\\[^]|[^\\])*?)"""|'((?:[^\\'\n]+(?![^\\'\n])|\\[^])*)'|"((?:[^\\"\n]+(?![^\\"\n])|\\[^])*)")/y;
+const tripleQuoted = (quote: string): string => String.raw`${quote}{3}((?:\\[^]|[^\\])*?)${quote}{3}`;
+const quoted = (quote: string): string => String.raw`${quote}([^\\${quote}\n]*(?:\\[^][^\\${quote}\n]*)*)${quote}`;
+const STRING = new RegExp(`(u|r?b?|br)(?:${tripleQuoted("'")}|${tripleQuoted('"')}|${quoted("'")}|${quoted('"')})`, 'iy');
 const NUMBER = /([+-]?)[ \t]*(0[xob]\w+|(?:\d[\d_]*(?:\.[\d_]*)?|\.\d[\d_]*)(?:e[+-]?\d+)?)/iy;
 const CONSTANT = /(?:True|False|None)\b/y;
 const JSON_CONSTANT = /(?:true|false|null)\b/y;

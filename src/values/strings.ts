@@ -87,7 +87,8 @@ export function escapedCharacter(letter: string): string | undefined {
 
 /** Reads the backslash escapes of a Python string literal. Unknown ones keep their backslash. */
 export function decodeEscapes(text: string): string {
-  return text.replace(/\\(?:([0-7]{1,3})|(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8})|([^]))/g, (whole, ...parts: (string | undefined)[]) => {
+  const escapes = /\\(?:([0-7]{1,3})|(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8})|([^]))/g;
+  return text.replace(escapes, (whole, ...parts: (string | undefined)[]) => {
     const [octal, hexadecimal, letter = ''] = parts;
     const code = octal ? Number.parseInt(octal, 8) : Number.parseInt(hexadecimal?.slice(1) ?? '', 16);
     if (code <= 0x10ffff) return String.fromCodePoint(code);

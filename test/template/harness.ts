@@ -8,9 +8,16 @@ import { parseYaml } from '../../src/yaml/parse-yaml.ts';
 const plugins = new Registry();
 const environments = { current: new TemplateEnvironment({ dialect: 'current', plugins }), classic: new TemplateEnvironment({ dialect: 'classic', plugins }) };
 
+const loaded = new Map();
+
+function load(yaml) {
+  if (!loaded.has(yaml)) loaded.set(yaml, parseYaml(yaml, { file: '/vars.yml', authored: true }) ?? new Map());
+  return new Map(loaded.get(yaml));
+}
+
 /** A Templar over variables given as YAML or as a Map. `files` stand in for files on disk, by path. */
 export function templarFor(vars = '', { dialect = 'current', files = {}, settings = {}, baseDirectory = '/nowhere' } = {}) {
-  const variables = typeof vars === 'string' ? (parseYaml(vars, { file: '/vars.yml', authored: true }) ?? new Map()) : vars;
+  const variables = typeof vars === 'string' ? load(vars) : vars;
   const scope = { get: (name) => (name === 'vars' ? templar.asVariables() : variables.get(name)), names: () => variables.keys() };
   const templar = new Templar(environments[dialect], scope, {
     searchPath: [],

@@ -45,12 +45,19 @@ export class Callable extends Transient {
   }
 }
 
+export function invoke(callee: Value, positional: Value[], keywords: Dict | undefined): Value {
+  if (callee instanceof Opaque && callee.call) return callee.call(positional, keywords);
+  return wrongType(`'${typeName(callee)}' object is not callable`, callee);
+}
+
 /** A parameter that was left out is `undefined`. */
 export type Arguments = (Value | undefined)[];
 
 /** Matches a call to parameters such as `['old', 'new', 'count?']`. */
 export function bind(name: string, parameters: readonly string[], positional: Value[], keywords: Dict | undefined): Arguments {
-  if (positional.length > parameters.length) throw new TsibleError(`${name}() takes at most ${parameters.length} arguments (${positional.length} given)`);
+  if (positional.length > parameters.length) {
+    throw new TsibleError(`${name}() takes at most ${parameters.length} arguments (${positional.length} given)`);
+  }
   const given: Arguments = [...positional];
   for (const [key, value] of keywords ?? []) {
     const index = parameters.findIndex((parameter) => parameter.replace('?', '') === key);
@@ -68,7 +75,9 @@ export type Method<Self> =
   | ((self: Self, positional: Value[], keywords: Dict | undefined) => Value);
 
 /** Gives a function that finds a method by name and ties it to its object. */
-export function methodTable<Self>(methods: Record<string, Method<Self>>, traits?: Traits): (self: Self, name: string) => Callable | undefined {
+export function methodTable<Self>(
+  methods: Record<string, Method<Self>>, traits?: Traits,
+): (self: Self, name: string) => Callable | undefined {
   const table = new Map(Object.entries(methods));
   return (self, name) => {
     const method = table.get(name);

@@ -4,8 +4,8 @@ import { iterate, lengthOf, toIndex, updateDict } from '../../values/convert.ts'
 import { within } from '../../values/limits.ts';
 import { sliceBounds } from '../../values/slices.ts';
 import { repr, typeName, wrongType } from '../../values/text.ts';
-import { type Dict, Opaque, tuple, type Value } from '../../values/value.ts';
-import { bind, type Method, methodTable } from './callable.ts';
+import { type Dict, tuple, type Value } from '../../values/value.ts';
+import { bind, invoke, type Method, methodTable } from './callable.ts';
 
 const CHANGES = { changesData: true };
 
@@ -44,7 +44,7 @@ export const listMethod = methodTable<Value[]>({
   reverse: effect([], (list) => list.reverse()),
   sort: effect(['key?', 'reverse?'], (list, key = null, reverse = false) => {
     const keyOf = (item: Value): Value =>
-      key === null ? item : key instanceof Opaque && key.call ? key.call([item], undefined) : wrongType(`'${typeName(key)}' object is not callable`);
+      key === null ? item : invoke(key, [item], undefined);
     sorted(list, keyOf, truthy(reverse)).forEach((item, index) => (list[index] = item));
   }),
 }, CHANGES);
@@ -108,7 +108,8 @@ export const classicMethod = methodTable<Dict | Value[]>({
   __len__: [[], (container) => BigInt(lengthOf(container))],
   __setitem__: effect(['key', 'value'], (container, key, value) =>
     container instanceof Map ? container.set(keyIn(container, key), value) : (container[positionIn(container, key)] = value)),
-  __delitem__: effect(['key'], (container, key) => (container instanceof Map ? take(container, key) : container.splice(positionIn(container, key), 1))),
+  __delitem__: effect(['key'], (container, key) =>
+    (container instanceof Map ? take(container, key) : container.splice(positionIn(container, key), 1))),
 });
 
 function bitwise(combine: (a: bigint, b: bigint) => bigint): Method<bigint> {

@@ -39,7 +39,9 @@ export class Inheritance extends Transient {
 
   renderBlock(name: string, scope: Frame | undefined, output: Value[], required: boolean): void {
     if (this.kept !== undefined) return;
-    if (required && this.chain.filter(({ blocks }) => blocks.has(name)).length < 2) throw new TsibleError(`Required block '${name}' not found`);
+    if (required && this.chain.filter(({ blocks }) => blocks.has(name)).length < 2) {
+      throw new TsibleError(`Required block '${name}' not found`);
+    }
     this.runBlock(name, 0, (scope ?? this.frame).child(), output);
   }
 

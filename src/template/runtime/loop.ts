@@ -8,7 +8,7 @@ import type { Frame } from './frame.ts';
 export interface LoopCode {
   readonly recursive: boolean;
   bind(frame: Frame, item: Value): void;
-  accepts?(frame: Frame): boolean;
+  readonly accepts?: (frame: Frame) => boolean;
   body(frame: Frame, output: Value[]): 'break' | 'continue' | undefined;
   otherwise?(frame: Frame, output: Value[]): void;
 }

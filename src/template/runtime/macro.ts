@@ -13,7 +13,9 @@ export interface MacroSignature {
 
 export type Defaults = readonly (((frame: Frame) => Value) | undefined)[];
 
-function fillFrame(frame: Frame, { name, parameters, extras }: MacroSignature, defaults: Defaults, positional: Value[], keywords: Dict): Frame {
+function fillFrame(
+  frame: Frame, { name, parameters, extras }: MacroSignature, defaults: Defaults, positional: Value[], keywords: Dict,
+): Frame {
   const take = (key: string, absent: () => Value): void => {
     frame.set(key, keywords.has(key) ? keywords.get(key)! : absent());
     keywords.delete(key);
@@ -27,7 +29,9 @@ function fillFrame(frame: Frame, { name, parameters, extras }: MacroSignature, d
   if (extras.includes('kwargs')) frame.set('kwargs', keywords);
   else if (keywords.size > 0) throw new TsibleError(`macro '${name}' takes no keyword argument '${str([...keywords.keys()][0]!)}'`);
   if (extras.includes('varargs')) frame.set('varargs', tuple(positional.slice(parameters.length)));
-  else if (positional.length > parameters.length) throw new TsibleError(`macro '${name}' takes not more than ${parameters.length} argument(s)`);
+  else if (positional.length > parameters.length) {
+    throw new TsibleError(`macro '${name}' takes not more than ${parameters.length} argument(s)`);
+  }
   return frame;
 }
 
@@ -36,7 +40,8 @@ export class Macro extends Callable {
   private readonly signature: MacroSignature;
 
   constructor(signature: MacroSignature, defaults: Defaults, closure: Frame, run: (frame: Frame) => Value) {
-    const call = (positional: Value[], keywords: Dict | undefined) => run(fillFrame(closure.child(), signature, defaults, positional, new Map(keywords)));
+    const call = (positional: Value[], keywords: Dict | undefined) =>
+      run(fillFrame(closure.child(), signature, defaults, positional, new Map(keywords)));
     super(signature.name, call, { acceptsUndefined: true });
     this.signature = signature;
   }

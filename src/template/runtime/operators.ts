@@ -20,7 +20,8 @@ export const operators = {
 
   concatenate: (a: Value, b: Value): string => concatenate(str(a), str(b)),
 
-  entries: (value: Value): Dict => (value instanceof Map ? value : wrongType(`argument after ** must be a mapping, not ${typeName(value)}`, value)),
+  entries: (value: Value): Dict =>
+    (value instanceof Map ? value : wrongType(`argument after ** must be a mapping, not ${typeName(value)}`, value)),
 
   dict(pairs: [Value, Value][]): Dict {
     const made: Dict = new Map();
@@ -29,7 +30,9 @@ export const operators = {
   },
 
   slice(value: Value, start: Value, stop: Value, step?: Value): Value {
-    return value instanceof Undefined ? value : (slice(value, start, stop, step) ?? wrongType(`'${typeName(value)}' object cannot be sliced`));
+    return value instanceof Undefined
+      ? value
+      : (slice(value, start, stop, step) ?? wrongType(`'${typeName(value)}' object cannot be sliced`));
   },
 
   unpack(value: Value, count: number): Value[] {

@@ -3,8 +3,8 @@ import { didYouMean } from '../../errors/nearest.ts';
 import { iterate } from '../../values/convert.ts';
 import { within } from '../../values/limits.ts';
 import { Failure, firstMarker } from '../../values/markers.ts';
-import { str, typeName, wrongType } from '../../values/text.ts';
-import { type Dict, Opaque, TemplateText, Undefined, type Value } from '../../values/value.ts';
+import { str } from '../../values/text.ts';
+import { type Dict, TemplateText, Undefined, type Value } from '../../values/value.ts';
 import type { RenderOptions } from '../contracts.ts';
 import { markerFor, trace } from '../errors.ts';
 import { handedOver, privateCopy } from '../lazy.ts';
@@ -12,7 +12,7 @@ import { joinOutput } from '../output.ts';
 import type { CompiledTemplate } from '../syntax/compiler.ts';
 import type { Templar } from '../templar.ts';
 import { findTemplate } from '../template-files.ts';
-import { Callable } from './callable.ts';
+import { Callable, invoke } from './callable.ts';
 import { Frame } from './frame.ts';
 import { globalNamed } from './globals.ts';
 import { ImportedTemplate, Inheritance } from './inheritance.ts';
@@ -101,7 +101,7 @@ export class Render {
   }
 
   filter(name: string, input: Value, positional: Value[], keywords: Dict | undefined, site: Site): Value {
-    return this.settled(this.templar.plugins.apply('filter', name, this.handOver(input), positional, keywords, site));
+    return this.settled(this.handOver(this.templar.plugins.apply('filter', name, this.handOver(input), positional, keywords, site)));
   }
 
   /** The filter whose result is printed. Here alone, a test cannot stand in for it. */
@@ -128,9 +128,8 @@ export class Render {
     if (traits.changesData && this.isolate === asItIs) throw new TsibleError('A method that changes data must be called by its own name.');
     let result: Value;
     try {
-      if (!(callee instanceof Opaque && callee.call)) wrongType(`'${typeName(callee)}' object is not callable`);
       keywords?.forEach((value, name) => keywords.set(name, this.handOver(value)));
-      result = this.handOver(callee.call(positional.map(this.handOver), keywords));
+      result = this.handOver(invoke(callee, positional.map(this.handOver), keywords));
     } catch (error) {
       result = markerFor(error, site);
     }
@@ -171,7 +170,8 @@ export class Render {
       return frame;
     };
     const descend = (children: Value) => this.capture(outer, (_, inner) => this.loop(outer, inner, children, code, depth + 1));
-    const loop = new Loop(iterate(items), code.accepts && ((item) => code.accepts!(frameFor(item))), depth, code.recursive ? descend : undefined);
+    const accepts = code.accepts && ((item: Value) => code.accepts!(frameFor(item)));
+    const loop = new Loop(iterate(items), accepts, depth, code.recursive ? descend : undefined);
     let item = loop.advance();
     if (item === undefined) code.otherwise?.(outer.child(), output);
     for (; item !== undefined; item = loop.advance()) {

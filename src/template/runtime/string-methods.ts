@@ -84,7 +84,9 @@ function translate(text: string, table: Value = null): string {
   if (!(table instanceof Map)) return wrongType(`translate() takes a dict, not ${typeName(table)}`, table);
   return text.replace(/[^]/gu, (character) => {
     const target = table.get(codeOf(character));
-    return target === undefined ? character : typeof target === 'bigint' ? String.fromCodePoint(Number(target)) : (optionalText(target) ?? '');
+    return target === undefined
+      ? character
+      : typeof target === 'bigint' ? String.fromCodePoint(Number(target)) : (optionalText(target) ?? '');
   });
 }
 
@@ -97,14 +99,19 @@ const ENCODINGS = new Map<string, [BufferEncoding, RegExp?]>([
 ]);
 
 /** Converts by an encoding, treating what it cannot hold as `errors` says. */
-function recode<T>(name: Value = 'utf8', errors: Value = 'strict', convert: (encoding: BufferEncoding, fit: (text: string) => string) => T): T {
-  const [encoding, unfit] = ENCODINGS.get(asText(name).toLowerCase().replace(/[-_]/g, '')) ?? wrongType(`unknown encoding: ${asText(name)}`);
-  const substitute = (): string => (errors === 'ignore' ? '' : errors === 'replace' ? '?' : wrongType(`'${asText(name)}' codec can't convert a character`));
+function recode<T>(
+  name: Value = 'utf8', errors: Value = 'strict', convert: (encoding: BufferEncoding, fit: (text: string) => string) => T,
+): T {
+  const [encoding, unfit] =
+    ENCODINGS.get(asText(name).toLowerCase().replace(/[-_]/g, '')) ?? wrongType(`unknown encoding: ${asText(name)}`);
+  const substitute = (): string =>
+    (errors === 'ignore' ? '' : errors === 'replace' ? '?' : wrongType(`'${asText(name)}' codec can't convert a character`));
   return convert(encoding, (text) => (unfit ? text.replace(unfit, substitute) : text));
 }
 
 export const bytesMethod = methodTable<Uint8Array>({
-  decode: [['encoding?', 'errors?'], (bytes, name, errors) => recode(name, errors, (encoding, fit) => fit(Buffer.from(bytes).toString(encoding)))],
+  decode: [['encoding?', 'errors?'], (bytes, name, errors) =>
+    recode(name, errors, (encoding, fit) => fit(Buffer.from(bytes).toString(encoding)))],
   hex: [[], (bytes) => Buffer.from(bytes).toString('hex')],
 });
 
@@ -155,7 +162,8 @@ export const stringMethod = methodTable<string>({
   splitlines: [['keepends?'], (text, keepEnds = false) => splitLines(text, truthy(keepEnds))],
   startswith: affixTest('startsWith'),
   strip: stripper('both'),
-  swapcase: [[], (text) => text.replace(/[^]/gu, (letter) => (letter === letter.toLowerCase() ? letter.toUpperCase() : letter.toLowerCase()))],
+  swapcase: [[], (text) =>
+    text.replace(/[^]/gu, (letter) => (letter === letter.toLowerCase() ? letter.toUpperCase() : letter.toLowerCase()))],
   title: [[], titled],
   translate: [['table'], translate],
   upper: [[], (text) => text.toUpperCase()],

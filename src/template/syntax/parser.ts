@@ -29,7 +29,9 @@ class JinjaParser extends ExpressionParser {
 
   protected override parseStatement(): Node | null {
     const token = this.peekToken();
-    if (token.type !== 'symbol' || STOCK_TAGS.includes(token.value) || this.breakOnBlocks?.includes(token.value)) return super.parseStatement();
+    if (token.type !== 'symbol' || STOCK_TAGS.includes(token.value) || this.breakOnBlocks?.includes(token.value)) {
+      return super.parseStatement();
+    }
     const parse = this.statements.get(token.value);
     if (parse) return parse(placeOf(this.nextToken()));
     const open = this.breakOnBlocks ?? [];
@@ -76,7 +78,9 @@ class JinjaParser extends ExpressionParser {
         return inner;
       }
       const name = this.parseName();
-      return attributes && this.skipValue('operator', '.') ? new nodes.Attribute(...placeOf(name), name, this.expect('symbol').value) : name;
+      return attributes && this.skipValue('operator', '.')
+        ? new nodes.Attribute(...placeOf(name), name, this.expect('symbol').value)
+        : name;
     });
   }
 
@@ -145,7 +149,8 @@ class JinjaParser extends ExpressionParser {
     const parameters = this.sees('left-paren') ? this.parseParameters() : [];
     const call = this.parseInlineIf();
     if (!(call instanceof nodes.FunCall) || call.typename !== 'FunCall') this.fail('expected call', ...place);
-    call.args.children.push(new nodes.Keyword(...place, 'caller', new nodes.Macro(...place, 'caller', parameters, this.parseBody('endcall'))));
+    const caller = new nodes.Macro(...place, 'caller', parameters, this.parseBody('endcall'));
+    call.args.children.push(new nodes.Keyword(...place, 'caller', caller));
     return new nodes.Output(...place, [call]);
   }
 

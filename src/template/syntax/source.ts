@@ -61,7 +61,9 @@ function headerOptions(source: Source, line: string): Syntax {
     if (value === undefined) throw syntaxError(source, `'${text.trim()}' in the ${HEADER} header is not a Python literal`, 0, 0);
     // Older releases took any value as a flag, and many roles have `lstrip_blocks: "True"`.
     if (typeof DEFAULTS[key as keyof Syntax] === 'boolean') return [key, Boolean(value)];
-    if (typeof value !== 'string' && value !== DEFAULTS[key as keyof Syntax]) throw syntaxError(source, `'${key}' in the ${HEADER} header must be text`, 0, 0);
+    if (typeof value !== 'string' && value !== DEFAULTS[key as keyof Syntax]) {
+      throw syntaxError(source, `'${key}' in the ${HEADER} header must be text`, 0, 0);
+    }
     return [key, value];
   });
   return Object.fromEntries(entries) as Syntax;

@@ -174,7 +174,9 @@ export class JinjaTokenizer extends StockTokenizer {
 
   private punctuation(): Token {
     const character = this.current();
-    if (character === '') this.fail(`unexpected end of template, expected '${this.brackets.at(-1) ?? this.syntax[`${this.tag}_end_string`]}'.`);
+    if (character === '') {
+      this.fail(`unexpected end of template, expected '${this.brackets.at(-1) ?? this.syntax[`${this.tag}_end_string`]}'.`);
+    }
     if (!PUNCTUATION.includes(character)) this.fail(`'"`.includes(character) ? 'unterminated string' : `unexpected char '${character}'`);
     const closer = CLOSERS.get(character);
     if (closer && this.brackets.push(closer) > MAX_BRACKETS) this.fail(`more than ${MAX_BRACKETS} nested brackets`);
