@@ -111,8 +111,9 @@ export class Render {
   }
 
   /** Up to 2.18, text read from a variables file had a type of its own. */
-  typeOfVariable(type: Value): Value {
-    return type === 'str' && this.templar.dialect === 'classic' ? 'AnsibleUnicode' : type;
+  typeOfVariable(name: string, type: Value): Value {
+    const { dialect, scope } = this.templar;
+    return type === 'str' && dialect === 'classic' && !(scope.get(name) instanceof TemplateText) ? 'AnsibleUnicode' : type;
   }
 
   test(name: string, input: Value, positional: Value[], keywords: Dict | undefined, site: Site): Value {

@@ -16,6 +16,12 @@ function isMarkup(node: Node): boolean {
   return last instanceof nodes.Filter && MARKS_SAFE.test(last.name.value);
 }
 
+/** The name at the start of a path such as `a.b[0]`. */
+function variableOf(node: Node): string | undefined {
+  if (node instanceof nodes.Symbol) return node.value;
+  return node instanceof nodes.Attribute || node instanceof nodes.LookupVal ? variableOf(node.target) : undefined;
+}
+
 function escaped(node: Node): Node {
   const place = placeOf(node);
   return new nodes.Filter(...place, new nodes.Symbol(...place, 'escape'), new nodes.NodeList(...place, [node]));
@@ -183,9 +189,9 @@ export class ExpressionCompiler extends stock.Compiler {
     if (/^(?:e|escaped?)$/.test(node.name.value) && isMarkup(input!)) {
       return kind === 'filter' ? this.compile(input!) : this.code`(py.truthy(${input!}),true)`;
     }
-    const namesType = node.name.value === 'type_debug' && ['Symbol', 'Attribute', 'LookupVal'].includes(input!.typename);
+    const variable = node.name.value === 'type_debug' ? variableOf(input!) : undefined;
     if (this.branchDepth === 0) this.require(kind, node.name.value, node);
-    this.code`${namesType ? 'r.typeOfVariable' : ''}(r.${method}(${JSON.stringify(node.name.value)},${input!},`;
+    this.code`${variable ? `r.typeOfVariable(${JSON.stringify(variable)},` : '('}r.${method}(${JSON.stringify(node.name.value)},${input!},`;
     this.compileArguments(rest);
     this.code`,${this.site(node)}))`;
   }
