@@ -19,6 +19,8 @@ export class Runner {
   leaving: Role | undefined;
   /** How many blocks with a `rescue` it is inside. */
   rescues = 0;
+  /** How many `always` sections lie ahead of it. */
+  cleanUps = 0;
   /** By identity: false once one of a role's tasks has run, true once the role is through. */
   readonly roles = new Map<string, boolean>();
 
@@ -48,6 +50,8 @@ export class Batch implements PlayHosts {
   #lists: HostLists | undefined;
   /** Hosts that have failed in this batch, with nothing to rescue them. */
   readonly lost = new Set<string>();
+  /** How many of them had no `always` section left to run. Ansible holds only those against `max_fail_percentage`. */
+  stoppedShort = 0;
   /** `play` leaves out the play's other batches, and `playbook` the other plays too. */
   stop: 'play' | 'playbook' | undefined;
 
@@ -107,6 +111,7 @@ export class Batch implements PlayHosts {
   fail(runner: Runner): void {
     runner.failing = true;
     if (runner.rescues > 0) return;
+    if (runner.cleanUps === 0 && !this.lost.has(runner.name)) this.stoppedShort++;
     this.lost.add(runner.name);
     this.remove(runner);
   }

@@ -3,6 +3,7 @@ import { diagnose, summarize, TsibleError } from '../errors/errors.ts';
 import { entriesOf } from '../playbook/keywords.ts';
 import type { Keyword } from '../playbook/model.ts';
 import { statementOf } from '../playbook/read-action.ts';
+import { includedFileOf } from '../playbook/read-steps.ts';
 import type { FoundModule } from '../plugins/registry.ts';
 import { str } from '../values/text.ts';
 import { type Dict, dict, isDict, TemplateText, type Value } from '../values/value.ts';
@@ -77,7 +78,7 @@ async function attemptOnce(found: FoundModule, attempt: Attempt, given: Dict): P
   const warnings = [...(execution.warnings?.splice(0) ?? []), ...(Array.isArray(returned) ? returned.map(str) : [])];
   if (warnings.length > 0) result.set('warnings', warnings);
   else result.delete('warnings');
-  for (const message of execution.noLog ? [] : warnings) project.reporter.warn({ message });
+  for (const message of execution.noLog || !project.config.get('ACTION_WARNINGS') ? [] : warnings) project.reporter.warn({ message });
 }
 
 /** Runs the module, again and again under `until` or `retries`. */
@@ -126,14 +127,17 @@ function skipped(view: TaskView, { loopError }: ItemOptions): Dict | undefined {
 function start(run: RunState, view: TaskView, info: TaskInfo, execution: Execution, lookOnly: boolean): Promise<void> | undefined {
   const { task, keywords } = view;
   if (task.statement) {
-    execution.include = { args: includeArguments(view), loop: undefined };
-    execution.result = dict({ changed: false });
+    const args = includeArguments(view);
+    const isFile = task.statement === 'include_tasks';
+    const options = new Map([...args].filter(([name]) => name !== '_raw_params' && name !== 'apply' && !(isFile && name === 'file')));
+    execution.include = { args, loop: undefined };
+    execution.result = dict({ changed: false, include: isFile ? includedFileOf(args) : undefined, include_args: options });
     return undefined;
   }
   const target = targetOf(view);
   if (target.delegated) {
     view.scope.delegate = target.scope;
-    execution.delegate = { name: target.host.name, address: orElse(() => addressOf(target), target.host.name) };
+    execution.delegate = { name: target.name, address: orElse(() => addressOf(target), target.name) };
     execution.delegateFacts = keywords.flag('delegate_facts');
   }
   const name = typeof task.action.name === 'string' ? task.action.name : str(view.templar.resolve(task.action.name));

@@ -60,6 +60,7 @@ export function recordError(execution: Execution, error: unknown, origin: Origin
   const cause = error instanceof RangeError && /call stack/.test(error.message) ? { message: 'Recursive loop detected in template.' } : diagnose(error);
   execution.error = { message: 'Task failed.', origin, cause };
   const msg = summarize(execution.error);
+  if (execution.delegate) execution.delegate = { ...execution.delegate, address: execution.delegate.name };
   execution.result = error instanceof UnreachableError ? dict({ unreachable: true, msg, changed: false }) : new Map([...dict({ failed: true, msg, changed: false }), ...extra]);
 }
 

@@ -48,6 +48,7 @@ const ACTIONS: Record<MetaAction, Meta> = {
     otherwise: 'not clearing host error state for HOST',
     once: true,
     act(batch) {
+      batch.stoppedShort = 0;
       for (const runner of batch.runners) {
         // A host that has stopped at its failure is back for the next play. One in an `always` section, or unreachable, goes on.
         if (batch.lost.delete(runner.name) && runner.failing) Object.assign(runner, { failing: false, ended: true });

@@ -9,19 +9,22 @@ import type { TaskView } from './task-view.ts';
 
 /** The host that a task runs on, which under `delegate_to` is not the one that it is for. */
 export interface Target {
+  /** As the task names it, which may be by its address. */
+  readonly name: string;
   readonly host: InventoryHost;
   readonly scope: VariableScope;
   readonly delegated: boolean;
   readonly variable: (name: string) => Value | undefined;
 }
 
-function targetAt(host: InventoryHost, scope: VariableScope, templar: () => Templar, delegated: boolean): Target {
+function targetAt(scope: VariableScope, templar: () => Templar, delegate?: string): Target {
   const variable = (name: string): Value | undefined => {
     const written = scope.locals?.get(name) ?? scope.defined(name);
     const value = written === undefined || typeof written !== 'object' ? written : templar().resolve(written);
     return value === OMIT ? undefined : value;
   };
-  return { host, scope, delegated, variable };
+  const host = scope.host!;
+  return { name: delegate ?? host.name, host, scope, delegated: delegate !== undefined, variable };
 }
 
 export function delegateTo(view: TaskView, name: string): Target {
@@ -29,18 +32,19 @@ export function delegateTo(view: TaskView, name: string): Target {
   const hasAddress = (host: InventoryHost): boolean => (host.vars.get('ansible_host') ?? host.vars.get('ansible_ssh_host')) === name;
   const host = inventory.host(name) ?? [...inventory.hosts.values()].find(hasAddress) ?? new InventoryHost(name);
   const scope = variables.scope({ directory: view.scope.directory, play: view.play, task: view.task, host });
-  scope.locals = view.locals?.vars;
+  // As in Ansible, a delegate's variables see the name of the host that the task is for.
+  scope.locals = new Map(view.locals?.vars).set('inventory_hostname', view.scope.hostname ?? name);
   const templar = new Templar(templates, scope, view.controller);
-  return targetAt(host, scope, () => templar, true);
+  return targetAt(scope, () => templar, name);
 }
 
 export function targetOf(view: TaskView): Target {
   const name = view.keywords.text('delegate_to');
-  return name ? delegateTo(view, name) : targetAt(view.scope.host!, view.scope, () => view.templar, false);
+  return name ? delegateTo(view, name) : targetAt(view.scope, () => view.templar);
 }
 
-export function addressOf({ host, variable }: Target): string {
-  return str(variable('ansible_ssh_host') ?? variable('ansible_host') ?? host.name);
+export function addressOf({ name, variable }: Target): string {
+  return str(variable('ansible_ssh_host') ?? variable('ansible_host') ?? name);
 }
 
 /** An environment may be built on the host's own, which is not known until facts have been gathered. */

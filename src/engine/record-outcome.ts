@@ -47,7 +47,7 @@ function applyEffects(batch: Batch, task: Task, { effects, delegate, delegateFac
     }
     const restricted = effect.kind === 'facts' && !effect.gathered ? [...effect.facts.keys()].map(str).filter(isRestrictedFact) : [];
     for (const name of restricted) reporter.warn({ message: `Removed restricted key from module data: ${name}` });
-    for (const host of delegate && delegateFacts ? [delegate.name] : hosts) {
+    for (const host of delegate && delegateFacts ? [batch.project.inventory.host(delegate.name)?.name ?? delegate.name] : hosts) {
       if (effect.kind === 'facts') variables.stateOf(host).addFacts(effect.facts, effect.gathered);
       else applyVariables(batch, variables.stateOf(host), effect, task);
     }

@@ -42,11 +42,11 @@ function refuseDebugger(view: TaskView, status: Status, isIgnored: boolean): voi
 
 /** `any_errors_fatal`, `run_once` and `max_fail_percentage` make the failure of some hosts that of all. */
 function spreadFailure(batch: Batch, isFatal: boolean): void {
-  const { runners, settings: { maxFailPercentage, strategy }, lost } = batch;
+  const { runners, settings: { maxFailPercentage, strategy } } = batch;
   if (strategy !== 'linear') return;
   const failAll = (): void => runners.filter((runner) => !runner.ended && !runner.failing).forEach((runner) => batch.fail(runner));
   if (isFatal) failAll();
-  if (maxFailPercentage === undefined || lost.size / runners.length <= maxFailPercentage / 100) return;
+  if (maxFailPercentage === undefined || batch.stoppedShort / runners.length <= maxFailPercentage / 100) return;
   for (const runner of runners) {
     runner.rescues = 0;
     if (!runner.ended) batch.fail(runner);

@@ -114,12 +114,14 @@ function finalize(view: TaskView, sources: readonly Source[], found: FoundModule
         const value = options[names.get(str(name)) ?? '']?.expression ? expressionsOf(view, written, originOf(args, key), template)
           : typeof written !== 'object' || template !== undefined || deferred.includes(str(name)) ? written
           : view.templar.resolve(written);
-        if (value !== OMIT) given.set(name, value);
+        given.set(name, value);
       } catch (cause) {
         throw new TsibleError(`Error while resolving value for '${str(key)}'.`, { origin: originOf(args, key), cause });
       }
     }
   }
+  // An omitted argument hides its module default too.
+  for (const [name, value] of given) if (value === OMIT) given.delete(name);
   return given;
 }
 

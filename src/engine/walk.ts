@@ -24,14 +24,15 @@ export async function regardless(batch: Batch, runners: readonly Runner[], work:
 }
 
 async function walkBlock(batch: Batch, { steps, rescue, always }: Block, runners: readonly Runner[]): Promise<void> {
-  const rescues = Number(rescue.length > 0);
-  for (const runner of runners) runner.rescues += rescues;
+  const [rescues, cleanUps] = [Number(rescue.length > 0), Number(always.length > 0)];
+  for (const runner of runners) Object.assign(runner, { rescues: runner.rescues + rescues, cleanUps: runner.cleanUps + cleanUps });
   await walk(batch, steps, runners);
   for (const runner of runners) runner.rescues = Math.max(0, runner.rescues - rescues);
   const failed = rescues ? runners.filter((runner) => runner.failing && batch.isPresent(runner)) : [];
   for (const runner of failed) runner.failing = false;
   await walk(batch, rescue, failed);
-  if (always.length > 0) await regardless(batch, runners, () => walk(batch, always, runners));
+  for (const runner of runners) runner.cleanUps -= cleanUps;
+  if (cleanUps) await regardless(batch, runners, () => walk(batch, always, runners));
 }
 
 async function walkRole(batch: Batch, { role, steps }: RoleRun, runners: readonly Runner[]): Promise<void> {

@@ -58,7 +58,7 @@ const address: Magic = (scope) => scope.defined('ansible_ssh_host') ?? scope.def
 const user: Magic = (scope) =>
   scope.defined('ansible_ssh_user') ?? scope.defined('ansible_user') ?? keyword(scope, 'remote_user') ?? scope.variables.config.get('DEFAULT_REMOTE_USER');
 const port: Magic = (scope) =>
-  scope.defined('ansible_ssh_port') ?? scope.defined('ansible_port') ?? keyword(scope, 'port') ?? scope.variables.config.value('DEFAULT_REMOTE_PORT') ?? undefined;
+  scope.defined('ansible_ssh_port') ?? scope.defined('ansible_port') ?? scope.variables.config.value('DEFAULT_REMOTE_PORT') ?? undefined;
 const keyFile: Magic = (scope) =>
   scope.defined('ansible_ssh_private_key_file') ?? scope.defined('ansible_private_key_file') ?? scope.variables.config.get('DEFAULT_PRIVATE_KEY_FILE');
 
