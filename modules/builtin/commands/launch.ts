@@ -23,6 +23,7 @@ export const launchOptions = {
   stdin: { type: 'string', description: "The command's standard input." },
   stdin_add_newline: { type: 'boolean', default: true, description: 'End `stdin` with a newline.' },
   strip_empty_ends: { type: 'boolean', default: true, description: 'Drop line breaks from the end of the output.' },
+  warn: { type: 'boolean', description: 'Has no effect. Roles for Ansible before 2.14 use it to silence advice.' },
 } as const;
 
 export const launchReturns = {

@@ -1,7 +1,7 @@
 import type { Duplex } from 'node:stream';
 import { getSystemErrorMap } from 'node:util';
 import type { AnyAuthMethod, Client, ClientChannel } from 'ssh2';
-import { messageOf } from '../../errors/errors.ts';
+import { messageOf, TsibleError } from '../../errors/errors.ts';
 import type { Channel, ChannelEnd } from '../transports/transport.ts';
 import { algorithmsFor } from './algorithms.ts';
 import { agentSocket, Authentication, type Credentials, identityPaths } from './authentication.ts';
@@ -63,7 +63,7 @@ export class SshConnection {
     this.#timeout = config.number('connecttimeout') || timeout;
     this.ready = fleet.admit(config, (admitted) =>
       this.#unlessLost((resolve) => {
-        this.#connect(credentials, admitted, resolve).catch((error: unknown) => this.#lose(error as Error));
+        this.#connect(credentials, admitted, resolve).catch((error: unknown) => this.#lose(error));
       }),
     );
   }
@@ -108,8 +108,9 @@ export class SshConnection {
     }).finally(() => this.#onLoss.delete(onLoss));
   }
 
-  #lose(error: Error): void {
+  #lose(cause: unknown): void {
     if (this.lost) return;
+    const error = cause instanceof NeedsSystemSsh || cause instanceof TsibleError ? cause : new SshFailure(messageOf(cause));
     this.lost = error;
     clearTimeout(this.#timer);
     this.#line?.close();
@@ -183,7 +184,7 @@ export class SshConnection {
             if (!this.loggedIn) this.#allow(Math.max(this.#timeout, LOGIN_SECONDS), 'Timed out during authentication');
             accept(true);
           })
-          .catch((error: unknown) => this.#lose(error as Error));
+          .catch((error: unknown) => this.#lose(error));
       },
       authHandler: (offered, _, proceed) => {
         authenticating = true;
@@ -193,7 +194,7 @@ export class SshConnection {
             if (!method) this.#lose(login.failure());
             else if (!this.lost) proceed(method);
           })
-          .catch((error: unknown) => this.#lose(error instanceof NeedsSystemSsh ? error : new SshFailure(messageOf(error))));
+          .catch((error: unknown) => this.#lose(error));
       },
     });
     signAtOnce(client);

@@ -39,6 +39,8 @@ export async function dial(config: HostConfig, fleet: SshFleet, timeout: number)
     return { stream, close: () => void stream.destroy() };
   }
   const family = FAMILIES[config.word('addressfamily') ?? 'any'];
-  const stream = connect({ host: config.host, port: config.port, family, localAddress: config.word('bindaddress'), noDelay: true });
+  // Node gives up on each of a name's addresses after a quarter of a second, which is less than some round trips.
+  const tuning = { noDelay: true, autoSelectFamilyAttemptTimeout: (timeout * 1000) / 4 };
+  const stream = connect({ host: config.host, port: config.port, family, localAddress: config.word('bindaddress'), ...tuning });
   return { stream, close: () => void stream.destroy() };
 }
