@@ -83,6 +83,10 @@ export class Batch implements PlayHosts {
     return this.#hostLists().batch;
   }
 
+  get failed(): string[] {
+    return [...this.lost];
+  }
+
   get place(): PlayReader {
     const { play, roster } = this.variables;
     return { reader: this.project.reader, play, directory: play.directory, roster };

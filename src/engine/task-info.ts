@@ -41,12 +41,13 @@ export function describeTask(view: TaskView): TaskInfo {
   const { name: written } = task;
   const name = written instanceof TemplateText ? orElse(() => view.leniently((options) => view.templar.resolve(written, options), written.origin), written) : written;
   const action = str(task.action.name);
+  const module = orElse(() => str(view.templar.resolve(task.action.name)), action);
   const noLog = isHidden(view);
   return {
     id: task.id,
     name: titleOf(task, name),
     action,
-    resolvedAction: task.statement ? `ansible.builtin.${task.statement}` : (project.registry.module(action, task.collections)?.fullName ?? action),
+    resolvedAction: task.statement ? `ansible.builtin.${task.statement}` : (project.registry.module(module, task.collections)?.fullName ?? module),
     role: task.role?.fullName,
     args: noLog ? new Map() : task.action.args,
     handler: task.handler,

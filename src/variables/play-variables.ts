@@ -9,6 +9,7 @@ export interface PlayHosts {
   readonly all: string[];
   readonly remaining: string[];
   readonly batch: string[];
+  readonly failed: string[];
   /** Lists a host that `add_host` made among the play's, though no task of this play runs on it. */
   admit(name: string): void;
 }

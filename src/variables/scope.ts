@@ -85,6 +85,7 @@ export class VariableScope implements Scope {
     for (const stack of this.stacks.toReversed()) for (const layer of stack.layers) for (const name of layer.vars.keys()) names.add(name);
     const isListed = (name: string): boolean => name !== 'vars' && name !== 'omit' && (name !== 'hostvars' || this.play !== undefined);
     for (const [name, magic] of MAGIC) if (isListed(name) && magic(this) !== undefined) names.add(name);
+    for (const [name, fallback] of this.task && this.host ? CONNECTION_DEFAULTS : []) if (fallback(this) !== undefined) names.add(name);
     for (const name of this.locals?.keys() ?? []) names.add(name);
     return new Set([...names].filter((name) => typeof name === 'string'));
   }
