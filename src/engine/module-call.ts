@@ -110,6 +110,7 @@ export async function callModule(found: FoundModule, task: ModuleTask): Promise<
     execution.error = { message: 'Task failed.', origin: written.origin, cause: { message: `Module failed: ${error.message}`, origin, help: error.help } };
   }
   const keepsInvocation = task.verbosity >= 3 || (written.loop && written.register);
-  if (keepsInvocation && !found.module.onController && !result.has('invocation')) result.set('invocation', invocationOf(found, task.given));
+  if (!keepsInvocation) result.delete('invocation');
+  else if (!found.module.onController && !result.has('invocation')) result.set('invocation', invocationOf(found, task.given));
   return addLines(result);
 }

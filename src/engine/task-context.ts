@@ -11,7 +11,7 @@ import { Controller } from './controller.ts';
 import type { TaskInfo } from './events.ts';
 import { type Execution, isSet } from './execution.ts';
 import { finishPlan, findModule, NotYet, planModule } from './module-call.ts';
-import { delegateTo, shellRequest, type Target } from './reach-host.ts';
+import { delegateTo, environmentOf, shellRequest, type Target } from './reach-host.ts';
 import { runControl } from './run-control.ts';
 import type { RunState } from './run-state.ts';
 import { withModuleDefaults } from './task-args.ts';
@@ -111,6 +111,14 @@ export class ModuleTask extends Controller implements TaskContext {
     const { scope, templar } = this.attempt.view;
     const value = scope.get(name);
     return value === undefined ? undefined : templar.resolve(value);
+  }
+
+  targetVariable(name: string): Value | undefined {
+    return this.attempt.target.variable(name);
+  }
+
+  get environment(): Record<string, string> {
+    return environmentOf(this.attempt.view);
   }
 
   fact(name: string): Plain | undefined {

@@ -63,6 +63,10 @@ export interface TaskContext extends Surroundings {
   /** A variable of the task's host. */
   variable(name: string): Plain | undefined;
   exactVariable(name: string): Value | undefined;
+  /** A variable of the host that the task runs on, such as `ansible_python_interpreter`. */
+  targetVariable(name: string): Value | undefined;
+  /** What the `environment` keyword adds. */
+  readonly environment: Readonly<Record<string, string>>;
   /** A fact of the host that the task runs on, by its name without `ansible_`, if it has been gathered. */
   fact(name: string): Plain | undefined;
   /** The same host without `become`, or the controller. */
