@@ -36,7 +36,7 @@ export function equals(a: Value, b: Value): boolean {
   if (a instanceof Map) return b instanceof Map && equalDicts(a, b);
   if (a instanceof Uint8Array) return b instanceof Uint8Array && Buffer.compare(a, b) === 0;
   const [x, y] = [numeric(a), numeric(b)];
-  return x !== undefined && y !== undefined && x <= y && x >= y;
+  return x !== undefined && y !== undefined && compare(x, y) === 0;
 }
 
 /** By code point, where JavaScript's own order goes by UTF-16 unit. */

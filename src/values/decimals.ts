@@ -30,6 +30,7 @@ export function fixedDigits(value: number, precision: number): string {
 
 /** `%e`, without the sign. */
 export function exponentDigits(value: number, precision: number): { mantissa: string; exponent: number } {
+  // oxlint-disable-next-line number-arg-out-of-range -- up to 100 digits are allowed
   let exponent = Number(value.toExponential(30).split('e')[1]);
   let digits = scaled(value, precision - exponent).toString().padEnd(precision + 1, '0');
   if (digits.length > precision + 1) [digits, exponent] = [digits.slice(0, -1), exponent + 1];

@@ -1,4 +1,5 @@
 import { TsibleError } from '../errors/errors.ts';
+import { within } from './limits.ts';
 import { Opaque, Tuple, Undefined, type Value } from './value.ts';
 
 export function typeName(value: Value): string {
@@ -53,6 +54,11 @@ function quoted(text: string, unprintable: RegExp): string {
   return text.includes('"') ? `'${body.replaceAll("'", "\\'")}'` : `"${body}"`;
 }
 
+function listed(parts: string[]): string {
+  within('characters of text', parts.reduce((length, part) => length + part.length, 0));
+  return parts.join(', ');
+}
+
 export function repr(value: Value): string {
   if (typeof value === 'string') return quoted(value, /(?! )[\\\p{C}\p{Z}]/gu);
   return value instanceof Opaque ? value.repr() : str(value);
@@ -71,9 +77,9 @@ export function str(value: Value): string {
     default:
       if (value === null) return 'None';
       if (value instanceof Opaque) return value.str();
-      if (value instanceof Tuple) return `(${value.map(repr).join(', ')}${value.length === 1 ? ',' : ''})`;
-      if (value instanceof Map) return `{${Array.from(value, ([key, item]) => `${repr(key)}: ${repr(item)}`).join(', ')}}`;
+      if (value instanceof Tuple) return `(${listed(value.map(repr))}${value.length === 1 ? ',' : ''})`;
+      if (value instanceof Map) return `{${listed(Array.from(value, ([key, item]) => `${repr(key)}: ${repr(item)}`))}}`;
       if (value instanceof Uint8Array) return `b${quoted(Buffer.from(value).toString('latin1'), /[^ -[\]-~]/g)}`;
-      return `[${value.map(repr).join(', ')}]`;
+      return `[${listed(value.map(repr))}]`;
   }
 }

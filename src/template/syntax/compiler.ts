@@ -1,3 +1,4 @@
+/* oxlint-disable no-unused-expressions -- the `code` tag emits, and has no result */
 import type { Value } from '../../values/value.ts';
 import type { Frame } from '../runtime/frame.ts';
 import { operators } from '../runtime/operators.ts';

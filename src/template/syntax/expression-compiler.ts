@@ -1,3 +1,4 @@
+/* oxlint-disable no-unused-expressions -- the `code` tag emits, and has no result */
 import stock from 'nunjucks/src/compiler.js';
 import type { Origin } from '../../errors/errors.ts';
 import { authored } from '../../values/value.ts';
