@@ -13,7 +13,7 @@ function compose(source: Source): Document.Parsed[] {
   if (control) throw source.error(`Control characters are not allowed (found code ${control[0].charCodeAt(0)}).`, control.index);
   const documents = composeDocuments(source);
   const error = documents.flatMap((document) => document.errors).find(({ message }) => !message.startsWith('Comments must be separated'));
-  if (error) throw source.syntaxError(error.message, error.pos[0]);
+  if (error) throw source.syntaxError(error.message.replace(/(?:in block collection )?must be sufficiently indented and/, 'must'), error.pos[0]);
   return documents;
 }
 
