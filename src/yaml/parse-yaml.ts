@@ -13,8 +13,10 @@ function compose(source: Source): Document.Parsed[] {
   if (control) throw source.error(`Control characters are not allowed (found code ${control[0].charCodeAt(0)}).`, control.index);
   const documents = composeDocuments(source);
   const error = documents.flatMap((document) => document.errors).find(({ message }) => !message.startsWith('Comments must be separated'));
-  if (error) throw source.syntaxError(error.message.replace(/(?:in block collection )?must be sufficiently indented and/, 'must'), error.pos[0]);
-  return documents;
+  if (!error) return documents;
+  // Indentation inside brackets is free here, so it cannot be the cause.
+  const problem = error.message.replace(/(?:in block collection )?must be sufficiently indented and/, 'must');
+  throw source.syntaxError(problem, error.pos[0]);
 }
 
 function construct(document: Document.Parsed, source: Source, options: YamlOptions): Value {
