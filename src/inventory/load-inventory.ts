@@ -36,7 +36,12 @@ export async function loadInventory(options: InventoryOptions): Promise<Inventor
 export async function reloadInventory(inventory: Inventory, options: InventoryOptions): Promise<void> {
   const { config, warn } = options;
   const format = async (name: string) => FORMATS.get(name.replace(/^ansible\.(builtin|legacy)\./, ''))?.() ?? options.plugin?.(name);
-  const context: SourceContext = { ...options, inventory, format };
+  const texts = new Map<string, string>();
+  const text = (source: string) => {
+    if (!texts.has(source)) texts.set(source, new TextDecoder().decode(options.loader.readFile(source)));
+    return texts.get(source)!;
+  };
+  const context: SourceContext = { ...options, inventory, format, text };
   inventory.clear();
   inventory.sources = options.sources.filter(Boolean).map((source) => {
     const path = expandPath(source, config.cwd, config.env);

@@ -23,6 +23,8 @@ export interface InventoryOptions {
 
 export interface SourceContext extends InventoryOptions {
   readonly inventory: Inventory;
+  /** A source's text. It is read once, however many formats try it, since a pipe cannot be read again. */
+  readonly text: (source: string) => string;
   /** A bundled format or a plugin, by short or full name. */
   readonly format: (name: string) => Promise<InventorySource | undefined>;
 }

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -57,6 +57,11 @@ test('Python plugins that Ansible would start by itself are named', () => {
   assert.is(status, 5);
   assert.match(stderr, /WARNING.*chat.py.*\n.*ERROR.*more.py/);
   assert.not.match(stdout, 'ok: ');
+});
+
+test('an inventory can come through a pipe', () => {
+  const line = `printf '[web]\\nh1\\n' | "$0" -i /dev/stdin web --list-hosts`;
+  assert.is(execFileSync('sh', ['-c', line, BIN], { cwd: folderWith(), encoding: 'utf8' }), '  hosts (1):\n    h1\n');
 });
 
 test('a run finishes quietly after its reader has gone', async () => {

@@ -128,11 +128,9 @@ class IniReader {
 
 export const ini: InventorySource = {
   accepts: (source) => inspectPath(source) !== undefined && !source.endsWith('.toml'),
-  load(file, { inventory, loader }) {
+  load(file, { inventory, text }) {
     const reader = new IniReader(inventory);
-    for (const [index, raw] of new TextDecoder()
-      .decode(loader.readFile(file))
-      .split(/\r\n?|\n/)
+    for (const [index, raw] of text(file).split(/\r\n?|\n/)
       .entries()) {
       const line = raw.trim();
       const origin = { file, line: index + 1 };

@@ -79,7 +79,11 @@ export const yaml: InventorySource = {
     const extensions = given?.split(/\s*,\s*/) ?? config.get('YAML_FILENAME_EXTENSIONS');
     return inspectPath(source) !== undefined && ['', ...extensions].includes(extname(source));
   },
-  load: (source, context) => readGroups(context.loader.load(source, { fresh: true }), 'YAML', context),
+  load(source, context) {
+    const { loader, text } = context;
+    const data = inspectPath(source)?.isFile() ? loader.load(source, { fresh: true }) : loader.parse(text(source), source);
+    readGroups(data, 'YAML', context);
+  },
 };
 
 /** A YAML file that names its own format under `plugin`. */
@@ -110,7 +114,7 @@ export const toml: InventorySource = {
   accepts: (source) => source.endsWith('.toml') && inspectPath(source) !== undefined,
   async load(file, context) {
     const { parse, TomlError } = await import('smol-toml');
-    const text = new TextDecoder().decode(context.loader.readFile(file));
+    const text = context.text(file);
     let data: Dict;
     try {
       data = fromToml(parse(text, { integersAsBigInt: true })) as Dict;
