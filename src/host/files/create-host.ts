@@ -30,6 +30,10 @@ class ShellHost implements Host {
     return this.#shell.target;
   }
 
+  get owner(): string {
+    return this.#shell.owner;
+  }
+
   get memo(): Map<string, unknown> {
     return this.#shell.memo;
   }

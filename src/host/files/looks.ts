@@ -4,13 +4,16 @@ import type { Shell } from '../shell.ts';
 import { inRuns, operand, PRELUDE } from './script.ts';
 import { Survey, SURVEY } from './survey.ts';
 
-const MEMO_KEY = 'files.looks';
+/** Only one owner's calls keep their order, so a look must not travel with another's. */
+function memoKey(shell: Shell): string {
+  return `files.looks:${shell.owner}`;
+}
 
 function wanted({ follow, checksum }: StatOptions): string {
   return `S${follow ? 'F' : ''}${checksum ? 'C' : ''}`;
 }
 
-/** The looks that wait to be sent together. All tasks on one shell share it, and so do the items of a loop. */
+/** The looks that wait to be sent together. The items of a loop share it. */
 class Batch {
   algorithm: ChecksumAlgorithm | undefined;
   readonly answer: Promise<Survey>;
@@ -30,7 +33,7 @@ class Batch {
 
   send(): void {
     clearImmediate(this.#timer);
-    if (this.#shell.memo.get(MEMO_KEY) === this) this.#shell.memo.delete(MEMO_KEY);
+    if (waiting(this.#shell) === this) this.#shell.memo.delete(memoKey(this.#shell));
     this.#settle(this.#ask());
   }
 
@@ -46,7 +49,7 @@ class Batch {
 }
 
 function waiting(shell: Shell): Batch | undefined {
-  return shell.memo.get(MEMO_KEY) as Batch | undefined;
+  return shell.memo.get(memoKey(shell)) as Batch | undefined;
 }
 
 /** Sends the waiting looks now, so that they run before whatever is asked next. */
@@ -57,7 +60,7 @@ export function sendLooks(shell: Shell): void {
 function look(shell: Shell, want: string, path: string, algorithm?: ChecksumAlgorithm): Promise<Survey> {
   if (algorithm && (waiting(shell)?.algorithm ?? algorithm) !== algorithm) sendLooks(shell);
   const batch = waiting(shell) ?? new Batch(shell);
-  shell.memo.set(MEMO_KEY, batch);
+  shell.memo.set(memoKey(shell), batch);
   batch.algorithm ??= algorithm;
   batch.add(want, path);
   return batch.answer;
