@@ -1,13 +1,18 @@
 // Bundles the commands, the library and the bundled plugins into dist/.
+//   tsx scripts/build.ts [--package]    --package adds the type declarations and the licences of what is bundled
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { build, type BuildOptions, type Plugin } from 'esbuild';
+import { build, type BuildOptions, type Metafile, type Plugin } from 'esbuild';
 import { eagerCatalog, findPlugins, lazyCatalog } from './catalog.ts';
+import { emitDeclarations, licenceNotices } from './package-files.ts';
 
 const root = join(import.meta.dirname, '..');
 const dist = join(root, 'dist');
+
+const ENTRIES = { index: './src/index.ts', sdk: './src/sdk/index.ts', testing: './src/testing/index.ts' };
 
 const options: BuildOptions = {
   absWorkingDir: root,
@@ -26,23 +31,42 @@ const options: BuildOptions = {
   logLevel: 'error',
 };
 
-async function bundleAll(): Promise<string> {
+async function bundleAll(): Promise<{ code: string; metafile: Metafile }> {
   const found = await findPlugins(root, options);
   writeFileSync(join(root, 'src/plugins/catalog.generated.js'), eagerCatalog(found));
   const catalog: Plugin = {
     name: 'catalog',
     setup: (bundler) => bundler.onLoad({ filter: /catalog\.generated\.js$/ }, () => ({ contents: lazyCatalog(found) })),
   };
-  const { outputFiles } = await build({ ...options, entryPoints: ['src/cli/main.ts'], plugins: [catalog], minifyWhitespace: true, lineLimit: 200, write: false });
+  const entries = Object.entries(ENTRIES).map(([name, file]) => `${name}: () => require('${file}')`);
+  const stdin = { contents: `export { runCommand } from './src/cli/main.ts'; export const entries = { ${entries.join()} };`, resolveDir: root };
+  const { outputFiles, metafile } = await build({
+    ...options, stdin, plugins: [catalog], minifyWhitespace: true, lineLimit: 200, write: false, metafile: true,
+  });
   // ASCII loads fastest. esbuild leaves other characters only in regular expressions and comments, where an escape means the same.
-  return outputFiles[0]!.text.replace(/[^\0-\x7f]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  const code = outputFiles[0]!.text.replace(/[^\0-\x7f]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return { code, metafile };
+}
+
+/** Each name is spelt out, since that is how Node finds the exports of CommonJS for `import`. */
+function writeEntryPoints(): void {
+  const { entries } = createRequire(import.meta.url)(join(dist, 'launch.cjs')) as typeof import('../src/cli/launch.ts');
+  for (const [name, load] of Object.entries(entries)) {
+    const lines = Object.keys(load()).map((key) => `exports.${key} = entry.${key};\n`);
+    writeFileSync(join(dist, `${name}.cjs`), `const entry = require('./launch.cjs').entries.${name}();\n${lines.join('')}`);
+  }
 }
 
 mkdirSync(dist, { recursive: true });
-const code = await bundleAll();
+const { code, metafile } = await bundleAll();
 const id = createHash('sha256').update(code).digest('hex').slice(0, 12);
 writeFileSync(join(dist, 'tsible.cjs'), code);
 await build({ ...options, entryPoints: ['src/cli/launch.ts'], outfile: join(dist, 'launch.cjs'), define: { ...options.define, BUILD_ID: `'${id}'` } });
+writeEntryPoints();
+if (process.argv.includes('--package')) {
+  writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), licenceNotices(root, metafile));
+  emitDeclarations(root);
+}
 
 const caches = readdirSync(dist).filter((name) => name.endsWith('.cache'));
 for (const name of caches.filter((cache) => !cache.includes(id))) rmSync(join(dist, name));

@@ -19,16 +19,30 @@ function optional<T>(action: () => T): T | undefined {
   }
 }
 
+interface Bundle {
+  readonly runCommand: typeof Main.runCommand;
+  /** The package's entry points, each of which runs when it is first asked for. */
+  readonly entries: Readonly<Record<string, () => object>>;
+}
+
+const cachedData = optional(() => readFileSync(cache));
+const source = `(function(exports,require,module,__filename,__dirname){${readFileSync(bundle, 'latin1')}\n})`;
+const script = new Script(source, { filename: bundle, cachedData });
+const loaded = { exports: {} as Bundle };
+(script.runInThisContext() as (...args: unknown[]) => void)(loaded.exports, require, loaded, bundle, import.meta.dirname);
+
+/** The commands and the entry points all come from here, so a process has one copy of each class. */
+export const { entries } = loaded.exports;
+
 export function launch(command: string): Promise<never> {
-  const cachedData = optional(() => readFileSync(cache));
-  const script = new Script(`(function(exports,require,module,__filename,__dirname){${readFileSync(bundle, 'latin1')}\n})`, { filename: bundle, cachedData });
-  if (command === 'playbook' && (!cachedData || script.cachedDataRejected)) {
-    process.on('exit', () => optional(() => {
+  const argv = process.argv.slice(2);
+  // The cache holds only the functions that have run, so it has to come from a real run.
+  const isTypical = command === 'playbook' && !argv.some((word) => /^(-h$|--(help|version|list-|syntax))/.test(word));
+  if (isTypical && (!cachedData || script.cachedDataRejected)) {
+    process.on('exit', (code) => code === 0 && optional(() => {
       writeFileSync(`${cache}.${process.pid}`, script.createCachedData());
       renameSync(`${cache}.${process.pid}`, cache);
     }));
   }
-  const loaded = { exports: {} as typeof Main };
-  (script.runInThisContext() as (...args: unknown[]) => void)(loaded.exports, require, loaded, bundle, import.meta.dirname);
-  return loaded.exports.runCommand(command, process.argv.slice(2));
+  return loaded.exports.runCommand(command, argv);
 }

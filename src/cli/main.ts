@@ -9,7 +9,7 @@ const COMMANDS: Readonly<Record<string, () => Promise<{ main(argv: string[]): Pr
   vault: () => import('./vault.ts'),
   inventory: () => import('./inventory.ts'),
   config: () => import('./config.ts'),
-  galaxy: () => import('../galaxy/command.ts'),
+  galaxy: () => import('./galaxy.ts'),
 };
 
 /** Prints an error that no command dealt with, and gives its exit code. */

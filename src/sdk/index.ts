@@ -1,3 +1,4 @@
+/// <reference types="node" preserve="true" />
 export { messageOf, TsibleError, UnreachableError } from '../errors/errors.ts';
 export { didYouMean } from '../errors/nearest.ts';
 export type * from '../host/host.ts';
