@@ -24,6 +24,10 @@ export class Controller implements Surroundings {
     return this.#standpoint.directory;
   }
 
+  get ignoresErrors(): boolean {
+    return this.#standpoint.task?.keywords.get('ignore_errors')?.value === true;
+  }
+
   candidates(subfolder: string, name: string): string[] {
     return candidatesFor(this.searchPath, subfolder, name);
   }

@@ -106,7 +106,7 @@ export class TaskView {
   #isStrict(): boolean {
     const { config, templates } = this.project;
     if (config.source('ALLOW_BROKEN_CONDITIONALS') !== 'default') return !config.get('ALLOW_BROKEN_CONDITIONALS');
-    return templates.dialect === 'current' && this.task.keywords.get('ignore_errors')?.value === true;
+    return templates.dialect === 'current' && this.controller.ignoresErrors;
   }
 
   /** Before 2.19 `set_fact` made booleans of `yes`, `no`, `true` and `false`, so such a `no` must not count as true. */

@@ -56,6 +56,8 @@ export interface Surroundings {
   warn(message: string): void;
   /** Whether the text came out of an inline vault value. */
   isVaulted?(text: string): boolean;
+  /** The task has `ignore_errors: true`, so 2.20 runs its playbook even if it refuses the template. */
+  readonly ignoresErrors?: boolean;
   /** Called before any lookup runs, with its name less `ansible.builtin.`. It may throw to refuse it. */
   beforeLookup?(name: string): void;
 }

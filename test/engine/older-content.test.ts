@@ -39,6 +39,10 @@ test('a condition on text that set_fact used to make false', () => {
   assert.equal(messages(runTasks('- set_fact: wanted=no\n- debug: msg=wrong\n  when: wanted\n- debug: msg=end')), ['end']);
 });
 
+test('tests used as filters', () => {
+  assert.equal(messages(runTasks(`- debug: msg="{{ '1.10' | version_compare('1.9', '>') }}"\n  when: inventory_hostname | search('a')`)), [true]);
+});
+
 test('allow_broken_conditionals decides where it is set', () => {
   const tasks = '- debug: msg=ran\n  when: inventory_hostname\n';
   assert.is(runTasks(tasks, { env: { ANSIBLE_ALLOW_BROKEN_CONDITIONALS: 'false' } }).status, 2);

@@ -21,6 +21,7 @@ export function templarFor(vars = '', { dialect = 'current', files = {}, setting
   const scope = { get: (name) => (name === 'vars' ? templar.asVariables() : variables.get(name)), names: () => variables.keys() };
   const templar = new Templar(environments[dialect], scope, {
     searchPath: [],
+    ignoresErrors: true,
     baseDirectory,
     findFile: () => undefined,
     candidates: () => [],

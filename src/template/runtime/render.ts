@@ -104,9 +104,9 @@ export class Render {
     return this.settled(this.handOver(this.templar.plugins.apply('filter', name, this.handOver(input), positional, keywords, site)));
   }
 
-  /** The filter whose result is printed. Here alone, a test cannot stand in for it. */
+  /** The filter whose result is printed. Under `ignore_errors` a test cannot stand in for it, so that the task ends as in 2.20. */
   printedFilter(name: string, input: Value, positional: Value[], keywords: Dict | undefined, site: Site): Value {
-    this.templar.plugins.requireTrueFilter(name, site);
+    if (this.templar.surroundings.ignoresErrors) this.templar.plugins.requireTrueFilter(name, site);
     return this.filter(name, input, positional, keywords, site);
   }
 
