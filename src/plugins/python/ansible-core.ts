@@ -90,15 +90,23 @@ function probe(config: Config, { command, library }: Candidate): AnsibleCore | u
   return core;
 }
 
+function launchers(config: Config): Candidate[] {
+  const setting = config.get('ANSIBLE_CORE');
+  return setting ? fromSetting(config, setting) : onPath(config, 'ansible-playbook').flatMap((path) => behindLauncher(path));
+}
+
+/** The Python that Ansible itself would run on, where that can be told without starting one. */
+export function launcherPython(config: Config): string | undefined {
+  const program = launchers(config)[0]?.command[0];
+  return program && basename(program) !== 'env' ? program : undefined;
+}
+
 export function findAnsibleCore(config: Config): AnsibleCore | undefined {
   const setting = config.get('ANSIBLE_CORE');
-  const candidates = setting
-    ? fromSetting(config, setting)
-    : [...onPath(config, 'ansible-playbook').flatMap((path) => behindLauncher(path)), ...pythonsOnPath(config)];
-  for (const candidate of candidates) {
+  for (const candidate of [...launchers(config), ...(setting ? [] : pythonsOnPath(config))]) {
     const core = probe(config, candidate);
     if (core) return core;
   }
-  if (setting) throw new OptionsError(`The ansible_core setting names ${setting}, where there is no ansible-core.`, { help: missingCoreHelp });
-  return undefined;
+  if (!setting) return undefined;
+  throw new OptionsError(`The ansible_core setting names ${setting}, where there is no ansible-core.`, { help: missingCoreHelp });
 }
