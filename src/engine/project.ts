@@ -2,7 +2,7 @@ import { dirname, resolve } from 'node:path';
 import { type Config, loadConfig } from '../config/config.ts';
 import { InventoryVariables } from '../inventory/host-variables.ts';
 import { Inventory } from '../inventory/inventory.ts';
-import { reloadInventory } from '../inventory/load-inventory.ts';
+import { type InventorySource, reloadInventory } from '../inventory/load-inventory.ts';
 import { Loader } from '../loader/loader.ts';
 import type { Inherited, Playbook } from '../playbook/model.ts';
 import { type PlaybookSource, readPlaybook } from '../playbook/read-playbook.ts';
@@ -59,7 +59,7 @@ export class Project {
       onSecret: (text) => void (text.length >= SHORTEST_VAULT_SECRET && reporter.secrets.add(text)),
       duplicateKeys: config.get('DUPLICATE_YAML_DICT_KEY'),
     });
-    this.registry = new Registry();
+    this.registry = new Registry({ config, plugins: options.plugins, warn: reporter.warn, message: reporter.message });
     this.templates = new TemplateEnvironment({ dialect: config.get('DIALECT') as Dialect, plugins: this.registry });
     this.inventory = new Inventory(config, reporter.warn);
     this.#extraVars = readExtraVars(options.extraVars ?? [], this.loader, config.cwd);
@@ -103,7 +103,8 @@ export class Project {
     const { config, loader, templar, reporter: { warn, message } } = this;
     const sources = this.options.inventory?.length ? this.options.inventory : config.get('DEFAULT_HOST_LIST');
     const cachedFacts = (host: string): Dict | undefined => (this.#variables ? this.#variables.stateOf(host).facts : openFactCache(config)?.read(host));
-    await reloadInventory(this.inventory, { sources, config, loader, templar, warn, message, extraVars: this.extraVars, cachedFacts });
+    const plugin = (name: string): InventorySource | undefined => this.registry.inventorySource(name);
+    await reloadInventory(this.inventory, { sources, config, loader, templar, warn, message, extraVars: this.extraVars, cachedFacts, plugin });
   }
 
   readPlaybook(source: PlaybookSource, reader = this.reader): Playbook {

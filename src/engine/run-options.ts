@@ -1,6 +1,7 @@
 import type { Config } from '../config/config.ts';
 import type { ConnectionOptions } from '../host/connections.ts';
 import type { PlaybookSource } from '../playbook/read-playbook.ts';
+import type { Definition } from '../plugins/registry.ts';
 import type { PromptRequest } from '../sdk/module.ts';
 import type { VaultSecret } from '../vault/vault.ts';
 import type { RunEvent } from './events.ts';
@@ -9,6 +10,8 @@ export interface RunOptions {
   readonly playbooks: readonly PlaybookSource[];
   /** By default, read from the working directory and the environment. */
   readonly config?: Config;
+  /** Plugins made in memory, which win over all others. */
+  readonly plugins?: readonly Definition[];
   /** As given to `-i`. */
   readonly inventory?: readonly string[];
   readonly limit?: string;

@@ -1,11 +1,23 @@
-import { didYouMean } from '../errors/nearest.ts';
+import { type Config, loadConfig } from '../config/config.ts';
+import { type Diagnostic, ParseError } from '../errors/errors.ts';
+import type { InventorySource } from '../inventory/source.ts';
 import type { RoleLocation } from '../playbook/model.ts';
 import type { Catalog } from '../playbook/reading.ts';
+import type { InventoryPlugin } from '../sdk/inventory.ts';
 import type { Module } from '../sdk/module.ts';
 import type { LookupFunction, TemplateFunction, TemplatePlugins } from '../template/contracts.ts';
-import type { CatalogEntry, Plugin, PluginKind, PluginKinds } from './bundled.ts';
-import { catalog } from './catalog.generated.js';
+import { membersOfGroup } from './find/action-groups.ts';
+import { explainMissingModule } from './find/explain-missing.ts';
+import { BUILTIN, type Definition, type Kind, type Located } from './find/located.ts';
+import { Locator, type Wanted } from './find/locator.ts';
+import { foreignModule, needsAnsibleCore } from './foreign/foreign-module.ts';
+import { inventorySourceOf } from './inventory-adapter.ts';
 import { compileValidator, objectSchema, type Validator } from './option-schema.ts';
+import { type AnsibleCore, findAnsibleCore } from './python/ansible-core.ts';
+import { PythonPlugins } from './python/python-plugins.ts';
+import { ScriptPlugins } from './script-plugins.ts';
+
+export type { Definition, Kind, Located };
 
 export interface FoundModule {
   readonly fullName: string;
@@ -14,101 +26,172 @@ export interface FoundModule {
   validator(): Validator | Promise<Validator>;
 }
 
-const COMMAND_LINE_MODULES = new Set(['command', 'shell', 'raw', 'script'].map((name) => `ansible.builtin.${name}`));
+export interface RegistryServices {
+  readonly config: Config;
+  /** Plugins made in memory, which win over all others. */
+  readonly plugins?: readonly Definition[];
+  readonly warn: (diagnostic: Diagnostic) => void;
+  readonly message: (text: string, verbosity: number, host?: string) => void;
+}
 
-function indexCatalog(): Record<PluginKind, Map<string, CatalogEntry>> {
-  const index = { module: new Map(), filter: new Map(), test: new Map(), lookup: new Map() };
-  for (const entry of catalog) {
-    for (const name of entry.names) {
-      index[entry.kind].set(name, entry);
-      if (!name.includes('.')) index[entry.kind].set(`${entry.collection}.${name}`, entry);
-    }
-  }
-  return index;
+const COMMAND_LINE_MODULES = /^((ansible\.(builtin|legacy)\.)?(command|shell|raw|script)|(ansible\.(builtin|legacy|windows)\.)?win_(command|shell))$/;
+/** Before a module's name, it passes over any action plugin of that name. */
+export const MODULE_ONLY = 'module/';
+
+const ignore = (): void => {};
+
+function remember<Value>(known: Map<string, Value | null>, key: string, make: () => Value | undefined): Value | undefined {
+  if (!known.has(key)) known.set(key, make() ?? null);
+  return known.get(key) ?? undefined;
 }
 
 /** Finds the plugins of one run by name. */
 export class Registry implements Catalog, TemplatePlugins {
-  readonly #bundled = indexCatalog();
-  readonly #modules = new Map<CatalogEntry, FoundModule>();
-  readonly #loaded = new Map<CatalogEntry, Plugin>();
+  readonly python: PythonPlugins;
+  readonly #services: RegistryServices;
+  readonly #locator: Locator;
+  readonly #located = new Map<string, Located | null>();
+  readonly #modules = new Map<string, FoundModule | null>();
+  readonly #modulesByPlace = new Map<string, FoundModule | null>();
+  readonly #groups = new Map<string, Set<string> | null>();
+  readonly #filters = new Map<string, TemplateFunction | null>();
+  readonly #tests = new Map<string, TemplateFunction | null>();
+  readonly #lookups = new Map<string, LookupFunction | null>();
+  #core: { readonly found: AnsibleCore | undefined } | undefined;
 
-  addDirectory(_path: string, _kind: 'playbook' | 'role'): void {}
-
-  findCollectionRole(_name: string, _collections: readonly string[]): RoleLocation | undefined {
-    return undefined;
+  constructor(services: RegistryServices = { config: loadConfig({ env: {} }), warn: ignore, message: ignore }) {
+    const { core } = this;
+    const scripts = new ScriptPlugins(services.config);
+    this.#services = services;
+    this.#locator = new Locator({ ...services, core, scripts, askPython: (kind, file) => this.python.namesIn(kind, file) });
+    this.python = new PythonPlugins({ ...services, core, locator: this.#locator });
   }
 
-  findCollectionPlaybook(_name: string): string | undefined {
-    return undefined;
+  /** The user's ansible-core. It is looked for only when something is not bundled. */
+  readonly core = (): AnsibleCore | undefined => (this.#core ??= { found: findAnsibleCore(this.#services.config) }).found;
+
+  addDirectory(path: string, kind: 'playbook' | 'role'): void {
+    const { searchPath, collections } = this.#locator;
+    const news = [searchPath.add(path), kind === 'playbook' && collections.addPlaybookDirectory(path)];
+    if (!news.includes(true)) return;
+    for (const known of [this.#located, this.#modules, this.#groups, this.#filters, this.#tests, this.#lookups]) known.clear();
+    this.python.pathsChanged();
   }
 
-  collectionOf(_path: string): string | undefined {
-    return undefined;
+  findCollectionRole(name: string, collections: readonly string[]): RoleLocation | undefined {
+    // The collections of which some is bundled hold no roles, so they are no reason to look for ansible-core.
+    return this.#locator.collections.findRole(name, collections.filter((one) => !this.#locator.bundled.covers(one)));
+  }
+
+  findCollectionPlaybook(name: string): string | undefined {
+    return this.#locator.collections.findPlaybook(name);
+  }
+
+  collectionOf(path: string): string | undefined {
+    return this.#locator.collections.collectionOf(path);
   }
 
   /** Whether `module_defaults` under `group/NAME` apply to a module. */
-  isInGroup(_group: string, _fullName: string, _collections: readonly string[]): boolean {
-    return false;
+  isInGroup(group: string, fullName: string, _collections?: readonly string[]): boolean {
+    return remember(this.#groups, group, () => membersOfGroup(this.#locator, group))!.has(fullName);
   }
 
-  async close(): Promise<void> {}
-
-  module(name: string, _collections: readonly string[]): FoundModule | undefined {
-    const entry = this.#entry('module', name);
-    if (!entry) return undefined;
-    let found = this.#modules.get(entry);
-    if (!found) {
-      const module = entry.load() as Module;
-      let validator: Validator | Promise<Validator> | undefined;
-      const compile = async (): Promise<Validator> => (validator = await compileValidator(objectSchema(module.options, module.required, module.openEnded)));
-      found = { fullName: `${entry.collection}.${module.name}`, module, validator: () => (validator ??= entry.validator?.() ?? compile()) };
-      this.#modules.set(entry, found);
+  /** Refuses a key of `module_defaults` that names no module or group. */
+  checkDefaultsKey(key: string): void {
+    if (key.startsWith('group/')) this.isInGroup(key.slice('group/'.length), '');
+    else if (!this.hasModule(key, [])) {
+      throw new ParseError(`Could not resolve action ${key.includes('.') ? '' : 'ansible.legacy.'}${key} in module_defaults`, { help: this.explainMissingModule(key, []) });
     }
-    return found;
   }
 
-  hasModule(name: string, _collections: readonly string[]): boolean {
-    return this.#entry('module', name) !== undefined;
+  /** Where a plugin is. For `task`, that is an action plugin or else a module. */
+  locate(wanted: Wanted, name: string, collections: readonly string[] = []): Located | undefined {
+    return remember(this.#located, `${wanted} ${name} ${collections.join()}`, () => this.#locator.locate(wanted, name, collections));
+  }
+
+  /** Every plugin of a kind. `installed` adds those of collections and of ansible-core. */
+  list(kind: Kind, { installed = true } = {}): Located[] {
+    return this.#locator.list(kind, { installed });
+  }
+
+  /** Whether using a plugin takes ansible-core. */
+  needsPython(kind: Kind, name: string, collections: readonly string[] = []): boolean {
+    const found = this.locate(kind === 'module' ? 'task' : kind, name, collections);
+    return found?.file !== undefined && !found.definition && (found.kind !== 'module' || needsAnsibleCore(found.file));
+  }
+
+  module(name: string, collections: readonly string[]): FoundModule | undefined {
+    const key = collections.length === 0 ? name : `${name} ${collections.join()}`;
+    return this.#modules.get(key) ?? remember(this.#modules, key, () => {
+      const found = name.startsWith(MODULE_ONLY) ? this.locate('module', name.slice(MODULE_ONLY.length), collections) : this.locate('task', name, collections);
+      return found && remember(this.#modulesByPlace, `${found.fullName} ${found.file}`, () => this.#openModule(found));
+    });
+  }
+
+  hasModule(name: string, collections: readonly string[]): boolean {
+    return this.locate('task', name, collections) !== undefined;
   }
 
   takesCommandLine(name: string, _collections: readonly string[]): boolean {
-    const entry = this.#entry('module', name);
-    return entry !== undefined && COMMAND_LINE_MODULES.has(`${entry.collection}.${entry.names[0]}`);
+    return COMMAND_LINE_MODULES.test(name);
   }
 
-  explainMissingModule(name: string, _collections: readonly string[]): string {
-    return `This often indicates a misspelling, missing collection, or incorrect module path.${didYouMean(name, this.names('module'))}`;
+  explainMissingModule(name: string, collections: readonly string[]): string {
+    return explainMissingModule(this.#locator, name, collections);
   }
 
   hasLookup(name: string): boolean {
-    return this.#entry('lookup', name) !== undefined;
+    return this.locate('lookup', name) !== undefined;
   }
 
   filter(name: string): TemplateFunction | undefined {
-    return this.#load('filter', name);
+    return this.#filters.get(name) ?? remember(this.#filters, name, () => this.#open('filter', name, (found) => this.python.function(found)));
   }
 
   test(name: string): TemplateFunction | undefined {
-    return this.#load('test', name);
+    return this.#tests.get(name) ?? remember(this.#tests, name, () => this.#open('test', name, (found) => this.python.function(found)));
   }
 
   lookup(name: string): LookupFunction | undefined {
-    return this.#load('lookup', name);
+    return this.#lookups.get(name) ?? remember(this.#lookups, name, () => this.#open('lookup', name, (found) => this.python.lookup(found)));
   }
 
-  names(kind: PluginKind): Iterable<string> {
-    return this.#bundled[kind].keys();
+  inventorySource(name: string): InventorySource | undefined {
+    const found = this.locate('inventory', name);
+    return found?.definition && inventorySourceOf(found.definition() as InventoryPlugin);
   }
 
-  #entry(kind: PluginKind, name: string): CatalogEntry | undefined {
-    const entries = this.#bundled[kind];
-    return entries.get(name) ?? entries.get(name.replace(/^ansible\.(legacy|builtin)\./, ''));
+  names(kind: 'module' | 'filter' | 'test' | 'lookup'): Iterable<string> {
+    return new Set([...this.#locator.bundled.names(kind), ...this.list(kind, { installed: false }).map(({ name }) => name)]);
   }
 
-  #load<Kind extends PluginKind>(kind: Kind, name: string): PluginKinds[Kind] | undefined {
-    const entry = this.#entry(kind, name);
-    if (entry && !this.#loaded.has(entry)) this.#loaded.set(entry, entry.load());
-    return (entry && this.#loaded.get(entry)) as PluginKinds[Kind] | undefined;
+  close(): Promise<void> {
+    return this.python.close();
+  }
+
+  #open<Plugin>(kind: Kind, name: string, inPython: (found: Located) => Plugin): Plugin | undefined {
+    // This is asked only to word an error about a plugin of the project's own, which is no reason to look for ansible-core.
+    const short = name.startsWith(`${BUILTIN}.`) ? name.slice(BUILTIN.length + 1) : undefined;
+    if (short && !this.#locator.bundled.find(kind, short) && this.locate(kind, short)?.fullName === short) return undefined;
+    const found = this.locate(kind, name);
+    return found && (found.definition ? (found.definition() as Plugin) : inPython(found));
+  }
+
+  #openModule(found: Located): FoundModule {
+    const { searchPath, collections } = this.#locator;
+    const { name, fullName, file = '' } = found;
+    const services = {
+      ...this.#services,
+      core: this.core,
+      moduleUtilsPaths: () => searchPath.folders('module_utils'),
+      collectionRoots: () => collections.roots(),
+    };
+    const module = found.definition ? (found.definition() as Module)
+      : found.kind === 'action' ? this.python.action(found)
+      : foreignModule({ file, name, fullName }, services);
+    let validator: Validator | Promise<Validator> | undefined;
+    const compile = async (): Promise<Validator> => (validator = await compileValidator(objectSchema(module.options, module.required, module.openEnded)));
+    const takesAnything = module.openEnded && Object.keys(module.options).length === 0;
+    return { fullName, module, validator: () => (validator ??= found.validator?.() ?? (takesAnything ? () => true : compile())) };
   }
 }
