@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import {
-  change, decodeText, defineModule, describeFile, fail, type FileContext, type Host, linesOf, operand, unchanged,
+  change, decodeText, defineModule, describeFile, fail, type Host, linesOf, operand, unchanged,
 } from 'tsible/sdk';
 
 const KEY_TYPE = /(?:(?:webauthn-)?sk-)?(?:ssh-(?:rsa|dss|ed25519|xmss|mldsa)|ecdsa-sha2-nistp|rsa-sha2-)[\w.@-]*/;
@@ -50,16 +50,15 @@ function editKeys(text: string, keys: readonly Key[], present: boolean, exclusiv
   return (lines.length ? kept.replace(/[^\n]$/, '$&\n') : kept) + lines.join('');
 }
 
-async function keyText({ host, task }: FileContext, key: string, validateCerts: boolean): Promise<string> {
+async function keyText(host: Host, key: string, validateCerts: boolean): Promise<string> {
   if (key.startsWith('file:')) {
     const path = decodeURIComponent(new URL(key).pathname);
     return await host.readText(path) ?? fail(`Path to a key file not found: ${path}`);
   }
   if (!/^https?:/.test(key)) return key;
-  // A GET changes nothing, so it is made in check mode too.
-  const request = await task.plan('ansible.builtin.uri', { url: key, return_content: true, validate_certs: validateCerts });
-  const { content } = { ...request.result, ...(request.kind === 'change' && await request.apply()) } as { content?: unknown };
-  return typeof content === 'string' ? content : fail(`Error getting key from: ${key}`);
+  const { fetchUrl } = await import('../builtin/network/http/fetch.ts');
+  const { status, body } = await fetchUrl(host, { url: key, validate_certs: validateCerts });
+  return status === 200 ? decodeText(body) : fail(`Error getting key from: ${key}`);
 }
 
 async function writeKeys(host: Host, path: string, text: string, owners: { owner: string; group: string }, folder?: string): Promise<void> {
@@ -91,11 +90,10 @@ export default defineModule({
   returns: { keyfile: 'The file that holds the keys.' },
   examples: "- authorized_key:\n    user: deploy\n    key: \"{{ lookup('file', 'deploy.pub') }}\"",
 
-  async plan(context) {
-    const { args, host, task } = context;
+  async plan({ args, host, task }) {
     const [look, given, stat] = await Promise.all([
       host.script(LOOK, [args.user, args.path ? operand(args.path) : '']),
-      keyText(context, args.key, args.validate_certs),
+      keyText(host, args.key, args.validate_certs),
       host.stat(args.path ?? ''),
     ]);
     const [, owner = '', group = '', home, before = ''] = /^(.*)\n(.*)\n(.*)\n([^]*)$/.exec(decodeText(look.stdoutBytes)) ?? [];

@@ -4,6 +4,7 @@ import {
 } from 'tsible/sdk';
 import { planContent } from './copying/from-controller.ts';
 import { findSource } from './copying/sources.ts';
+import { reject } from './failures.ts';
 import { joinPath } from './folders.ts';
 
 const NEWLINE = Buffer.from('\n');
@@ -50,7 +51,7 @@ export default defineModule({
 
     if (!args.remote_src) {
       const folder = findSource(task, 'files', args.src);
-      if (!statSync(folder).isDirectory()) fail(`Source (${folder}) is not a directory`);
+      if (!statSync(folder).isDirectory()) reject(`Source (${folder}) is not a directory`);
       const paths = readdirSync(folder).filter(wanted).sort().map((name) => joinPath(folder, name));
       const files = paths.filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile());
       const fragments = files.map((path) => (args.decrypt ? task.readFile(path) : readFileSync(path)));

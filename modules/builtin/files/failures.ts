@@ -1,4 +1,9 @@
-import { type Result, TaskFailure } from 'tsible/sdk';
+import { type Result, TaskFailure, TsibleError } from 'tsible/sdk';
+
+/** Fails the task as Ansible's controller does: `failed_when` and `until` get no say. */
+export function reject(message: string): never {
+  throw new TsibleError(message);
+}
 
 /** A handler for `catch` that adds keys to a task's failure. */
 export function adding(keys: Result): (error: unknown) => never {

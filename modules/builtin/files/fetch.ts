@@ -4,6 +4,7 @@ import { open, rename, rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { change, checksumOf, defineModule, fail, type FileStat, type Host, operand, skip, type TaskContext, unchanged } from 'tsible/sdk';
+import { reject } from './failures.ts';
 
 function isFolder(path: string): boolean {
   return existsSync(path) && statSync(path).isDirectory();
@@ -13,11 +14,12 @@ function isFolder(path: string): boolean {
 function localPath(task: TaskContext, src: string, dest: string, flat: boolean): string {
   const base = resolve(task.baseDirectory, dest.replace(/^~(?=\/|$)/, homedir()));
   if (flat && !dest.endsWith('/')) {
-    return isFolder(base) ? fail('dest is an existing directory, use a trailing slash if you want to fetch src into that directory') : base;
+    if (isFolder(base)) reject('dest is an existing directory, use a trailing slash if you want to fetch src into that directory');
+    return base;
   }
   const path = flat ? join(base, basename(src)) : join(base, task.inventoryHostname, src);
-  if (!path.startsWith(join(base, '/'))) fail(`Detected directory traversal, expected to be contained in '${base}' but got '${path}'`);
-  return isFolder(path) ? fail(`calculated dest '${path}' is an existing directory, use another path`) : path;
+  if (!path.startsWith(join(base, '/'))) reject(`Detected directory traversal, expected to be contained in '${base}' but got '${path}'`);
+  return isFolder(path) ? reject(`calculated dest '${path}' is an existing directory, use another path`) : path;
 }
 
 /** Streams the file to a temporary name beside `dest`, so that a transfer that fails leaves the old copy whole. */
@@ -66,7 +68,7 @@ export default defineModule({
   async plan({ args, host, task }) {
     if (task.checkMode) return skip('check mode not (yet) supported for this module');
     const file = args.src;
-    if (file === undefined || args.dest === undefined) fail('src and dest are required');
+    if (file === undefined || args.dest === undefined) reject('src and dest are required');
     const source = await host.stat(file, { follow: true, checksum: 'sha1' });
     if (!source?.checksum) {
       let msg = source ? `File is not readable: ${file}` : 'the remote file does not exist, not transferring, ignored';

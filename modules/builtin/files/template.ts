@@ -1,8 +1,9 @@
 import { join, dirname } from 'node:path';
-import { codecFor, defineModule, dict, fail, str } from 'tsible/sdk';
+import { codecFor, defineModule, dict, str } from 'tsible/sdk';
 import { planContent } from './copying/from-controller.ts';
 import { copyReturns, destinationOptions } from './copying/options.ts';
 import { findSource } from './copying/sources.ts';
+import { reject } from './failures.ts';
 
 export default defineModule({
   name: 'template',
@@ -30,8 +31,8 @@ export default defineModule({
   async plan(context) {
     const { args, task } = context;
     const newline = args.newline_sequence.replace('\\r', '\r').replace('\\n', '\n');
-    if (!['\n', '\r', '\r\n'].includes(newline)) fail('newline_sequence needs to be one of: \\n, \\r or \\r\\n');
-    if (args.remote_src && context.host.connection !== 'local') fail('A template cannot be read from the host: leave out remote_src.');
+    if (!['\n', '\r', '\r\n'].includes(newline)) reject('newline_sequence needs to be one of: \\n, \\r or \\r\\n');
+    if (args.remote_src && context.host.connection !== 'local') reject('A template cannot be read from the host: leave out remote_src.');
     const path = findSource(task, 'templates', args.src);
     const { block_start_string, block_end_string, variable_start_string, variable_end_string, trim_blocks, lstrip_blocks } = args;
     const rendered = task.templates.renderFile(path, {

@@ -9,6 +9,7 @@ import { checkContainment } from './archives/containment.ts';
 import { compareByTar } from './archives/gnu-tar.ts';
 import { compareByTrial, plainTarTool, unzipTool } from './archives/trial.ts';
 import { findSource, readSource } from './copying/sources.ts';
+import { reject } from './failures.ts';
 import { joinPath } from './folders.ts';
 
 /** Prints the path and version of the host's tar, then the file's first two bytes. */
@@ -121,7 +122,7 @@ export default defineModule({
     ]);
     if (created) return skip(`skipped, since ${args.creates} exists`);
     const content = inHost ? undefined : readSource(task, findSource(task, 'files', named), args.decrypt);
-    if (folder?.type !== 'directory') fail(`dest '${args.dest}' must be an existing dir`);
+    if (folder?.type !== 'directory') reject(`dest '${args.dest}' must be an existing dir`);
     const dest = posix.resolve(cwd, args.dest);
     if (!args.dest.startsWith('/')) task.warn(`Relative destination path '${args.dest}' was resolved to absolute path '${dest}'.`);
     if (inHost && !archive && !named.includes('://')) fail(`Source '${named}' does not exist`);

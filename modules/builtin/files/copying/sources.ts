@@ -1,5 +1,6 @@
 import { closeSync, openSync, readdirSync, readlinkSync, readSync, type Stats, statSync } from 'node:fs';
 import { decodeText, encodeText, fail, isVault, type LocalContent, type TaskContext } from 'tsible/sdk';
+import { reject } from '../failures.ts';
 import { joinPath } from '../folders.ts';
 
 const VAULT_HEADER_BYTES = 32;
@@ -9,7 +10,7 @@ export function findSource(task: TaskContext, subfolder: string, name: string): 
   const found = task.findFile(subfolder, name);
   if (found) return found;
   const searched = task.candidates(subfolder, name).map((path) => `\n\t${path}`).join('');
-  return fail(`Could not find or access '${name}' on the Ansible Controller. For one on the host, set remote_src.\nSearched in:${searched}`);
+  return reject(`Could not find or access '${name}' on the Ansible Controller. If it is on the host, set remote_src. Tried:${searched}`);
 }
 
 /** A controller's file as content. Only a vault is read into memory. */
