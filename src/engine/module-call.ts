@@ -1,5 +1,5 @@
 import { TsibleError } from '../errors/errors.ts';
-import { ArgumentError, checkArguments, optionNames } from '../plugins/module-args.ts';
+import { ArgumentError, checkArguments, indexOptions, optionNames } from '../plugins/module-args.ts';
 import type { FoundModule } from '../plugins/registry.ts';
 import type { Option, Options } from '../sdk/options.ts';
 import { type Plan, skip, TaskFailure } from '../sdk/plan.ts';
@@ -38,8 +38,8 @@ const needsExpanding = (option: Option | undefined, value: unknown): value is st
 function completeArguments(task: ModuleTask, options: Options, args: Record<string, unknown>): Promise<unknown>[] {
   const expand = (holder: object, key: string | number, path: string): Promise<unknown> =>
     task.host.expandPath(path).then((expanded) => Reflect.set(holder, key, expanded));
-  return Object.entries(args).flatMap(([name, value]) => {
-    const option = options[name];
+  return indexOptions(options).unfinished.flatMap((name) => {
+    const [option, value] = [options[name], args[name]];
     if (value instanceof Expressions) args[name] = value.list;
     if (Array.isArray(value)) return value.flatMap((item, index) => (needsExpanding(option?.items, item) ? [expand(value, index, item)] : []));
     return needsExpanding(option, value) ? [expand(args, name, value)] : [];
@@ -49,7 +49,7 @@ function completeArguments(task: ModuleTask, options: Options, args: Record<stri
 /** Checks the arguments, and has the module look at the host. */
 export async function planModule(found: FoundModule, task: ModuleTask, action: string): Promise<Plan> {
   const { module } = found;
-  markSecrets(task, module.options, task.given);
+  if (indexOptions(module.options).hasSecrets) markSecrets(task, module.options, task.given);
   const validator = found.validator();
   const args = checkArguments(module, validator instanceof Promise ? await validator : validator, task.given, action);
   if (task.checkMode && module.checkMode === false) return skip(`remote module (${action}) does not support check mode`);

@@ -72,6 +72,7 @@ function sourceOf(view: TaskView, written: Value, what: string, origin: Origin |
 /** An inner `module_defaults` entry replaces an outer one of the same name, and a module's own beats its group's. */
 function defaultsFor(view: TaskView, { fullName }: FoundModule): Source[] {
   const { project: { registry }, task } = view;
+  if (task.moduleDefaults.length === 0) return [];
   const [groups, own] = [new Map<string, Source[]>(), new Map<string, Source[]>()];
   for (const { value, origin } of task.moduleDefaults) {
     for (const { args: entries, template } of sourceOf(view, value, 'module_defaults', origin)) {

@@ -29,17 +29,35 @@ export class ArgumentError extends TaskFailure {
   }
 }
 
-const aliasTables = new WeakMap<Options, Map<string, string>>();
-
-/** Each option's name, by that name and by its aliases. */
-export function optionNames(options: Options): ReadonlyMap<string, string> {
-  let table = aliasTables.get(options);
-  if (!table) {
-    const pairs = Object.entries(options).flatMap(([name, { aliases = [] }]) => [name, ...aliases].map((alias) => [alias, name] as const));
-    aliasTables.set(options, (table = new Map(pairs)));
-  }
-  return table;
+/** What every call needs to know of a set of options, worked out once. */
+interface OptionIndex {
+  /** Each option's name, by that name and by its aliases. */
+  readonly names: ReadonlyMap<string, string>;
+  readonly withDefault: readonly string[];
+  /** Paths and expressions, which need a last step once they are checked. */
+  readonly unfinished: readonly string[];
+  readonly hasSecrets: boolean;
 }
+
+const indexes = new WeakMap<Options, OptionIndex>();
+
+export function indexOptions(options: Options): OptionIndex {
+  let index = indexes.get(options);
+  if (!index) {
+    const entries = Object.entries(options);
+    const having = (test: (option: Option) => unknown): string[] => entries.filter(([, option]) => test(option)).map(([name]) => name);
+    index = {
+      names: new Map(entries.flatMap(([name, { aliases = [] }]) => [name, ...aliases].map((alias) => [alias, name] as const))),
+      withDefault: having((option) => option.default !== undefined),
+      unfinished: having((option) => option.expression ?? option.format ?? option.items?.format),
+      hasSecrets: having((option) => option.secret ?? option.properties ?? option.items?.properties).length > 0,
+    };
+    indexes.set(options, index);
+  }
+  return index;
+}
+
+export const optionNames = (options: Options): ReadonlyMap<string, string> => indexOptions(options).names;
 
 /** YAML reads `yes` as true, so a choice such as `yes` has to be found again. */
 function asChoice(text: string, choices: Option['enum']): string {
@@ -62,25 +80,28 @@ function convert(value: Value, option: Option, name: string): unknown {
   return typeof converted === 'string' ? asChoice(converted, option.enum) : toPlain(converted);
 }
 
-function convertAll(given: Dict, options: Options): { args: Record<string, unknown>; named: Set<string> } {
-  const names = optionNames(options);
-  const args = new Map<string, unknown>();
+function convertAll(given: Dict, options: Options, openEnded = false): { args: Record<string, unknown>; named: Set<string> } {
+  const { names, withDefault } = indexOptions(options);
+  const args: Record<string, unknown> = {};
   const named = new Set<string>();
-  for (const [key, value] of given) {
+  given.forEach((value, key) => {
     const written = str(key);
     const name = names.get(written);
-    if (name === undefined) args.set(written, null);
-    else if (value !== null || options[name]!.nullable) {
+    if (name === undefined) {
+      // It is kept for the schema to refuse, and may be called `__proto__`.
+      if (!openEnded) Object.defineProperty(args, written, { value: null, enumerable: true, configurable: true });
+    } else if (value !== null || options[name]!.nullable) {
       // An alias beats the option's own name, whichever comes first.
-      if (written !== name || !named.has(name)) args.set(name, convert(value, options[name]!, written));
+      if (written !== name || !named.has(name)) args[name] = convert(value, options[name]!, written);
       named.add(name);
     }
-  }
-  for (const name in options) {
+  });
+  for (const name of withDefault) {
+    if (named.has(name)) continue;
     const { default: fallback, exact } = options[name]!;
-    if (fallback !== undefined && !named.has(name)) args.set(name, exact ? fromPlain(fallback) : typeof fallback === 'object' ? structuredClone(fallback) : fallback);
+    args[name] = exact ? fromPlain(fallback) : typeof fallback === 'object' ? toPlain(fromPlain(fallback)) : fallback;
   }
-  return { args: Object.fromEntries(args), named };
+  return { args, named };
 }
 
 function describe(errors: readonly ErrorObject[], module: Module, action: string, args: Record<string, unknown>): ArgumentError {
@@ -109,7 +130,7 @@ function describe(errors: readonly ErrorObject[], module: Module, action: string
 
 /** A task's arguments as the module takes them: by their main names, converted, with defaults, and checked. */
 export function checkArguments(module: Module, validate: Validator, given: Dict, action: string): Record<string, unknown> {
-  const { args, named } = convertAll(given, module.options);
+  const { args, named } = convertAll(given, module.options, module.openEnded);
   if (!validate(args)) throw describe(validate.errors ?? [], module, action, args);
   const [fault] = brokenConstraints(module, args, named);
   if (fault !== undefined) throw new ArgumentError(fault);

@@ -11,7 +11,7 @@ export function isDict(value: unknown): value is Dict {
 /** A dict with text keys, from an object literal. */
 export function dict(entries: Readonly<Record<string, Value | undefined>> = {}): Dict {
   const made: Dict = new Map();
-  for (const [key, value] of Object.entries(entries)) if (value !== undefined) made.set(key, value);
+  for (const key in entries) if (entries[key] !== undefined) made.set(key, entries[key]);
   return made;
 }
 
