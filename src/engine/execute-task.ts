@@ -9,6 +9,7 @@ import { executeItem, variablesFrom } from './execute-item.ts';
 import { censor, type Execution, isSet, newExecution, recordError, shown, statusOf } from './execution.ts';
 import { canLookAhead, lookAhead, WIDEST_LOOK_AHEAD } from './look-ahead.ts';
 import { evaluateLoop, itemsOf, type LoopControl, loopControlOf } from './loop-items.ts';
+import type { LoopObserver } from './observer.ts';
 import type { RunState } from './run-state.ts';
 import { isHidden, orElse } from './task-info.ts';
 import { TaskView } from './task-view.ts';
@@ -62,12 +63,14 @@ class LoopRun {
   readonly #info: TaskInfo;
   readonly #items: Value[];
   readonly #control: LoopControl;
+  readonly #observer: LoopObserver;
   readonly #passes: Pass[] = [];
   /** What earlier passes have set, which later ones see. */
   readonly #carried: Dict = new Map();
   #authored: boolean | undefined;
 
-  constructor(run: RunState, view: TaskView, info: TaskInfo, items: Value[]) {
+  constructor(run: RunState, view: TaskView, info: TaskInfo, items: Value[], observer: LoopObserver) {
+    this.#observer = observer;
     this.#run = run;
     this.#view = view;
     this.#info = info;
@@ -82,15 +85,22 @@ class LoopRun {
 
   async runAll(): Promise<TaskOutcome> {
     const [run, info, passes] = [this.#run, this.#info, this.#passes];
-    const widest = canLookAhead(this.#view) ? WIDEST_LOOK_AHEAD : 1;
+    const { recall, finish } = this.#observer;
+    const widest = !recall && canLookAhead(this.#view) ? WIDEST_LOOK_AHEAD : 1;
     for (let width = widest, goOn = true; goOn && passes.length < this.#items.length;) {
       await run.breathe();
+      const recalled = recall?.(this.#items[passes.length] ?? null);
+      if (recalled) {
+        goOn = this.#finish(this.#viewAt(passes.length), recalled, false);
+        continue;
+      }
       if (this.#control.pause > 0 && passes.length > 0) await sleep(this.#control.pause * 1000, undefined, { signal: run.signal });
       const views = Array.from({ length: Math.min(width, this.#items.length - passes.length) }, (_, ahead) => this.#viewAt(passes.length + ahead));
       const executions = await Promise.all(views.map((view, ahead) => (ahead === 0 ? executeItem(run, view, info) : lookAhead(run, view, info))));
       width = Math.min(width * 4, widest);
       for (const [ahead, execution] of executions.entries()) {
-        if (execution) goOn = this.#finish(views[ahead]!, execution);
+        if (execution) finish?.(this.#items[passes.length] ?? null, execution);
+        if (execution) goOn = this.#finish(views[ahead]!, execution, true);
         // What was seen of the later items may no longer hold.
         if (execution && !execution.applied && execution.effects.length === 0) continue;
         width = 1;
@@ -120,8 +130,8 @@ class LoopRun {
     }
   }
 
-  /** Reports a pass, and says whether the loop goes on. */
-  #finish(view: TaskView, execution: Execution): boolean {
+  /** Keeps a pass, reports it if it has just run, and says whether the loop goes on. */
+  #finish(view: TaskView, execution: Execution, hasRun: boolean): boolean {
     const { task, scope } = view;
     const own = this.#control.variablesAt(this.#passes.length);
     const produced = [...variablesFrom(execution, view), ...(task.register ? [[task.register, execution.result] as const] : [])];
@@ -132,14 +142,14 @@ class LoopRun {
     const label = this.#labelOf(view, execution, own.get(this.#control.variable) ?? null);
     const pass = Object.assign(execution, { label: execution.noLog ? '(censored due to no_log)' : label });
     this.#passes.push(pass);
-    reportDiffs(this.#run, this.#info, scope.hostname!, pass);
-    this.#run.project.reporter.emit({ type: 'item', task: this.#info, host: scope.hostname!, label: pass.label, ...shown(pass) });
+    if (hasRun) reportDiffs(this.#run, this.#info, scope.hostname!, pass);
+    if (hasRun) this.#run.project.reporter.emit({ type: 'item', task: this.#info, host: scope.hostname!, label: pass.label, ...shown(pass) });
     const breakWhen = entriesOf(task.loopControl.get('break_when'));
     return breakWhen.length === 0 || view.firstFalse(breakWhen) !== undefined;
   }
 }
 
-async function executeLoop(run: RunState, view: TaskView, info: TaskInfo, loop: NonNullable<Task['loop']>): Promise<TaskOutcome> {
+async function executeLoop(run: RunState, view: TaskView, info: TaskInfo, loop: NonNullable<Task['loop']>, observer: LoopObserver): Promise<TaskOutcome> {
   try {
     let items: Value[];
     try {
@@ -148,7 +158,7 @@ async function executeLoop(run: RunState, view: TaskView, info: TaskInfo, loop: 
       if (!(loopError instanceof UndefinedError)) throw loopError;
       return { whole: await executeItem(run, view, info, { loopError }) };
     }
-    if (items.length > 0) return await new LoopRun(run, view, info, items).runAll();
+    if (items.length > 0) return await new LoopRun(run, view, info, items, observer).runAll();
     return { whole: newExecution(dict({ changed: false, skipped: true, skipped_reason: 'No items in the list', results: [] })) };
   } catch (error) {
     run.throwIfInterrupted();
@@ -158,7 +168,7 @@ async function executeLoop(run: RunState, view: TaskView, info: TaskInfo, loop: 
   }
 }
 
-export async function executeTask(run: RunState, view: TaskView, info: TaskInfo): Promise<TaskOutcome> {
+export async function executeTask(run: RunState, view: TaskView, info: TaskInfo, observer: LoopObserver = {}): Promise<TaskOutcome> {
   const { loop } = view.task;
-  return loop ? executeLoop(run, view, info, loop) : { whole: await executeItem(run, view, info) };
+  return loop ? executeLoop(run, view, info, loop, observer) : { whole: await executeItem(run, view, info) };
 }

@@ -16,10 +16,16 @@ export interface IncludeRequest {
   readonly loop: Parameters | undefined;
 }
 
+/** A call of `addHost` or `joinGroup`, which took hold at once. */
+export type InventoryEdit =
+  | { readonly kind: 'host'; readonly address: string; readonly groups: readonly string[]; readonly variables: Dict }
+  | { readonly kind: 'group'; readonly group: string; readonly parents: readonly string[] };
+
 /** One run of a task on one host: the whole task, or one item of its loop. */
 export interface Execution {
   result: Dict;
   readonly effects: Effect[];
+  inventoryEdits?: InventoryEdit[];
   /** The module's, from `task.warn`. */
   warnings?: string[];
   noLog: boolean;

@@ -1,11 +1,14 @@
 import type { Diagnostic } from '../errors/errors.ts';
 import type { RunEvent } from './events.ts';
+import { maskEvent } from './masking/mask-event.ts';
+import { OutputHold } from './masking/output-hold.ts';
 import { Secrets } from './secrets.ts';
 
 /** The one exit through which everything that a run reports passes, and where secrets are masked. */
 export class Reporter {
   readonly secrets = new Secrets();
   readonly #listener: ((event: RunEvent) => void) | undefined;
+  readonly #hold = new OutputHold(this.secrets);
   readonly #warned = new Set<string>();
 
   constructor(listener: ((event: RunEvent) => void) | undefined) {
@@ -13,7 +16,10 @@ export class Reporter {
   }
 
   emit(event: RunEvent): void {
-    this.#listener?.(this.secrets.maskEvent(event));
+    const listener = this.#listener;
+    if (!listener) return;
+    if (this.secrets.texts.length === 0) return listener(event);
+    for (const due of this.#hold.release(event)) listener(maskEvent(this.secrets, due));
   }
 
   /** Each warning is given once. */

@@ -5,6 +5,7 @@ import type { Definition } from '../plugins/registry.ts';
 import type { PromptRequest } from '../sdk/module.ts';
 import type { VaultSecret } from '../vault/vault.ts';
 import type { RunEvent } from './events.ts';
+import type { Observer } from './observer.ts';
 
 export interface RunOptions {
   readonly playbooks: readonly PlaybookSource[];
@@ -33,6 +34,7 @@ export interface RunOptions {
   /** Asks the operator. It gives nothing where nobody can answer. */
   readonly prompt?: (request: PromptRequest) => Promise<string | undefined>;
   readonly onEvent?: (event: RunEvent) => void;
+  readonly observer?: Observer;
   /** Stops the commands on the hosts and ends the run. */
   readonly signal?: AbortSignal;
   /** Report the output of commands as they run. */

@@ -39,6 +39,8 @@ export class RunState {
     this.forks = pLimit(config.get('DEFAULT_FORKS'));
     this.startAt = options.startAtTask;
     this.stepping = Boolean(options.step);
+    const { password, becomePassword } = options.connection ?? {};
+    for (const secret of [password, becomePassword]) if (secret) project.reporter.secrets.add(secret);
   }
 
   get connections(): Connections {

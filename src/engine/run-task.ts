@@ -3,9 +3,10 @@ import { TsibleError } from '../errors/errors.ts';
 import type { Task } from '../playbook/model.ts';
 import type { Batch, Runner } from './batch.ts';
 import type { Status, TaskInfo } from './events.ts';
-import { executeTask } from './execute-task.ts';
+import { executeTask, type TaskOutcome } from './execute-task.ts';
 import { statusOf } from './execution.ts';
 import { type HostInclude, type Included, readIncludes } from './includes.ts';
+import type { LoopObserver } from './observer.ts';
 import { recordOutcome } from './record-outcome.ts';
 import { describeTask, orElse } from './task-info.ts';
 import type { TaskView } from './task-view.ts';
@@ -59,7 +60,7 @@ function spreadFailure(batch: Batch, isFatal: boolean): void {
 
 /** Runs one task on these hosts, waits for all of them, and gives what they have included. */
 export async function runTask(batch: Batch, task: Task, runners: readonly Runner[]): Promise<Included[]> {
-  const { run, project: { reporter, config } } = batch;
+  const { run, project: { reporter, config, options: { observer } } } = batch;
   const first = batch.view(task, runners[0]);
   const info = describeTask(first);
   if (run.stepping && !(await agreesToStep(batch, info))) return [];
@@ -68,15 +69,19 @@ export async function runTask(batch: Batch, task: Task, runners: readonly Runner
   const everyone = once ? batch.runners.map(({ name }) => name).filter((name) => !run.unreachable.has(name)) : undefined;
   let hasFailed = false;
   let fatalError: { error: unknown } | undefined;
+  if (typeof task.name !== 'object') reporter.secrets.allowName(info.name);
   reporter.emit({ type: 'task-start', task: info });
 
   const runOn = async (runner: Runner): Promise<HostInclude[]> => {
     try {
       if (fatalError) return [];
       await run.breathe();
-      reporter.emit({ type: 'host-start', task: info, host: runner.name });
       const view = batch.view(task, runner);
-      const outcome = await executeTask(run, view, info);
+      const execute = (loop?: LoopObserver): Promise<TaskOutcome> => {
+        reporter.emit({ type: 'host-start', task: info, host: runner.name });
+        return executeTask(run, view, info, loop);
+      };
+      const outcome = await (observer?.turn?.({ batch, runner, view, info }, execute) ?? execute());
       const { whole, passes } = outcome;
       const status = recordOutcome(batch, task, info, runner, outcome, everyone ?? [runner.name]);
       const isIgnored = status === 'failed' ? whole.ignoreErrors : status === 'unreachable' && whole.ignoreUnreachable;
@@ -92,7 +97,8 @@ export async function runTask(batch: Batch, task: Task, runners: readonly Runner
     }
   };
   const inTurn = (runner: Runner): Promise<HostInclude[]> => run.forks(runOn, runner);
-  const includes = await Promise.all((once ? runners.slice(0, 1) : runners).map((runner) => (throttle ? throttle(inTurn, runner) : inTurn(runner))));
+  const acting = once ? [observer?.lead?.(task, runners) ?? runners[0]!] : runners;
+  const includes = await Promise.all(acting.map((runner) => (throttle ? throttle(inTurn, runner) : inTurn(runner))));
   if (fatalError) throw fatalError.error;
   const included = task.statement ? readIncludes(batch, task, info, includes.flat()) : [];
   if (hasFailed || (task.statement && runners.some((runner) => runner.failing))) spreadFailure(batch, once || orElse(() => first.keywords.flag('any_errors_fatal') ?? config.get('ANY_ERRORS_FATAL'), true));

@@ -25,6 +25,10 @@ export function checkHostsExist({ inventory, options, config, reporter }: Projec
 async function runPlaybook(run: RunState, { file, plays }: Playbook): Promise<number> {
   const { reporter } = run.project;
   reporter.emit({ type: 'playbook-start', file, plays: plays.length });
+  for (const { keywords } of plays) {
+    const name = (keywords.get('name') ?? keywords.get('hosts'))?.value;
+    if (typeof name === 'string') reporter.secrets.allowName(name);
+  }
   for (const play of plays) if (!(await runPlay(run, play))) break;
   reporter.emit({ type: 'stats', hosts: run.stats, custom: run.customStats });
   return run.unreachable.size > 0 ? ExitCode.unreachable : run.failed.size > 0 ? ExitCode.failed : ExitCode.ok;
@@ -37,17 +41,13 @@ async function runAll(run: RunState): Promise<number> {
   // All are read first, so that a fault in the last one stops the run before a host is touched.
   const playbooks = options.playbooks.map((source) => project.readPlaybook(source));
   if (options.flushCache) for (const name of [...inventory.hosts.keys(), 'localhost']) project.variables.stateOf(name).clearFacts();
+  options.observer?.start?.(run);
   let exitCode: number = ExitCode.ok;
   for (const playbook of playbooks) exitCode ||= await runPlaybook(run, playbook);
   if (run.startAt !== undefined) {
     reporter.emit({ type: 'error', diagnostic: { message: `No matching task "${run.startAt}" found. Note: --start-at-task can only follow static includes.` } });
   }
   return exitCode;
-}
-
-function masked(project: Project, error: unknown): unknown {
-  for (let link = error; link instanceof Error; link = link.cause) link.message = project.reporter.secrets.mask(link.message);
-  return error;
 }
 
 /** Runs playbooks in turn until one fails. A fault in the input, rather than in a task, is thrown. */
@@ -58,7 +58,7 @@ export async function runPlaybooks(options: RunOptions): Promise<RunResult> {
     run = new RunState(project);
     return { exitCode: await runAll(run), hosts: run.stats };
   } catch (error) {
-    if (!run?.signal.aborted) throw masked(project, error);
+    if (!run?.signal.aborted) throw project.reporter.secrets.maskError(error);
     return { exitCode: ExitCode.interrupted, hosts: run.stats };
   } finally {
     await run?.close();

@@ -1,55 +1,129 @@
-import type { Diagnostic } from '../errors/errors.ts';
-import { type Dict, isDict, Opaque, type Value } from '../values/value.ts';
-import type { RunEvent } from './events.ts';
+import { readFileSync, statSync } from 'node:fs';
+import { type Diagnostic, type Origin, TsibleError } from '../errors/errors.ts';
+import { isDict, Opaque, type Value } from '../values/value.ts';
+import { SHORTEST_VAULT_SECRET, spellingsOf } from './masking/spellings.ts';
+import { type Span, TextFinder } from './masking/text-finder.ts';
 
+export { SHORTEST_VAULT_SECRET };
 export const MASK = '********';
-/** Shorter vault strings, such as `true` or a port, would mask half of any output. */
-export const SHORTEST_VAULT_SECRET = 8;
 
-/** The texts that must not be shown, and the masking of events. */
+/** Lists from this length up are masked once, though each item of an extended loop reports the whole list. */
+const REMEMBER_FROM = 32;
+
+function blankOut(text: string, spans: readonly Span[]): string {
+  return spans.map(([start], index) => text.slice(spans[index - 1]?.[1] ?? 0, start) + MASK).join('') + text.slice(spans.at(-1)?.[1] ?? 0);
+}
+
+const endOf = (line: string): string => line.trimEnd().slice(-1);
+
+/** The texts that must not be shown, and their removal from what is. Data is copied, never changed. */
 export class Secrets {
-  readonly #texts = new Set<string>();
-  #pattern: RegExp | undefined;
+  /** In the order in which they became known. */
+  readonly texts: string[] = [];
+  readonly #known = new Set<string>();
+  readonly #finder = new TextFinder();
+  /** The lines of secrets after which more lines follow, by their last character. */
+  readonly #innerLines = new Map<string, Set<string>>();
+  readonly #writtenNames = new Set<string>();
+  readonly #files = new Map<string, string[]>();
+  #lists = new WeakMap<Value[], Value[]>();
+  #hasSpaces = false;
 
   add(text: string): void {
-    if (text.trim() === '' || this.#texts.has(text)) return;
-    // A diff or `stdout_lines` shows a secret line by line.
-    const lines = text.split(/\r?\n/).map((line) => line.trim()).filter((line) => line.length >= SHORTEST_VAULT_SECRET);
-    for (const part of [text, text.trim(), ...lines]) this.#texts.add(part);
-    this.#pattern = undefined;
+    if (text.trim() === '' || this.#known.has(text)) return;
+    this.#known.add(text);
+    this.texts.push(text);
+    for (const spelling of spellingsOf(text)) this.#finder.add(spelling);
+    for (const line of text.trim().split('\n').slice(0, -1)) {
+      const tails = this.#innerLines.get(endOf(line)) ?? new Set<string>();
+      this.#innerLines.set(endOf(line), tails.add(line.trim().slice(-SHORTEST_VAULT_SECRET)));
+    }
+    this.#hasSpaces ||= /\s/.test(text.trim());
+    this.#lists = new WeakMap();
+  }
+
+  /** A name that a playbook spells out is no secret, and masking a word in it would tell that the word is one. */
+  allowName(name: string): void {
+    this.#writtenNames.add(name);
+  }
+
+  maskName(name: string): string {
+    return this.#writtenNames.has(name) ? name : this.mask(name);
   }
 
   mask(text: string): string {
-    if (this.#texts.size === 0) return text;
-    this.#pattern ??= new RegExp(
-      [...this.#texts].toSorted((a, b) => b.length - a.length).map((secret) => secret.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'), 'g');
-    return text.replace(this.#pattern, MASK);
+    return this.texts.length === 0 ? text : blankOut(text, this.#finder.spansIn(text));
   }
 
-  maskValue<T extends Value>(value: T): T {
-    if (typeof value === 'string') return this.mask(value) as T;
-    if (Array.isArray(value)) return value.map((item) => this.maskValue(item)) as T;
-    if (isDict(value)) return new Map(Array.from(value as Dict, ([key, item]) => [this.maskValue(key), this.maskValue(item)])) as T;
-    return value instanceof Opaque && value.typeName === 'str' && value.data ? (this.maskValue(value.data()) as T) : value;
+  maskValue(value: Value): Value {
+    if (typeof value === 'string') return this.mask(value);
+    if (typeof value === 'bigint') return value >= 10 ** (SHORTEST_VAULT_SECRET - 1) && this.#known.has(String(value)) ? MASK : value;
+    if (Array.isArray(value)) return this.#maskList(value);
+    if (isDict(value)) return new Map(Array.from(value, ([key, item]) => [this.maskValue(key), this.maskValue(item)]));
+    const text = value instanceof Uint8Array ? Buffer.from(value).toString() : undefined;
+    if (text !== undefined && this.mask(text) !== text) return Buffer.from(this.mask(text));
+    return value instanceof Opaque && ['str', 'list'].includes(value.typeName) && value.data ? this.maskValue(value.data()) : value;
   }
 
   maskDiagnostic({ message, origin, help, cause }: Diagnostic): Diagnostic {
-    return { message: this.mask(message), origin, help: help && this.mask(help), cause: cause && this.maskDiagnostic(cause) };
+    return { message: this.mask(message), origin: this.#conceal(origin), help: help && this.mask(help), cause: cause && this.maskDiagnostic(cause) };
   }
 
-  maskEvent(event: RunEvent): RunEvent {
-    if (this.#texts.size === 0) return event;
-    const masked: Record<string, unknown> = { ...event };
-    // What a `debug` task asks to see is shown.
-    const isAskedFor = 'status' in event && event.status !== 'failed' && event.task.resolvedAction === 'ansible.builtin.debug';
-    if ('task' in event) masked['task'] = { ...event.task, name: this.mask(event.task.name), args: this.maskValue(event.task.args) };
-    if ('result' in event && !isAskedFor) masked['result'] = this.maskValue(event.result);
-    if ('label' in event && event.label !== undefined) masked['label'] = this.maskValue(event.label);
-    if ('diffs' in event) masked['diffs'] = event.diffs.map((diff) => this.maskValue(diff));
-    if ('text' in event) masked['text'] = this.mask(event.text);
-    if ('error' in event && event.error) masked['error'] = this.maskDiagnostic(event.error);
-    if ('diagnostic' in event) masked['diagnostic'] = this.maskDiagnostic(event.diagnostic);
-    if ('custom' in event) masked['custom'] = new Map(Array.from(event.custom, ([host, data]) => [host, this.maskValue(data)]));
-    return masked as RunEvent;
+  /** For an error on its way out of the run. It is changed in place, so that it keeps its class. */
+  maskError(error: unknown): unknown {
+    for (let link = error; link instanceof Error && this.texts.length > 0; link = link.cause) {
+      Object.defineProperty(link, 'message', { value: this.mask(link.message) });
+      link.stack &&= this.mask(link.stack);
+      if (link instanceof TsibleError) Object.assign(link, { help: link.help && this.mask(link.help), origin: this.#conceal(link.origin) });
+    }
+    return error;
+  }
+
+  /** How much of an unfinished text can be masked without knowing what follows. It holds back no more than about `limit`. */
+  safeCut(text: string, limit: number): number {
+    const lineStart = (before: number): number => (before < 0 ? 0 : text.lastIndexOf('\n', before) + 1);
+    let cut = lineStart(text.length);
+    while (cut > 0 && this.#mayGoOn(text.slice(lineStart(cut - 2), cut))) cut = lineStart(cut - 2);
+    if (text.length - cut > limit + this.#finder.longest) cut = text.length - this.#finder.longest;
+    return cut === 0 ? 0 : (this.#finder.spansIn(text).find(([start, end]) => start < cut && cut < end)?.[0] ?? cut);
+  }
+
+  #mayGoOn(line: string): boolean {
+    const [tails, end] = [this.#innerLines.get(endOf(line)), line.trimEnd().slice(-SHORTEST_VAULT_SECRET)];
+    return tails !== undefined && Array.from({ length: end.length + 1 }, (_, start) => end.slice(start)).some((tail) => tails.has(tail));
+  }
+
+  #maskList(list: Value[]): Value[] {
+    let masked = this.#lists.get(list);
+    if (masked) return masked;
+    const isWords = this.#hasSpaces && list.length > 1 && list.every((item) => typeof item === 'string');
+    masked = isWords ? this.#maskWords(list) : list.map((item) => this.maskValue(item));
+    if (list.length >= REMEMBER_FROM) this.#lists.set(list, masked);
+    return masked;
+  }
+
+  /** A secret with spaces in it is spread over several items of a command's `cmd` or of `stdout_lines`. */
+  #maskWords(words: readonly string[]): string[] {
+    const spans = this.#finder.spansIn(words.join(' '));
+    let [offset, next] = [0, 0];
+    return words.map((word) => {
+      const inside: Span[] = [];
+      while (next < spans.length && spans[next]![1] <= offset) next++;
+      for (let index = next; index < spans.length && spans[index]![0] < offset + word.length; index++) {
+        inside.push([Math.max(0, spans[index]![0] - offset), spans[index]![1] - offset]);
+      }
+      offset += word.length + 1;
+      return blankOut(word, inside);
+    });
+  }
+
+  /** An error is shown with the line that it points at, which may hold a secret. */
+  #conceal(origin: Origin | undefined): Origin | undefined {
+    if (!origin?.line || this.texts.length === 0) return origin;
+    const { file } = origin;
+    if (!this.#files.has(file)) {
+      this.#files.set(file, statSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file, 'utf8').split('\n') : []);
+    }
+    return this.#finder.spansIn(this.#files.get(file)![origin.line - 1] ?? '').length > 0 ? Object.assign({ concealed: true }, origin) : origin;
   }
 }
