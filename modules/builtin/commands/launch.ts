@@ -52,10 +52,10 @@ const ERRNO = { missing: 2, forbidden: 13 };
 
 /**
  * A shell's status 127 could be the program's own, so the program is looked for first.
- * Python, which starts Ansible's commands, turns the C locale into C.UTF-8 for them.
+ * Python, which starts Ansible's commands, leaves `PWD` as it was and turns the C locale into C.UTF-8.
  */
 const PREPARE = `refuse() { printf '%s' "${REFUSAL} $1"; exit 1; }
-[ -z "$1" ] || { cd -P "$1" 2>/dev/null || refuse chdir; unset OLDPWD; }
+[ -z "$1" ] || { cd -P "$1" 2>/dev/null || refuse chdir; PWD=$OLDPWD; unset OLDPWD; }
 shift
 case $1 in
   */*) [ -e "$1" ] || refuse ${ERRNO.missing}; [ -f "$1" ] && [ -x "$1" ] || refuse ${ERRNO.forbidden};;
