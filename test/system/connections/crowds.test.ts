@@ -12,4 +12,7 @@ test('connections are closed and reopened when file descriptors are short', () =
 test('a bastion is not overrun by ProxyCommand', () =>
   runShortOfFiles(fleet, { count, openFiles: 256, proxy: bastionOptions(fleet).ProxyCommand }));
 
+test('nor does ProxyCommand stall when file descriptors are short', () =>
+  runShortOfFiles(fleet, { count, openFiles: 100, proxy: bastionOptions(fleet).ProxyCommand }));
+
 test.run();
