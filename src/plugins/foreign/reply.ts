@@ -9,6 +9,8 @@ type Listener = Pick<TaskContext, 'warn' | 'markSecret' | 'given'>;
 const HIDDEN = 'VALUE_SPECIFIED_IN_NO_LOG_PARAMETER';
 const INTERNAL_KEY = /^(_ansible_.*|add_host|add_group)$/s;
 const INTERPRETER_FACT = /^(ansible_)?discovered_interpreter_/;
+/** Ansible makes this folder before the module looks for it. */
+const MADE_TEMPORARY = /^Module remote_tmp .* did not exist/;
 
 /** The JSON object among whatever else a module printed, which runs from the first line that opens one to the last that closes one. */
 function extract(stdout: string, task: Listener): Dict {
@@ -86,7 +88,7 @@ export function readReply(call: ForeignCall, output: Output, program: string | u
   }
   markSecrets(task.given, field(data.get('invocation'), 'module_args'), task);
   stripInternal(data, task);
-  for (const warning of listOf(data.get('warnings'))) task.warn(messageIn(warning));
+  for (const warning of listOf(data.get('warnings')).map(messageIn)) if (!MADE_TEMPORARY.test(warning)) task.warn(warning);
   const deprecations = listOf(data.get('deprecations')).map((entry) => deprecation(entry, task));
   const exception = data.get('exception');
   for (const key of ['warnings', 'deprecations']) data.delete(key);
