@@ -28,7 +28,7 @@ export interface Observer {
   start?(run: RunState): void;
   batch?(batch: Batch): void;
   /** Chooses the host for a task that runs once. */
-  lead?(task: Task, runners: readonly Runner[]): Runner | undefined;
+  lead?(batch: Batch, task: Task, runners: readonly Runner[]): Runner | undefined;
   /** Gives the turn's outcome, by calling `execute` or otherwise. What it throws ends the run. */
   turn?(turn: Turn, execute: (loop?: LoopObserver) => Promise<TaskOutcome>): Promise<TaskOutcome>;
 }

@@ -97,7 +97,7 @@ export async function runTask(batch: Batch, task: Task, runners: readonly Runner
     }
   };
   const inTurn = (runner: Runner): Promise<HostInclude[]> => run.forks(runOn, runner);
-  const acting = once ? [observer?.lead?.(task, runners) ?? runners[0]!] : runners;
+  const acting = once ? [observer?.lead?.(batch, task, runners) ?? runners[0]!] : runners;
   const includes = await Promise.all(acting.map((runner) => (throttle ? throttle(inTurn, runner) : inTurn(runner))));
   if (fatalError) throw fatalError.error;
   const included = task.statement ? readIncludes(batch, task, info, includes.flat()) : [];
