@@ -26,6 +26,8 @@ export interface TaskInfo {
   readonly role: string | undefined;
   /** As written, not templated. Empty under `no_log`. */
   readonly args: Dict;
+  /** What follows `with_` in the task's loop. */
+  readonly loopWith?: string;
   readonly handler: boolean;
   readonly checkMode: boolean;
   readonly noLog: boolean;
@@ -49,6 +51,7 @@ export interface Outcome extends HostEvent {
   readonly verbose: boolean;
   /** The result is too long or too dull to be shown at `-v`, as that of fact gathering is. */
   readonly quiet?: boolean;
+  readonly diffMode?: boolean;
   /** Why it failed, where the cause has a place in a file. */
   readonly error?: Diagnostic;
 }
@@ -76,7 +79,8 @@ export type RunEvent =
   /** `name` is a file's path or a role's name. */
   | { readonly type: 'include'; readonly task: TaskInfo; readonly name: string; readonly hosts: readonly string[]; readonly label?: Value }
   | { readonly type: 'notify'; readonly handler: TaskInfo; readonly host: string }
-  | { readonly type: 'vars-prompt'; readonly name: string; readonly prompt: string; readonly private: boolean }
+  /** `options` are the entry's other keys, such as `default` and `encrypt`. */
+  | { readonly type: 'vars-prompt'; readonly name: string; readonly prompt: string; readonly private: boolean; readonly options?: Dict }
   /** A line for the operator, shown from this verbosity up. */
   | { readonly type: 'message'; readonly text: string; readonly verbosity: number; readonly host?: string }
   | { readonly type: 'warning' | 'deprecation' | 'error'; readonly diagnostic: Diagnostic }

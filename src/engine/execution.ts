@@ -78,8 +78,8 @@ export function censor(result: Dict): Dict {
 }
 
 /** What events may say of an execution. */
-export function shown({ result, noLog, verbose, quiet, delegate, error }: Execution): Omit<Outcome, 'task' | 'host'> {
+export function shown({ result, noLog, verbose, quiet, diffMode, delegate, error }: Execution): Omit<Outcome, 'task' | 'host'> {
   const status = statusOf(result);
-  if (!noLog) return { status, result, verbose, quiet, delegate, error };
-  return { status, result: censor(result), verbose: false, delegate, error: error && { message: 'Task failed. Its cause is not shown, because of no_log.', origin: error.origin } };
+  if (!noLog) return { status, result, verbose, quiet, diffMode, delegate, error };
+  return { status, result: censor(result), verbose: false, diffMode, delegate, error: error && { message: 'Task failed. Its cause is not shown, because of no_log.', origin: error.origin } };
 }

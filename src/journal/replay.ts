@@ -78,7 +78,7 @@ export class Replay {
     const isFirst = !this.#started.has(name);
     this.#started.add(name);
     const loop = items.at(-1)?.task;
-    if (!loop || this.#loopsResumed.has(name) || !(loop.digest === mark.digest || (isFirst && isAlike(loop, mark)))) return undefined;
+    if (!loop || !task.loop || this.#loopsResumed.has(name) || !(loop.digest === mark.digest || (isFirst && isAlike(loop, mark)))) return undefined;
     this.#loopsResumed.add(name);
     const byItem = new Map<string, KeptExecution[]>();
     for (const { item, execution } of items.toReversed()) (byItem.get(item) ?? byItem.set(item, []).get(item)!).push(execution);

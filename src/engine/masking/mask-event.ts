@@ -44,6 +44,7 @@ export function maskEvent(secrets: Secrets, event: RunEvent): RunEvent {
   if ('diffs' in event) masked['diffs'] = event.diffs.map((diff) => maskFields(secrets, diff));
   if ('text' in event) masked['text'] = secrets.mask(event.text);
   if ('prompt' in event) masked['prompt'] = secrets.mask(event.prompt);
+  if ('options' in event && event.options) masked['options'] = maskFields(secrets, event.options);
   if ('diagnostic' in event) masked['diagnostic'] = secrets.maskDiagnostic(event.diagnostic);
   if ('custom' in event) masked['custom'] = new Map(Array.from(event.custom, ([host, data]) => [host, secrets.maskValue(data)]));
   return masked as RunEvent;
