@@ -1,0 +1,3 @@
+- hosts: fleet
+  become: true
+  roles: [queue]

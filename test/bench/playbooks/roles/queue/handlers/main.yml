@@ -1,0 +1,2 @@
+- name: Ask for a restart
+  command: touch {{ queue_home }}/restart

@@ -1,0 +1,71 @@
+// Prints the tables of docs/performance.md, a row at a time. Workloads with hosts need root.
+//   npm run bench -- [--repeats N] [--peer-repeats N] [--peers ansible,mitogen|none] [WORKLOAD... | compare | scale]
+import { parseArgs } from 'node:util';
+import { ENGINES } from './engines.ts';
+import { measure } from './measure.ts';
+import { COMPARISONS, SCALE } from './workloads.ts';
+
+const { values: options, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    repeats: { type: 'string', default: '5' },
+    'peer-repeats': { type: 'string', default: '1' },
+    peers: { type: 'string', default: 'ansible,mitogen' },
+  },
+});
+const SETS = { compare: Object.keys(COMPARISONS), scale: Object.keys(SCALE) };
+const chosen = (positionals.length > 0 ? positionals : Object.keys(SETS)).flatMap((name) => SETS[name] ?? name);
+const peerNames = options.peers === 'none' ? [] : options.peers.split(',');
+const unknown = [...chosen.filter((name) => !(name in COMPARISONS || name in SCALE)), ...peerNames.filter((name) => !(name in ENGINES))];
+if (unknown.length > 0) {
+  console.error(`Unknown: ${unknown.join(', ')}. The workloads are ${Object.values(SETS).flat().join(', ')}.`);
+  process.exit(2);
+}
+
+const row = (cells) => console.log(`| ${cells.join(' | ')} |`);
+const heading = (cells) => console.log(`\n| ${cells.join(' | ')} |\n|${'---|'.repeat(cells.length)}`);
+const time = (seconds) => `${seconds.toFixed(seconds < 10 ? 2 : 1)} s`;
+const median = (runs) => runs.toSorted((a, b) => a.seconds - b.seconds)[runs.length >> 1];
+
+function failed(name, engine, reason) {
+  console.error(`${name} failed with ${engine}: ${reason}`);
+  process.exitCode = 1;
+  return 'failed';
+}
+
+/** Without hosts there is nothing to converge, so every run is a repeat. */
+async function firstAndRepeat(name, engine) {
+  const firsts = COMPARISONS[name].hosts ? 1 : 0;
+  const runs = await measure(name, engine, firsts + Number(options[engine === 'tsible' ? 'repeats' : 'peer-repeats']));
+  return { first: runs[0], repeat: median(runs.slice(firsts)), error: runs.find((run) => run.error)?.error };
+}
+
+async function compare(names) {
+  const peers = peerNames.map((name) => ({ name, title: ENGINES[name].title() })).filter(({ title }) => title);
+  heading(['Workload', 'Run', 'tsible', ...peers.map(({ title }) => title)]);
+  for (const name of names) {
+    const results = new Map();
+    for (const engine of ['tsible', ...peers.map((peer) => peer.name)]) results.set(engine, await firstAndRepeat(name, engine));
+    for (const run of COMPARISONS[name].hosts ? ['first', 'repeat'] : ['repeat']) {
+      const own = results.get('tsible')[run];
+      const cells = Array.from(results, ([engine, { [run]: { seconds, recap }, error }]) => {
+        if (error || recap !== own.recap) return failed(name, engine, error ?? `its recap is\n${recap}\nand that of tsible\n${own.recap}`);
+        return engine === 'tsible' ? time(seconds) : `${time(seconds)} (${(seconds / own.seconds).toFixed(1)}x)`;
+      });
+      row([`\`${name}\``, run, ...cells]);
+    }
+  }
+}
+
+async function scale(names) {
+  heading(['Case', 'Time', 'Peak memory']);
+  for (const name of names) {
+    const [{ seconds, megabytes, error }] = await measure(name, 'tsible', 1);
+    row([SCALE[name].label, ...(error ? [failed(name, 'tsible', error), ''] : [time(seconds), `${Math.round(megabytes)} MB`])]);
+  }
+}
+
+for (const [print, set] of [[compare, COMPARISONS], [scale, SCALE]]) {
+  const names = chosen.filter((name) => name in set);
+  if (names.length > 0) await print(names);
+}
