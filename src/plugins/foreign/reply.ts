@@ -78,7 +78,8 @@ function unreadable({ name, host }: ForeignCall, { rc, stdout, stderr }: Output,
 
 /** A module's output as a task's result. It comes from a host, so it is plain data whatever it says. */
 export function readReply(call: ForeignCall, output: Output, program: string | undefined): Dict {
-  const { task } = call;
+  const warnings: string[] = [];
+  const task: Listener = { given: call.task.given, markSecret: (text) => call.task.markSecret(text), warn: (text) => warnings.push(text) };
   let data: Dict;
   try {
     data = extract(output.stdout, task);
@@ -92,6 +93,7 @@ export function readReply(call: ForeignCall, output: Output, program: string | u
   const deprecations = listOf(data.get('deprecations')).map((entry) => deprecation(entry, task));
   const exception = data.get('exception');
   for (const key of ['warnings', 'deprecations']) data.delete(key);
+  if (warnings.length > 0) data.set('warnings', warnings);
   if (deprecations.length > 0) data.set('deprecations', deprecations);
   if (isDict(exception)) {
     if (!data.has('msg')) data.set('msg', `Task failed: Module failed: ${messageIn(exception)}`);

@@ -87,10 +87,15 @@ def job_result(job, rc, stdout, stderr):
 
     text, errors = stdout.decode('utf-8', 'replace'), stderr.decode('utf-8', 'replace')
     try:
-        result = json.JSONDecoder(object_hook=flatten).raw_decode(text[('\n' + text).index('\n{'):])[0]
+        rest = text[('\n' + text).index('\n{'):]
+        result, end = json.JSONDecoder(object_hook=flatten).raw_decode(rest)
     except ValueError:
         message = 'Timeout exceeded' if time.time() >= job['deadline'] else 'The module printed no result.'
         return dict(failed=True, msg=message, data=text, stderr=errors, rc=rc)
+    if rest[end:].strip():
+        result['warnings'] = list(result.get('warnings') or []) + ['Module invocation had junk after the JSON data: ' + rest[end:].strip()]
+    if errors:
+        result.setdefault('stderr', errors)
     if result.get('exception'):
         result.setdefault('msg', result['exception'])
     for key in [key for key in result if key.startswith('_ansible_')]:
