@@ -70,7 +70,7 @@ async function attemptOnce(found: FoundModule, attempt: Attempt, given: Dict): P
   execution.error = undefined;
   const result = (execution.result = await (timeout > 0 ? withTimeLimit(attempt, timeout, work) : work(attempt)));
   const facts = result.get('ansible_facts');
-  if (isDict(facts) && !found.module.onController) execution.effects.push({ kind: 'facts', facts, gathered: GATHERING.has(found.fullName) });
+  if (isDict(facts) && !found.module.onController) execution.effects.push({ kind: 'facts', facts, gathered: found.fullName === 'ansible.builtin.gather_facts' });
   execution.quiet = GATHERING.has(found.fullName);
   if (!result.has('failed')) result.set('failed', result.has('rc') && result.get('rc') !== 0n && result.get('rc') !== '0');
   if (!result.has('changed')) result.set('changed', false);

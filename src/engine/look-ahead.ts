@@ -8,7 +8,7 @@ import type { TaskView } from './task-view.ts';
 
 export const WIDEST_LOOK_AHEAD = 256;
 
-const READING_LOOKUPS = new Set([...REARRANGING_LOOKUPS, 'file', 'fileglob', 'first_found', 'template', 'env', 'ini', 'csvfile', 'config', 'unvault']);
+export const READING_LOOKUPS = new Set([...REARRANGING_LOOKUPS, 'file', 'fileglob', 'first_found', 'template', 'env', 'ini', 'csvfile', 'config', 'unvault']);
 
 /** Whether a loop's items can be looked at together, in one round trip. */
 export function canLookAhead({ task, project }: TaskView): boolean {

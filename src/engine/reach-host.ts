@@ -19,6 +19,7 @@ export interface Target {
 
 function targetAt(scope: VariableScope, templar: () => Templar, delegate?: string): Target {
   const variable = (name: string): Value | undefined => {
+    scope.variables.onRead?.(name, scope);
     const written = scope.locals?.get(name) ?? scope.defined(name);
     const value = written === undefined || typeof written !== 'object' ? written : templar().resolve(written);
     return value === OMIT ? undefined : value;

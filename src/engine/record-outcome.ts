@@ -45,7 +45,7 @@ function applyEffects(batch: Batch, task: Task, { effects, delegate, delegateFac
       }
       continue;
     }
-    const restricted = effect.kind === 'facts' && !effect.gathered ? [...effect.facts.keys()].map(str).filter(isRestrictedFact) : [];
+    const restricted = effect.kind === 'facts' ? [...effect.facts.keys()].map(str).filter(isRestrictedFact) : [];
     for (const name of restricted) reporter.warn({ message: `Removed restricted key from module data: ${name}` });
     for (const host of delegate && delegateFacts ? [batch.project.inventory.host(delegate.name)?.name ?? delegate.name] : hosts) {
       if (effect.kind === 'facts') variables.stateOf(host).addFacts(effect.facts, effect.gathered);

@@ -61,6 +61,7 @@ export function runControl(run: RunState, view: TaskView, execution: Execution):
       return variables;
     },
     addHost(address, groups, given) {
+      (execution.inventoryEdits ??= []).push({ kind: 'host', address, groups, variables: given });
       const parsed = address.includes('[') && !address.startsWith('[') ? undefined : parseAddress(address);
       const name = parsed?.host ?? address;
       if (parsed?.port) given.set('ansible_ssh_port', BigInt(parsed.port));
@@ -69,6 +70,7 @@ export function runControl(run: RunState, view: TaskView, execution: Execution):
       return { name, changed };
     },
     joinGroup(group, parents) {
+      (execution.inventoryEdits ??= []).push({ kind: 'group', group, parents });
       const hostname = view.scope.hostname!;
       return edit(() => joinGroup(inventory, hostname, group, parents));
     },

@@ -93,6 +93,7 @@ export async function runPlay(run: RunState, play: Play): Promise<boolean> {
     const lostBefore = failed.size + unreachable.size;
     const batch = new Batch(run, settings, variablesFor(play, prompted), members, all, removed);
     announce(run, play, settings, members);
+    project.options.observer?.batch?.(batch);
     // A faulty group_vars or host_vars file stops the run here, rather than failing a task that might be ignored.
     for (const host of members) project.variables.layersOfHost(host, [play.directory]);
     selection ??= select(run, play, settings, batch.variables);

@@ -4,6 +4,8 @@ export interface Origin {
   readonly file: string;
   readonly line?: number;
   readonly column?: number;
+  /** Its line holds a secret, so no excerpt is shown. */
+  readonly concealed?: boolean;
 }
 
 /** What went wrong, where, and what led there. It is plain data, so that events can carry it. */

@@ -72,7 +72,10 @@ export class Loader {
   /** A file's bytes, decrypted if it is a vault. */
   readFile(path: string): Buffer {
     const bytes = readBytes(path);
-    return isVault(bytes) ? this.#vault.decrypt(bytes, { file: resolve(path) }) : bytes;
+    if (!isVault(bytes)) return bytes;
+    const plain = this.#vault.decrypt(bytes, { file: resolve(path) });
+    if (isUtf8(plain)) this.#options.onSecret?.(plain.toString());
+    return plain;
   }
 
   /** A JSON or YAML file; null if it is empty. The result is shared, so it must not be changed. */

@@ -29,14 +29,17 @@ function jsonFileCache(config: Config): FactCache {
   const folder = expandPath(location, config.cwd, config.env);
   const prefix = config.source('CACHE_PLUGIN_PREFIX') === 'default' ? '' : config.get('CACHE_PLUGIN_PREFIX');
   const timeout = config.get('CACHE_PLUGIN_TIMEOUT') * 1000;
-  const pathOf = (host: string): string => join(folder, `${prefix}s1_${host}`.replaceAll('/', '%2F'));
+  // ansible-runner and AWX fill and read the cache themselves, as plain JSON in a file named for the host.
+  const isPlain = config.get('DEFAULT_STDOUT_CALLBACK') === 'awx_display';
+  const pathOf = (host: string): string => join(folder, `${prefix}${isPlain ? '' : 's1_'}${host}`.replaceAll('/', '%2F'));
   return {
     read(host) {
       const file = pathOf(host);
       const found = statSync(file, { throwIfNoEntry: false });
       if (!found || (timeout > 0 && Date.now() - found.mtimeMs > timeout)) return undefined;
       try {
-        const facts = unwrap(parseJson((parseJson(readFileSync(file, 'utf8')) as Dict).get('__payload__') as string));
+        const stored = parseJson(readFileSync(file, 'utf8'));
+        const facts = isPlain ? stored : unwrap(parseJson((stored as Dict).get('__payload__') as string));
         return isDict(facts) ? facts : undefined;
       } catch (error) {
         throw new TsibleError(`The fact cache of ${host} is damaged: ${messageOf(error)}`, { origin: { file }, help: 'Remove the file, or run with --flush-cache.' });
@@ -47,7 +50,7 @@ function jsonFileCache(config: Config): FactCache {
       const draft = `${file}.${process.pid}.tmp`;
       try {
         mkdirSync(folder, { recursive: true });
-        writeFileSync(draft, formatJson(dict({ __payload__: formatJson(facts) }), { indent: 4 }), { mode: 0o600 });
+        writeFileSync(draft, formatJson(isPlain ? facts : dict({ __payload__: formatJson(facts) }), { indent: 4 }), { mode: 0o600 });
         renameSync(draft, file);
       } catch (error) {
         throw new TsibleError(`Could not write the fact cache of ${host}: ${messageOf(error)}`);

@@ -23,9 +23,8 @@ export function factVariables(facts: Dict, inject: boolean): Dict {
   const variables: Dict = new Map();
   const namespaced: Dict = new Map();
   for (const [name, value] of facts) {
-    if (typeof name === 'string' && name.startsWith('_ansible_')) continue;
     namespaced.set(withoutPrefix(name), value);
-    if (typeof name === 'string' && (inject ? !isRestrictedFact(name) : name === 'ansible_local')) variables.set(name, value);
+    if (typeof name === 'string' && (inject ? !isRestrictedFact(name) && !name.startsWith('_ansible_') : name === 'ansible_local')) variables.set(name, value);
   }
   return variables.set('ansible_facts', namespaced);
 }

@@ -51,6 +51,7 @@ export class VariableScope implements Scope {
 
   get(name: string): Value | undefined {
     this.onRead?.(name);
+    this.variables.onRead?.(name, this);
     const local = this.locals?.get(name);
     if (local !== undefined) return local;
     const magic = MAGIC.get(name)?.(this);

@@ -54,6 +54,8 @@ export class Variables {
   readonly warn: VariableSources['warn'];
   readonly commandLine: LayerStack;
   readonly mergesDicts: boolean;
+  /** Told of each name that any scope reads. */
+  onRead: ((name: string, scope: VariableScope) => void) | undefined;
   readonly #inventoryVariables: InventoryVariables;
   readonly #factCache: FactCache | undefined;
   readonly #states = new Map<string, HostState>();
