@@ -1,6 +1,5 @@
 import { resolve } from 'node:path';
 import { inspectPath } from '../config/paths.ts';
-import { selfStartingPlugins } from '../config/python-plugins.ts';
 import type { RunOptions } from '../engine/run-options.ts';
 import { ExitCode, OptionsError, TsibleError } from '../errors/errors.ts';
 import type { Display } from '../output/display.ts';
@@ -52,15 +51,6 @@ async function list(options: RunOptions, flags: Flags<typeof FLAGS>, display: Di
   return ExitCode.ok;
 }
 
-function nameUnsupportedPlugins(playbooks: string[], { config, display }: Session): void {
-  const beside = (folder: string) => playbooks.map((playbook) => resolve(playbook, '..', folder));
-  for (const plugin of selfStartingPlugins([...beside('callback_plugins'), ...config.get('DEFAULT_CALLBACK_PLUGIN_PATH')])) {
-    display.warning({ message: `The callback ${plugin} is not supported, and will not run.` });
-  }
-  const [plugin] = selfStartingPlugins([...beside('vars_plugins'), ...config.get('DEFAULT_VARS_PLUGIN_PATH')]);
-  if (plugin) throw new OptionsError(`The vars plugin ${plugin} is not supported, and the run would lack its variables.`);
-}
-
 export async function main(argv: string[]): Promise<number> {
   const summary = 'Runs Ansible playbooks on the hosts of an inventory.';
   const { flags, operands } = parseCommandLine({ name: NAME, summary, operands: 'PLAYBOOK...', flags: FLAGS }, argv);
@@ -84,7 +74,6 @@ export async function main(argv: string[]): Promise<number> {
       ...(flags.step && { prompt: session.prompt }),
     };
     if (listing) return list(options, flags, display);
-    nameUnsupportedPlugins(operands, session);
     const choice = { stdout: config.get('DEFAULT_STDOUT_CALLBACK'), extra: config.get('CALLBACKS_ENABLED') };
     return runWithOutputs(options, session, choice, config.get('RETRY_FILES_ENABLED') ? retryFileWriter(session) : undefined);
   });

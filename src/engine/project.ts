@@ -59,7 +59,8 @@ export class Project {
       onSecret: (text) => void (text.length >= SHORTEST_VAULT_SECRET && reporter.secrets.add(text)),
       duplicateKeys: config.get('DUPLICATE_YAML_DICT_KEY'),
     });
-    this.registry = new Registry({ config, plugins: options.plugins, warn: reporter.warn, message: reporter.message });
+    const { plugins, vaultSecrets } = options;
+    this.registry = new Registry({ config, plugins, vaultSecrets, verbosity: this.verbosity, warn: reporter.warn, message: reporter.message });
     this.templates = new TemplateEnvironment({ dialect: config.get('DIALECT') as Dialect, plugins: this.registry });
     this.inventory = new Inventory(config, reporter.warn);
     this.#extraVars = readExtraVars(options.extraVars ?? [], this.loader, config.cwd);
@@ -72,7 +73,7 @@ export class Project {
   }
 
   get inventoryVariables(): InventoryVariables {
-    return (this.#inventoryVariables ??= new InventoryVariables(this.inventory, this.loader, this.config));
+    return (this.#inventoryVariables ??= new InventoryVariables(this.inventory, this.loader, this.config, () => this.registry.varsPlugins()));
   }
 
   get variables(): Variables {

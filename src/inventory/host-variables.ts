@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Config } from '../config/config.ts';
 import { inspectPath } from '../config/paths.ts';
-import { OptionsError, ParseError, TsibleError } from '../errors/errors.ts';
+import { ParseError, TsibleError } from '../errors/errors.ts';
 import type { Loader } from '../loader/loader.ts';
 import { truthy } from '../values/compare.ts';
 import { typeName } from '../values/text.ts';
@@ -22,7 +22,11 @@ interface Folder {
   readonly loaded: Map<string, Dict[]>;
 }
 
-const FILES_PLUGIN = /^(ansible\.(builtin|legacy)\.)?host_group_vars$/;
+/** The variables that a plugin has for these groups or hosts, seen from an inventory's or a playbook's folder. */
+export type VarsPlugin = (directory: string, members: readonly Member[]) => Dict;
+
+/** Weakest first. `files` stands for the group_vars and host_vars folders. */
+type VarsPlugins = () => readonly (VarsPlugin | 'files')[];
 
 /** One dict from several, weakest first, under the `hash_behaviour` setting. */
 export function combineVariables(layers: readonly Dict[], config: Config): Dict {
@@ -35,19 +39,16 @@ export class InventoryVariables {
   readonly #inventory: Inventory;
   readonly #loader: Loader;
   readonly #config: Config;
-  readonly #readsFiles: boolean;
+  readonly #plugins: VarsPlugins;
   readonly #folders = { group_vars: new Map<string, Folder>(), host_vars: new Map<string, Folder>() };
   /** The folders of the inventory's sources. */
   readonly directories: string[];
 
-  constructor(inventory: Inventory, loader: Loader, config: Config) {
+  constructor(inventory: Inventory, loader: Loader, config: Config, plugins: VarsPlugins = () => ['files']) {
     this.#inventory = inventory;
     this.#loader = loader;
     this.#config = config;
-    const plugins = config.get('VARIABLE_PLUGINS_ENABLED');
-    const other = plugins.find((name) => !FILES_PLUGIN.test(name));
-    if (other) throw new OptionsError(`The vars plugin '${other}' (${config.source('VARIABLE_PLUGINS_ENABLED')}) is not supported.`);
-    this.#readsFiles = plugins.length > 0;
+    this.#plugins = plugins;
     const paths = inventory.sources.filter((source) => !source.includes(',') || inspectPath(source));
     this.directories = paths.map((source) => (inspectPath(source)?.isDirectory() ? source : dirname(source)));
   }
@@ -74,14 +75,16 @@ export class InventoryVariables {
     return layers;
   }
 
-  /** What the group_vars or host_vars below these directories hold for these groups or hosts. */
+  /** What the vars plugins find below these directories for these groups or hosts. */
   files(members: readonly Member[], directories: readonly string[]): Dict[] {
     const found: Dict[] = [];
-    if (!this.#readsFiles) return found;
-    for (const directory of directories) {
-      for (const member of members) {
-        const folder = this.#folder(directory, member instanceof Group ? 'group_vars' : 'host_vars');
-        if (folder.entries.size > 0) found.push(...this.#load(folder, member.name));
+    for (const directory of members.length > 0 ? directories : []) {
+      for (const plugin of this.#plugins()) {
+        if (plugin !== 'files') found.push(plugin(directory, members));
+        for (const member of plugin === 'files' ? members : []) {
+          const folder = this.#folder(directory, member instanceof Group ? 'group_vars' : 'host_vars');
+          if (folder.entries.size > 0) found.push(...this.#load(folder, member.name));
+        }
       }
     }
     return found;

@@ -1,14 +1,17 @@
 import { type Config, loadConfig } from '../config/config.ts';
-import { type Diagnostic, ParseError } from '../errors/errors.ts';
+import { type Diagnostic, OptionsError, ParseError } from '../errors/errors.ts';
+import type { VarsPlugin } from '../inventory/host-variables.ts';
 import type { InventorySource } from '../inventory/source.ts';
 import type { RoleLocation } from '../playbook/model.ts';
 import type { Catalog } from '../playbook/reading.ts';
 import type { InventoryPlugin } from '../sdk/inventory.ts';
 import type { Module } from '../sdk/module.ts';
+import type { OutputPlugin } from '../sdk/output.ts';
 import type { LookupFunction, TemplateFunction, TemplatePlugins } from '../template/contracts.ts';
+import type { VaultSecret } from '../vault/vault.ts';
 import { membersOfGroup } from './find/action-groups.ts';
 import { explainMissingModule } from './find/explain-missing.ts';
-import { BUILTIN, type Definition, type Kind, type Located } from './find/located.ts';
+import { BUILTIN, type Definition, type Kind, type Located, MODULE_ONLY } from './find/located.ts';
 import { Locator, type Wanted } from './find/locator.ts';
 import { foreignModule, needsAnsibleCore } from './foreign/foreign-module.ts';
 import { inventorySourceOf } from './inventory-adapter.ts';
@@ -16,6 +19,7 @@ import { compileValidator, objectSchema, type Validator } from './option-schema.
 import { type AnsibleCore, findAnsibleCore } from './python/ansible-core.ts';
 import { PythonPlugins } from './python/python-plugins.ts';
 import { ScriptPlugins } from './script-plugins.ts';
+import { startsByItself } from './self-starting.ts';
 
 export type { Definition, Kind, Located };
 
@@ -30,13 +34,14 @@ export interface RegistryServices {
   readonly config: Config;
   /** Plugins made in memory, which win over all others. */
   readonly plugins?: readonly Definition[];
+  readonly vaultSecrets?: readonly VaultSecret[];
+  readonly verbosity?: number;
   readonly warn: (diagnostic: Diagnostic) => void;
   readonly message: (text: string, verbosity: number, host?: string) => void;
 }
 
 const COMMAND_LINE_MODULES = /^((ansible\.(builtin|legacy)\.)?(command|shell|raw|script)|(ansible\.(builtin|legacy|windows)\.)?win_(command|shell))$/;
-/** Before a module's name, it passes over any action plugin of that name. */
-export const MODULE_ONLY = 'module/';
+const FILES_PLUGIN = /^(ansible\.(builtin|legacy)\.)?host_group_vars$/;
 
 const ignore = (): void => {};
 
@@ -47,7 +52,7 @@ function remember<Value>(known: Map<string, Value | null>, key: string, make: ()
 
 /** Finds the plugins of one run by name. */
 export class Registry implements Catalog, TemplatePlugins {
-  readonly python: PythonPlugins;
+  readonly #python: PythonPlugins;
   readonly #services: RegistryServices;
   readonly #locator: Locator;
   readonly #located = new Map<string, Located | null>();
@@ -57,14 +62,15 @@ export class Registry implements Catalog, TemplatePlugins {
   readonly #filters = new Map<string, TemplateFunction | null>();
   readonly #tests = new Map<string, TemplateFunction | null>();
   readonly #lookups = new Map<string, LookupFunction | null>();
+  #varsPlugins: (VarsPlugin | 'files')[] | undefined;
   #core: { readonly found: AnsibleCore | undefined } | undefined;
 
   constructor(services: RegistryServices = { config: loadConfig({ env: {} }), warn: ignore, message: ignore }) {
     const { core } = this;
     const scripts = new ScriptPlugins(services.config);
     this.#services = services;
-    this.#locator = new Locator({ ...services, core, scripts, askPython: (kind, file) => this.python.namesIn(kind, file) });
-    this.python = new PythonPlugins({ ...services, core, locator: this.#locator });
+    this.#locator = new Locator({ ...services, core, scripts, askPython: (kind, file) => this.#python.namesIn(kind, file) });
+    this.#python = new PythonPlugins({ ...services, core, locator: this.#locator });
   }
 
   /** The user's ansible-core. It is looked for only when something is not bundled. */
@@ -75,7 +81,8 @@ export class Registry implements Catalog, TemplatePlugins {
     const news = [searchPath.add(path), kind === 'playbook' && collections.addPlaybookDirectory(path)];
     if (!news.includes(true)) return;
     for (const known of [this.#located, this.#modules, this.#groups, this.#filters, this.#tests, this.#lookups]) known.clear();
-    this.python.pathsChanged();
+    this.#varsPlugins = undefined;
+    this.#python.pathsChanged();
   }
 
   findCollectionRole(name: string, collections: readonly string[]): RoleLocation | undefined {
@@ -145,28 +152,48 @@ export class Registry implements Catalog, TemplatePlugins {
   }
 
   filter(name: string): TemplateFunction | undefined {
-    return this.#filters.get(name) ?? remember(this.#filters, name, () => this.#open('filter', name, (found) => this.python.function(found)));
+    return this.#filters.get(name) ?? remember(this.#filters, name, () => this.#open('filter', name, (found) => this.#python.function(found)));
   }
 
   test(name: string): TemplateFunction | undefined {
-    return this.#tests.get(name) ?? remember(this.#tests, name, () => this.#open('test', name, (found) => this.python.function(found)));
+    return this.#tests.get(name) ?? remember(this.#tests, name, () => this.#open('test', name, (found) => this.#python.function(found)));
   }
 
   lookup(name: string): LookupFunction | undefined {
-    return this.#lookups.get(name) ?? remember(this.#lookups, name, () => this.#open('lookup', name, (found) => this.python.lookup(found)));
+    return this.#lookups.get(name) ?? remember(this.#lookups, name, () => this.#open('lookup', name, (found) => this.#python.lookup(found)));
   }
 
   inventorySource(name: string): InventorySource | undefined {
     const found = this.locate('inventory', name);
-    return found?.definition && inventorySourceOf(found.definition() as InventoryPlugin);
+    return found && (found.definition ? inventorySourceOf(found.definition() as InventoryPlugin) : this.#python.inventory(found));
+  }
+
+  /** The vars plugins in use, weakest first. `files` stands for the reading of group_vars and host_vars. */
+  varsPlugins(): readonly (VarsPlugin | 'files')[] {
+    const { config } = this.#services;
+    const named = (name: string): Located | 'files' => {
+      const found = FILES_PLUGIN.test(name) ? 'files' : this.locate('vars', name);
+      if (found) return found;
+      throw new OptionsError(`The vars plugin '${name}' (${config.source('VARIABLE_PLUGINS_ENABLED')}) was not found.`);
+    };
+    if (this.#varsPlugins) return this.#varsPlugins;
+    const enabled = config.get('VARIABLE_PLUGINS_ENABLED').map(named);
+    const isUnnamed = (own: Located): boolean => enabled.every((one) => one === 'files' || one.file !== own.file);
+    const unasked = this.list('vars', { installed: false }).filter(isUnnamed).filter(startsByItself);
+    return (this.#varsPlugins = [...unasked, ...enabled].map((one) => (one === 'files' ? one : this.#python.vars(one))));
+  }
+
+  /** An output of the project's own. Python's callbacks are not supported, so ansible-core is not looked for. */
+  output(name: string): OutputPlugin | undefined {
+    return this.#locator.locateNearby('output', name)?.definition?.() as OutputPlugin | undefined;
   }
 
   names(kind: 'module' | 'filter' | 'test' | 'lookup'): Iterable<string> {
     return new Set([...this.#locator.bundled.names(kind), ...this.list(kind, { installed: false }).map(({ name }) => name)]);
   }
 
-  close(): Promise<void> {
-    return this.python.close();
+  async close(): Promise<void> {
+    this.#python.close();
   }
 
   #open<Plugin>(kind: Kind, name: string, inPython: (found: Located) => Plugin): Plugin | undefined {
@@ -187,7 +214,7 @@ export class Registry implements Catalog, TemplatePlugins {
       collectionRoots: () => collections.roots(),
     };
     const module = found.definition ? (found.definition() as Module)
-      : found.kind === 'action' ? this.python.action(found)
+      : found.kind === 'action' ? this.#python.action(found)
       : foreignModule({ file, name, fullName }, services);
     let validator: Validator | Promise<Validator> | undefined;
     const compile = async (): Promise<Validator> => (validator = await compileValidator(objectSchema(module.options, module.required, module.openEnded)));

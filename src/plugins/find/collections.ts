@@ -31,6 +31,10 @@ export class Collections {
     return true;
   }
 
+  playbookDirectories(): string[] {
+    return Array.from(this.#besidePlaybooks, (root) => dirname(root));
+  }
+
   /** The folders that hold an `ansible_collections`, the strongest first. */
   roots(withPython = true): string[] {
     const configured = this.#config.get('COLLECTIONS_PATHS').map((path) => (basename(path) === HOLDER ? dirname(path) : path));

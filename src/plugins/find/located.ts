@@ -37,6 +37,8 @@ export interface Located {
 
 export const BUILTIN = 'ansible.builtin';
 export const LEGACY = 'ansible.legacy';
+/** Before a module's name, it passes over any action plugin of that name. */
+export const MODULE_ONLY = 'module/';
 
 /** `a.b.c.d` is `c.d` in the collection `a.b`. */
 export function splitFullName(fullName: string): { collection: string; name: string } | undefined {

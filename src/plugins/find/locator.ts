@@ -58,6 +58,14 @@ export class Locator {
       isKnown && this.bundled.covers(collection) ? this.bundled.find(lastKind(wanted), `${collection}.${name}`) : this.#inCollection(wanted, collection, name, trail));
   }
 
+  /** `locate`, in only the places that can be searched without ansible-core. */
+  locateNearby(kind: Kind, name: string): Located | undefined {
+    const full = splitFullName(name);
+    if (!full) return this.#inProject(kind, name);
+    const isNear = this.collections.directoryOf(full.collection, false) !== undefined;
+    return isNear ? this.#collectionSource(kind, full.collection, [])?.find(full.name, false) : undefined;
+  }
+
   /** Every plugin that can be named without running Python, the project's own first. */
   list(kind: Kind, { installed }: { installed: boolean }): Located[] {
     const own = this.#ownSources(kind).flatMap((source) => source.list()).map((one) => this.bundled.portOf(one) ?? one);

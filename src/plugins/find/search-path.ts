@@ -24,6 +24,10 @@ export class SearchPath {
     return present.length > 0;
   }
 
+  directories(): string[] {
+    return [...this.#added.keys()];
+  }
+
   folders(kind: Kind): string[] {
     const { beside } = KINDS[kind];
     const added = [...this.#added].flatMap(([directory, present]) => (present.includes(beside) ? [join(directory, beside)] : []));
