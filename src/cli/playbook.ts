@@ -3,6 +3,7 @@ import { inspectPath } from '../config/paths.ts';
 import type { RunOptions } from '../engine/run-options.ts';
 import { ExitCode, OptionsError, TsibleError } from '../errors/errors.ts';
 import type { Display } from '../output/display.ts';
+import { splitFullName } from '../plugins/find/located.ts';
 import { repr } from '../values/text.ts';
 import { type Flags, type FlagTable, parseCommandLine, UsageError } from './command-line.ts';
 import { RUN_FLAGS } from './flags.ts';
@@ -58,7 +59,7 @@ export async function main(argv: string[]): Promise<number> {
     const { config, display } = session;
     if (operands.length === 0) throw new UsageError('Name at least one playbook.', { help: `See ${NAME} --help.` });
     // Checked before any password is asked for.
-    const missing = operands.find((playbook) => !inspectPath(playbook));
+    const missing = operands.find((playbook) => !inspectPath(playbook) && !splitFullName(playbook));
     if (missing !== undefined) throw new TsibleError(`the playbook: ${missing} could not be found`);
     const listing = Boolean(flags.listHosts ?? flags.listTasks ?? flags.listTags ?? flags.syntaxCheck);
     // The point of --list-tags is to find every tag, including those of tasks that do not run by default.

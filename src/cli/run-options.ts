@@ -45,7 +45,8 @@ export async function runWithOutputs(
   watch?: (event: RunEvent) => void,
 ): Promise<number> {
   const { runPlaybooks } = await import('../engine/run.ts');
-  const output = await openOutputs({ config, display, check: Boolean(options.check) }, choice);
+  const { outputsOf } = await import('./project-outputs.ts');
+  const output = await openOutputs({ config, display, check: Boolean(options.check) }, { plugin: outputsOf(options, config), ...choice });
   const onEvent = (event: RunEvent) => {
     watch?.(event);
     output.handle(event);

@@ -8,6 +8,7 @@ import type { Inherited, Playbook } from '../playbook/model.ts';
 import { type PlaybookSource, readPlaybook } from '../playbook/read-playbook.ts';
 import type { Reader } from '../playbook/reading.ts';
 import type { TagSelection } from '../playbook/select.ts';
+import { launcherPython } from '../plugins/python/ansible-core.ts';
 import { Registry } from '../plugins/registry.ts';
 import type { Dialect, Scope } from '../template/contracts.ts';
 import { Templar, TemplateEnvironment } from '../template/templar.ts';
@@ -92,6 +93,7 @@ export class Project {
         ansible_skip_tags: [...this.tags.skip],
         ansible_verbosity: BigInt(this.verbosity),
       }),
+      ansiblePython: () => launcherPython(config),
       templar: this.templar,
       warn: this.reporter.warn,
     }));
@@ -134,18 +136,22 @@ export class Project {
   }
 }
 
+export function playbookDirectories(options: RunOptions, config: Config): string[] {
+  const given = options.playbookDirectory ?? config.get('PLAYBOOK_DIR');
+  const directories = options.playbooks.map((source) => (typeof source === 'string' ? dirname(source) : (given ?? '.')));
+  return (directories.length === 0 && given !== undefined ? [given] : directories).map((directory) => resolve(config.cwd, directory));
+}
+
 export async function openProject(options: RunOptions): Promise<Project> {
   const project = new Project(options);
   // Inventory plugins may lie beside a playbook.
-  for (const source of options.playbooks) {
-    project.registry.addDirectory(typeof source === 'string' ? dirname(resolve(project.config.cwd, source)) : project.directory, 'playbook');
-  }
+  for (const directory of playbookDirectories(options, project.config)) project.registry.addDirectory(directory, 'playbook');
   try {
     await project.readInventory();
     project.inventory.limit(options.limit);
   } catch (error) {
     await project.close();
-    throw error;
+    throw project.reporter.secrets.maskError(error);
   }
   return project;
 }

@@ -2,6 +2,7 @@ import { ExitCode, TsibleError } from '../errors/errors.ts';
 import type { Playbook } from '../playbook/model.ts';
 import type { HostStats } from './events.ts';
 import { openProject, type Project } from './project.ts';
+import { checkPythonNeeds } from './python-needs.ts';
 import type { RunOptions } from './run-options.ts';
 import { runPlay } from './run-play.ts';
 import { RunState } from './run-state.ts';
@@ -40,6 +41,7 @@ async function runAll(run: RunState): Promise<number> {
   checkHostsExist(project);
   // All are read first, so that a fault in the last one stops the run before a host is touched.
   const playbooks = options.playbooks.map((source) => project.readPlaybook(source));
+  checkPythonNeeds(project, playbooks);
   if (options.flushCache) for (const name of [...inventory.hosts.keys(), 'localhost']) project.variables.stateOf(name).clearFacts();
   options.observer?.start?.(run);
   let exitCode: number = ExitCode.ok;

@@ -80,6 +80,8 @@ function readRole(place: PlayReader, use: RoleUse, outer: Inherited): ReadRole {
   };
   const own = location.collection ?? reader.catalog.collectionOf(place.directory);
   const collections = [...(own ? [own] : []), ...entriesOf(keywordOf(meta, 'collections')).map(({ value }) => str(value))];
+  // A collection's role does not see the project's own modules, unless it asks for ansible.legacy.
+  if (location.collection && !collections.includes('ansible.legacy')) collections.push('ansible.builtin');
   const tasksFile = findRoleFile(location, 'tasks', from('tasks'), origin);
   const path = tasksFile ?? join(location.path, 'tasks', 'main.yml');
   const inherited = { ...enter(outer, { path, kind: 'role', dynamic: use.dynamic, origin }), role, collections };

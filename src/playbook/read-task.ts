@@ -1,10 +1,12 @@
 import { ParseError } from '../errors/errors.ts';
 import { didYouMean } from '../errors/nearest.ts';
+import { at } from '../inventory/sources/entries.ts';
 import { originOf } from '../values/origins.ts';
 import { str } from '../values/text.ts';
 import { type Dict, isDict, TemplateText, type Value } from '../values/value.ts';
 import { checkKeywords, checkVariableName, entriesOf, expectDict, inherit, keywordOf, KEYWORDS, pickKeywords, varsOf } from './keywords.ts';
 import type { Action, Inherited, Keywords, Statement, Task } from './model.ts';
+import { statementOf } from './read-action.ts';
 import type { Reader } from './reading.ts';
 
 export const META_ACTIONS = [
@@ -45,8 +47,15 @@ export function statementArgs({ args, moreArgs }: Action): Dict {
   return isDict(moreArgs) ? new Map([...moreArgs, ...args]) : args;
 }
 
+function checkModuleDefaults({ catalog }: Reader, { moduleDefaults }: Inherited): void {
+  for (const defaults of moduleDefaults.map(({ value }) => value).filter(isDict)) {
+    for (const key of defaults.keys()) if (!statementOf(key)) at(originOf(defaults, key, 'key'), () => catalog.checkDefaultsKey(str(key)));
+  }
+}
+
 export function readTask(reader: Reader, data: Dict, action: Action, enclosing: Inherited, statement?: Statement): Task {
   const inherited = inherit(enclosing, data, { isTask: true });
+  checkModuleDefaults(reader, inherited);
   const register = keywordOf(data, 'register');
   const isInclude = statement === 'include_tasks' || statement === 'include_role';
   const ownVars = isInclude ? varsOf(data) : [];

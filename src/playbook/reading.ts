@@ -13,6 +13,8 @@ export interface Catalog {
   takesCommandLine(name: string, collections: readonly string[]): boolean;
   /** Why there is no such module: a sentence or two, with the nearest name. */
   explainMissingModule(name: string, collections: readonly string[]): string;
+  /** Refuses a key of `module_defaults` that names no module or group. */
+  checkDefaultsKey(key: string): void;
   hasLookup(name: string): boolean;
   findCollectionRole(name: string, collections: readonly string[]): RoleLocation | undefined;
   findCollectionPlaybook(name: string): string | undefined;

@@ -127,6 +127,12 @@ export class Registry implements Catalog, TemplatePlugins {
     return found?.file !== undefined && !found.definition && (found.kind !== 'module' || needsAnsibleCore(found.file));
   }
 
+  /** Whether a template could come upon a Python plugin, short of those that come with ansible-core. */
+  mayHavePythonFunctions(): boolean {
+    const { searchPath, collections } = this.#locator;
+    return (['filter', 'test', 'lookup'] as const).some((kind) => searchPath.folders(kind).length > 0) || collections.roots(false).length > 0;
+  }
+
   module(name: string, collections: readonly string[]): FoundModule | undefined {
     const key = collections.length === 0 ? name : `${name} ${collections.join()}`;
     return this.#modules.get(key) ?? remember(this.#modules, key, () => {

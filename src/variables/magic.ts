@@ -29,7 +29,7 @@ export const MAGIC = new Map<string, Magic>(Object.entries<Magic>({
   playbook_dir: ({ directory }) => directory,
   ansible_version: () => ANSIBLE_VERSION,
   ansible_config_file: ({ variables }) => variables.config.file ?? null,
-  ansible_playbook_python: ({ variables }) => controllerPython(variables.config.env['PATH']),
+  ansible_playbook_python: ({ variables }) => variables.ansiblePython() ?? controllerPython(variables.config.env['PATH']),
 
   vars: (scope) => scope.play && scope.variables.templar(scope).asVariables(),
   ansible_play_name: ({ play }) => play && (play.hosts?.name ?? play.play.keywords.get('name')?.value ?? ''),

@@ -21,6 +21,8 @@ export interface VariableSources {
   readonly extraVars: readonly Dict[];
   /** `ansible_check_mode`, `ansible_forks` and the others that tell of the command line. */
   readonly runVariables: Dict;
+  /** The Python of the user's own Ansible, if there is one. */
+  readonly ansiblePython: () => string | undefined;
   readonly templar: (scope: VariableScope) => Templar;
   readonly warn: (diagnostic: Diagnostic) => void;
 }
@@ -51,6 +53,7 @@ export class Variables {
   readonly loader: Loader;
   readonly inventory: Inventory;
   readonly templar: VariableSources['templar'];
+  readonly ansiblePython: VariableSources['ansiblePython'];
   readonly warn: VariableSources['warn'];
   readonly commandLine: LayerStack;
   readonly mergesDicts: boolean;
@@ -68,6 +71,7 @@ export class Variables {
     this.loader = sources.loader;
     this.inventory = sources.inventory;
     this.templar = sources.templar;
+    this.ansiblePython = sources.ansiblePython;
     this.warn = sources.warn;
     this.commandLine = new LayerStack([...layersOf('extra vars', sources.extraVars), ...layersOf('command line', [sources.runVariables])]);
     this.mergesDicts = this.config.get('DEFAULT_HASH_BEHAVIOUR') === 'merge';

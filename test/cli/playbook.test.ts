@@ -52,11 +52,11 @@ test('an unknown stdout callback stops the run before it starts', () => {
 });
 
 test('Python plugins that Ansible would start by itself are named', () => {
-  const files = { 'callback_plugins/chat.py': '', 'vars_plugins/idle.py': 'REQUIRES_ENABLED = True', 'vars_plugins/more.py': '' };
-  const { status, stdout, stderr } = runIn(project(MIXED, files), RUN);
-  assert.is(status, 5);
-  assert.match(stderr, /WARNING.*chat.py.*\n.*ERROR.*more.py/);
-  assert.not.match(stdout, 'ok: ');
+  const files = { 'callback_plugins/chat.py': 'class CallbackModule: pass', 'vars_plugins/idle.py': 'class VarsModule: REQUIRES_ENABLED = True' };
+  const { stdout, stderr } = runIn(project(MIXED, files), RUN);
+  assert.match(stderr, /WARNING.*chat.py/);
+  assert.not.match(stderr, 'idle.py');
+  assert.match(stdout, 'ok: ');
 });
 
 test('an inventory can come through a pipe', () => {
