@@ -26,7 +26,7 @@ export function isAuthored(project: Project, scope: VariableScope, isLocalAuthor
     names: () => scope.names(),
   };
   const controller = new Controller(project, scope);
-  controller.beforeLookup = (name) => void (REARRANGING_LOOKUPS.has(name) || refuse());
+  controller.beforeLookup = (name) => REARRANGING_LOOKUPS.has(name) || refuse();
   try {
     evaluate(new Templar(project.templates, guarded, controller));
   } catch {

@@ -1,3 +1,4 @@
+import { str } from '../values/text.ts';
 import { REARRANGING_LOOKUPS } from './authorship.ts';
 import type { TaskInfo } from './events.ts';
 import { executeItem } from './execute-item.ts';
@@ -15,7 +16,10 @@ export function canLookAhead({ task, project }: TaskView): boolean {
   const { name } = task.action;
   const module = typeof name === 'string' && !task.statement ? project.registry.module(name, task.collections)?.module : undefined;
   const waits = ['until', 'retries', 'async', 'timeout'].some((keyword) => task.keywords.has(keyword)) || project.config.get('TASK_TIMEOUT') > 0;
-  return module !== undefined && !module.acts && !module.onController && !waits && !task.loopControl.has('pause') && !task.loopControl.has('break_when');
+  // An earlier item may make the user or host that a later one logs in to.
+  const item = str(task.loopControl.get('loop_var')?.value ?? 'item');
+  const travels = ['delegate_to', 'become_user', 'remote_user'].some((keyword) => str(task.keywords.get(keyword)?.value ?? '').includes(item));
+  return module !== undefined && !travels && !module.acts && !module.onController && !waits && !task.loopControl.has('pause') && !task.loopControl.has('break_when');
 }
 
 /**
@@ -31,7 +35,7 @@ export async function lookAhead(run: RunState, view: TaskView, info: TaskInfo): 
   const { scope, task, locals } = view;
   const { onRead } = scope;
   scope.onRead = (name) => (name === task.register && scope.locals === locals?.vars ? spoil() : onRead?.(name));
-  view.controller.beforeLookup = (name) => void (READING_LOOKUPS.has(name) || spoil());
+  view.controller.beforeLookup = (name) => READING_LOOKUPS.has(name) || spoil();
   try {
     const execution = await executeItem(run, view, info, { lookOnly: true });
     return spoiled || ['failed', 'unreachable'].includes(statusOf(execution.result)) ? undefined : execution;

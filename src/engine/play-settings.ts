@@ -55,8 +55,8 @@ function validationTask({ loader, reader, config }: Project, play: Play, wanted:
 export function settingsOf(project: Project, play: Play, variables: PlayVariables): PlaySettings {
   const { config, options } = project;
   const scope = project.variables.scope({ directory: play.directory, play: variables });
-  // This reads the vars_files, so that a faulty one stops the run here rather than failing each host.
-  void scope.stacks;
+  // A faulty vars_files entry stops the run here rather than failing each host.
+  scope.readFiles();
   const keywords = new KeywordValues(play.keywords, project.templar(scope));
   const patterns = keywords.texts('hosts');
   const name = keywords.text('name');

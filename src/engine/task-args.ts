@@ -37,7 +37,9 @@ export class Expressions extends Opaque {
 
 function expression(view: TaskView, keyword: Keyword, template: Value | undefined): Expression {
   const { value, origin } = keyword;
-  const checked = (): void => void (template !== undefined && typeof value === 'string' && view.expectAuthored(template, value, origin));
+  const checked = (): void => {
+    if (template !== undefined && typeof value === 'string') view.expectAuthored(template, value, origin);
+  };
   return {
     source: value instanceof TemplateText ? value.source : value,
     holds() {

@@ -91,6 +91,11 @@ export class VariableScope implements Scope {
     return new Set([...names].filter((name) => typeof name === 'string'));
   }
 
+  /** Reads the files that the scope draws on now, rather than at the first look-up. */
+  readFiles(): void {
+    this.#stacks = this.stacks;
+  }
+
   /** The levels of precedence, highest first. */
   get stacks(): readonly LayerStack[] {
     if (this.#stacks) return this.#stacks;
