@@ -46,7 +46,7 @@ export async function killDuringWrites(fleet, { count, writes }) {
   const tasks = indexes.map(
     (index) => `    - copy: {dest: /srv/f${index}, content: "{{ 'new ${index}\\n' * ${index % 10 === 0 ? 30_000 : 500} }}"}`,
   );
-  const points = fc.sample(fc.noBias(fc.integer({ min: 1, max: writes - 2 })), { seed: 6, numRuns: count });
+  const points = fc.sample(fc.noBias(fc.integer({ min: 1, max: writes - 5 })), { seed: 6, numRuns: count });
   const doomed = new Map(hosts.filter((_, index) => index % 2 === 0).map((host, index) => [host, points[index]]));
 
   const onOutput = (text) => {
@@ -58,7 +58,8 @@ export async function killDuringWrites(fleet, { count, writes }) {
   const { recap, output } = await play(
     fleet,
     `- hosts: fleet\n  gather_facts: false\n  become: true\n  strategy: free\n  tasks:\n${tasks.join('\n')}\n`,
-    { onOutput },
+    // With every host at work, a kill lands within a write and not between two.
+    { onOutput, args: ['-f', String(count), '-T', '120'] },
   );
 
   assert.is(recap.size, count, output.slice(-2000));
@@ -79,7 +80,9 @@ export async function killDuringWrites(fleet, { count, writes }) {
     );
     assert.ok(doomed.has(host) || !lost, `${host} was lost though nobody touched it`);
   }
-  return [...recap.values()].filter(({ lost }) => lost).length;
+  const losses = [...recap.values()].filter(({ lost }) => lost).length;
+  assert.ok(losses > 0, 'No kill hit a running task.');
+  return losses;
 }
 
 /** Every host must do every task once, although the controller cannot keep all their connections open. */
