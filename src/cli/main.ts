@@ -10,6 +10,7 @@ const COMMANDS: Readonly<Record<string, () => Promise<{ main(argv: string[]): Pr
   inventory: () => import('./inventory.ts'),
   config: () => import('./config.ts'),
   galaxy: () => import('./galaxy.ts'),
+  doc: () => import('./doc.ts'),
 };
 
 /** Prints an error that no command dealt with, and gives its exit code. */
