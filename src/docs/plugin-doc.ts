@@ -64,7 +64,7 @@ function optionDocs(options: Options, required: readonly string[] = []): OptionD
       type: typeOf(option),
       elements: option.items && typeOf(option.items),
       required: required.includes(name) || undefined,
-      default: option.default,
+      default: option.default === Infinity ? 'no limit' : option.default,
       choices: option.enum ?? inner.enum,
       aliases: option.aliases,
       no_log: option.secret || undefined,

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { type Config, loadConfig, type Overrides } from '../config/config.ts';
 import type { RunOptions } from '../engine/run-options.ts';
-import type { Plugin } from '../plugins/bundled.ts';
+import type { Definition } from '../plugins/registry.ts';
 import type { PlaybookEvent } from '../sdk/output.ts';
 import { plainEvent } from '../output/plain-event.ts';
 import type { RunEvent } from '../engine/events.ts';
@@ -27,7 +27,7 @@ export interface ProjectOptions {
   /** One password, or passwords by vault id. Those that the settings name are read as well. */
   readonly vaultPassword?: string | Readonly<Record<string, string>>;
   /** Plugins made with `tsible/sdk`, which win over all others of the same names. */
-  readonly plugins?: readonly Plugin[];
+  readonly plugins?: readonly Definition[];
   readonly onEvent?: (event: PlaybookEvent) => void;
 }
 

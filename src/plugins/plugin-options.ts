@@ -12,6 +12,6 @@ export interface Configurable extends Documented, Constraints {
 
 /** The options of an inventory or output plugin, converted and checked as a module's are. */
 export async function checkOptions(plugin: Configurable, given: Dict): Promise<Record<string, unknown>> {
-  const module = defineModule({ ...plugin, options: plugin.options ?? {}, plan: () => unchanged() });
+  const module = defineModule({ ...plugin, plan: () => unchanged() });
   return checkArguments(module, await compileValidator(objectSchema(module.options, module.required)), given, plugin.name);
 }

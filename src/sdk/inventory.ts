@@ -1,3 +1,4 @@
+import { checkDefinition } from './check-definition.ts';
 import type { Arguments, Constraints, Documented, Options } from './options.ts';
 
 export interface GroupData {
@@ -36,5 +37,6 @@ export interface InventoryPlugin extends Omit<InventoryDefinition<Options, strin
 export function defineInventory<const O extends Options = Record<never, never>, const Required extends keyof O & string = never>(
   definition: InventoryDefinition<O, Required>,
 ): InventoryPlugin {
+  checkDefinition(definition, 'load');
   return { kind: 'inventory', ...definition } as InventoryPlugin;
 }

@@ -1,7 +1,9 @@
+import { TsibleError } from '../errors/errors.ts';
 import type { Host } from '../host/host.ts';
 import type { Surroundings, TemplateContext } from '../template/contracts.ts';
 import type { Plain, PlainObject } from '../values/plain.ts';
 import type { Dict, Value } from '../values/value.ts';
+import { checkDefinition } from './check-definition.ts';
 import type { Arguments, Constraints, Documented, Options } from './options.ts';
 import type { Plan } from './plan.ts';
 
@@ -89,7 +91,7 @@ export interface ModuleContext<Args> {
 
 export interface ModuleDefinition<O extends Options, Required extends keyof O & string>
   extends Documented, Constraints<NoInfer<keyof O & string>> {
-  readonly options: O;
+  readonly options?: O;
   readonly required?: readonly Required[];
   /** The result keys, each with a description. */
   readonly returns?: Readonly<Record<string, string>>;
@@ -116,11 +118,22 @@ export interface ModuleDefinition<O extends Options, Required extends keyof O & 
 /** A module with its argument types erased, as the engine holds it. */
 export interface Module extends Omit<ModuleDefinition<Options, string>, 'plan'> {
   readonly kind: 'module';
+  readonly options: Options;
   plan(context: ModuleContext<never>): Plan | Promise<Plan>;
 }
 
-export function defineModule<const O extends Options, const Required extends keyof O & string = never>(
+function expectPlan(plan: Plan | undefined): Plan {
+  if (plan?.kind === 'unchanged' || (plan?.kind === 'change' && typeof plan.apply === 'function')) return plan;
+  throw new TsibleError("A module's plan() must return unchanged(result), change({ apply }) or skip(message).");
+}
+
+export function defineModule<const O extends Options = Record<never, never>, const Required extends keyof O & string = never>(
   definition: ModuleDefinition<O, Required>,
 ): Module {
-  return { kind: 'module', ...definition } as Module;
+  checkDefinition(definition, 'plan');
+  const plan = (context: ModuleContext<never>): Plan | Promise<Plan> => {
+    const planned = definition.plan(context);
+    return planned instanceof Promise ? planned.then(expectPlan) : expectPlan(planned);
+  };
+  return { kind: 'module', options: {}, ...definition, plan } as Module;
 }

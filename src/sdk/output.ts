@@ -1,5 +1,6 @@
 import type { HostStats, RunEvent, TaskInfo } from '../engine/events.ts';
 import type { Plain, PlainObject } from '../values/plain.ts';
+import { checkDefinition } from './check-definition.ts';
 import type { Arguments, Constraints, Documented, Options } from './options.ts';
 
 export type { HostStats, PlayInfo, Status } from '../engine/events.ts';
@@ -60,5 +61,6 @@ export interface OutputPlugin extends Omit<OutputPluginDefinition<Options, strin
 export function defineOutput<const O extends Options = Record<never, never>, const Required extends keyof O & string = never>(
   definition: OutputPluginDefinition<O, Required>,
 ): OutputPlugin {
+  checkDefinition(definition, 'start');
   return { kind: 'output', ...definition } as OutputPlugin;
 }

@@ -1,7 +1,9 @@
+import { TsibleError } from '../errors/errors.ts';
 import type { LookupFunction, TemplateContext, TemplateFunction } from '../template/contracts.ts';
 import { fromPlain, type Plain, toPlain } from '../values/plain.ts';
 import type { Value } from '../values/value.ts';
 import { bindArguments } from './bind-arguments.ts';
+import { checkDefinition } from './check-definition.ts';
 import type { Arguments, Documented, Options } from './options.ts';
 
 type Data<Exact> = Exact extends true ? Value : Plain;
@@ -42,10 +44,18 @@ export type Lookup = Signature & LookupFunction & { readonly kind: 'lookup' };
 type Body = (input: never, args: never, context: TemplateContext) => unknown;
 
 function caller(kind: string, definition: Signature, body: Body): TemplateFunction['call'] {
+  checkDefinition(definition, kind === 'lookup' ? 'run' : 'apply');
   const signature = { ...definition, kind };
   return (input, positional, keywords, context) => {
     const args = bindArguments(signature, positional, keywords) as never;
-    return signature.exact ? (body(input as never, args, context) as Value) : fromPlain(body(toPlain(input) as never, args, context));
+    if (signature.exact) return body(input as never, args, context) as Value;
+    const output = body(toPlain(input) as never, args, context);
+    if (output instanceof Promise) {
+      output.catch(() => {});
+      throw new TsibleError(`The ${kind} '${signature.name}' returned a promise, but templates do not wait. Make it synchronous.`);
+    }
+    if (kind === 'lookup' && !Array.isArray(output)) throw new TsibleError(`The lookup '${signature.name}' must return an array.`);
+    return fromPlain(output);
   };
 }
 
