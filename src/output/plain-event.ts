@@ -10,6 +10,7 @@ export function plainEvent(event: RunEvent): PlaybookEvent {
   if ('task' in event) plain['task'] = plainTask(event.task);
   if ('handler' in event) plain['handler'] = plainTask(event.handler);
   if ('result' in event) plain['result'] = toPlain(event.result);
+  if ('options' in event && event.options) plain['options'] = toPlain(event.options);
   if ('label' in event && event.label !== undefined) plain['label'] = toPlain(event.label);
   if ('diffs' in event) plain['diffs'] = event.diffs.map(toPlain);
   if (event.type === 'stats') {

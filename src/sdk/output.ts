@@ -14,6 +14,7 @@ interface PlainFields {
   task: PlainTask;
   handler: PlainTask;
   result: PlainObject;
+  options: PlainObject;
   label: Plain;
   diffs: readonly PlainObject[];
   custom: Readonly<Record<string, PlainObject>>;
