@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import { openProject } from '../engine/project.ts';
+import { openProject, type Project } from '../engine/project.ts';
 import { ExitCode, OptionsError, TsibleError } from '../errors/errors.ts';
 import { InventoryExport } from '../inventory/export.ts';
 import { formatJson } from '../values/json.ts';
@@ -8,14 +8,16 @@ import { authored, type Dict, dict, isDict, type Value } from '../values/value.t
 import { formatYaml } from '../yaml/format-yaml.ts';
 import { type Flags, type FlagTable, parseCommandLine } from './command-line.ts';
 import { PLAYBOOK_DIRECTORY_FLAG, PROJECT_FLAGS } from './flags.ts';
+import { explainedNames } from './inspected-run.ts';
 import { projectOptions } from './run-options.ts';
-import { inSession, type Session } from './session.ts';
+import { inSession } from './session.ts';
 
 const NAME = 'tsible-inventory';
 
 const FLAGS = {
   list: ['--list', 'switch', 'print every group and host, as an inventory script does'],
   host: ['--host NAME', 'text', "print one host's variables"],
+  explain: ['--explain VAR', 'list', 'with --host: show where this variable gets its value'],
   graph: ['--graph', 'switch', 'draw the tree of groups, from GROUP if one is given'],
   vars: ['--vars', 'switch', 'add variables to the graph'],
   yaml: ['-y --yaml', 'switch', 'print YAML in place of JSON'],
@@ -46,9 +48,8 @@ async function serialize(data: Dict, flags: Flags<typeof FLAGS>): Promise<string
   return stringify(plain);
 }
 
-async function describe(flags: Flags<typeof FLAGS>, groupName: string, session: Session): Promise<string> {
-  const { config } = session;
-  const { inventory, inventoryVariables: variables, extraVars } = await openProject(await projectOptions(flags, session));
+async function describe(flags: Flags<typeof FLAGS>, groupName: string, project: Project): Promise<string> {
+  const { config, inventory, inventoryVariables: variables, extraVars } = project;
   const directory = config.get('PLAYBOOK_DIR');
   const byGroup = flags.export ?? config.get('INVENTORY_EXPORT');
   const playbookDirectories = directory ? [directory] : byGroup || flags.graph ? [] : [config.cwd];
@@ -61,6 +62,7 @@ async function describe(flags: Flags<typeof FLAGS>, groupName: string, session: 
   if (flags.host === undefined) return serialize(flags.yaml ? exported.nested() : flags.toml ? exported.tables() : exported.flat(), flags);
   const hosts = inventory.match(flags.host, { ignoreLimit: true });
   if (hosts.length !== 1) throw new OptionsError('You must pass a single valid host to --host parameter');
+  if (flags.explain) return (await import('../explain/explain-host.ts')).explainHost(project, hosts[0]!, explainedNames(flags.explain)).join('\n');
   return serialize(exported.hostVariables(hosts[0]!), flags);
 }
 
@@ -72,7 +74,9 @@ export async function main(argv: string[]): Promise<number> {
     if (actions === 0) throw new OptionsError('No action selected, at least one of --host, --graph or --list needs to be specified.');
     if (actions > 1)
       throw new OptionsError('Conflicting options used, only one of --host, --graph or --list can be used at the same time.');
-    const text = await describe(flags, operands[0] ?? 'all', session);
+    if (flags.explain && flags.host === undefined) throw new OptionsError('--explain needs --host.');
+    const project = await openProject(await projectOptions(flags, session));
+    const text = await describe(flags, operands[0] ?? 'all', project).finally(() => project.close());
     if (flags.output === undefined) session.display.data(text);
     else writeFileSync(flags.output, text);
     return ExitCode.ok;

@@ -7,6 +7,7 @@ import { splitFullName } from '../plugins/find/located.ts';
 import { repr } from '../values/text.ts';
 import { type Flags, type FlagTable, parseCommandLine, UsageError } from './command-line.ts';
 import { RUN_FLAGS } from './flags.ts';
+import { INSPECTION_FLAGS, inspectedRun } from './inspected-run.ts';
 import { retryFileWriter } from './retry-file.ts';
 import { runOptions, runWithOutputs } from './run-options.ts';
 import { inSession, type Session } from './session.ts';
@@ -23,6 +24,9 @@ const FLAGS = {
   listTasks: ['--list-tasks', 'switch', 'list the tasks that would run, and run nothing'],
   listTags: ['--list-tags', 'switch', 'list the tags, and run nothing'],
   syntaxCheck: ['--syntax-check', 'switch', 'read the playbooks, and run nothing'],
+  preflight: ['--preflight', 'switch', 'look for faults in the playbooks, roles and templates, and contact no host'],
+  json: ['--json', 'switch', 'print what --preflight finds as JSON'],
+  ...INSPECTION_FLAGS,
 } as const satisfies FlagTable;
 
 function tagsOf(given: string[] = []): string[] {
@@ -61,7 +65,9 @@ export async function main(argv: string[]): Promise<number> {
     // Checked before any password is asked for.
     const missing = operands.find((playbook) => !inspectPath(playbook) && !splitFullName(playbook));
     if (missing !== undefined) throw new TsibleError(`the playbook: ${missing} could not be found`);
-    const listing = Boolean(flags.listHosts ?? flags.listTasks ?? flags.listTags ?? flags.syntaxCheck);
+    const listing = Boolean(flags.listHosts ?? flags.listTasks ?? flags.listTags ?? flags.syntaxCheck ?? flags.preflight);
+    if (flags.json && !flags.preflight) throw new UsageError('--json goes with --preflight.', { help: 'For a run as JSON, set ANSIBLE_STDOUT_CALLBACK=json.' });
+    if (listing && (flags.explain ?? flags.journal ?? flags.resume)) throw new UsageError('--explain, --journal and --resume need a run, and this command runs nothing.');
     // The point of --list-tags is to find every tag, including those of tasks that do not run by default.
     const everyTag = flags.listTags && !flags.tags && config.get('TAGS_RUN').length === 0;
     const options: RunOptions = {
@@ -74,8 +80,13 @@ export async function main(argv: string[]): Promise<number> {
       forceHandlers: flags.forceHandlers,
       ...(flags.step && { prompt: session.prompt }),
     };
+    if (flags.preflight) {
+      const [{ preflight }, { showPreflight }] = await Promise.all([import('../preflight/preflight.ts'), import('./preflight-report.ts')]);
+      return showPreflight(await preflight(options), session, Boolean(flags.json));
+    }
     if (listing) return list(options, flags, display);
     const choice = { stdout: config.get('DEFAULT_STDOUT_CALLBACK'), extra: config.get('CALLBACKS_ENABLED') };
-    return runWithOutputs(options, session, choice, config.get('RETRY_FILES_ENABLED') ? retryFileWriter(session) : undefined);
+    const watch = config.get('RETRY_FILES_ENABLED') ? retryFileWriter(session) : undefined;
+    return runWithOutputs(options, session, choice, watch, (all) => inspectedRun(all, flags, session));
   });
 }

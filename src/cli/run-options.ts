@@ -43,6 +43,7 @@ export async function runWithOutputs(
   { config, display }: Session,
   choice: OutputChoice,
   watch?: (event: RunEvent) => void,
+  run?: (options: RunOptions) => Promise<{ readonly exitCode: number }>,
 ): Promise<number> {
   const { runPlaybooks } = await import('../engine/run.ts');
   const { outputsOf } = await import('./project-outputs.ts');
@@ -52,7 +53,7 @@ export async function runWithOutputs(
     output.handle(event);
   };
   try {
-    return (await runPlaybooks({ ...options, onEvent })).exitCode;
+    return (await (run ?? runPlaybooks)({ ...options, onEvent })).exitCode;
   } finally {
     await output.close();
   }

@@ -124,6 +124,6 @@ export class Secrets {
     if (!this.#files.has(file)) {
       this.#files.set(file, statSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file, 'utf8').split('\n') : []);
     }
-    return this.#finder.spansIn(this.#files.get(file)![origin.line - 1] ?? '').length > 0 ? Object.assign({ concealed: true }, origin) : origin;
+    return this.#finder.spansIn(this.#files.get(file)![origin.line - 1] ?? '').length > 0 ? { ...origin, concealed: true } : origin;
   }
 }
