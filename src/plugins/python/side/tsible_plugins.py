@@ -18,7 +18,7 @@ from ansible.plugins import loader as loaders
 from ansible.template import Templar
 from ansible.utils.collection_loader import AnsibleCollectionConfig
 from ansible.utils.display import Display
-from tsible_wire import ask
+from tsible_wire import Remote, ask
 
 files = DataLoader()
 
@@ -34,6 +34,21 @@ class Printed(io.TextIOBase):
         return len(text)
 
 
+def admit_remote_variables():
+    """From 2.19 on, Ansible's templates take only the mappings that they know, and evaluate a value as it leaves one."""
+    from ansible._internal._templating import _jinja_bits as bits, _lazy_containers as lazy
+
+    class Evaluated(ChainMap):
+        def __getitem__(self, key):
+            return next(flatten({key: self.maps[0][key]}))[key]
+
+    def admit(mapping):
+        return [Evaluated(mapping)] if type(mapping) is Remote else [mapping] if type(mapping) is Evaluated else flatten(mapping)
+
+    flatten, bits._flatten_and_lazify_vars = bits._flatten_and_lazify_vars, admit
+    lazy.register_known_types(Remote)
+
+
 def start(secrets, verbosity):
     sys.stdout = sys.stderr = Printed()
     Display.display = lambda self, msg, *args, log_only=False, **kwargs: log_only or ask('say', str(msg))
@@ -45,6 +60,7 @@ def start(secrets, verbosity):
     files.set_vault_secrets(secrets)
     if hasattr(vault, 'VaultSecretsContext'):
         vault.VaultSecretsContext.initialize(vault.VaultSecretsContext(secrets))
+        admit_remote_variables()
 
 
 def paths(directories, playbook_directories):
