@@ -1,6 +1,5 @@
 // Bundles the commands, the library and the bundled plugins into dist/.
 //   tsx scripts/build.ts [--package]    --package adds the type declarations and the licences of what is bundled
-import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -8,6 +7,7 @@ import { join } from 'node:path';
 import { build, type BuildOptions, type Metafile, type Plugin } from 'esbuild';
 import { eagerCatalog, findPlugins, lazyCatalog } from './catalog.ts';
 import { emitDeclarations, licenceNotices } from './package-files.ts';
+import { warmUp } from './warm-up.ts';
 
 const root = join(import.meta.dirname, '..');
 const dist = join(root, 'dist');
@@ -31,21 +31,29 @@ const options: BuildOptions = {
   logLevel: 'error',
 };
 
-async function bundleAll(): Promise<{ code: string; metafile: Metafile }> {
-  const found = await findPlugins(root, options);
-  writeFileSync(join(root, 'src/plugins/catalog.generated.js'), eagerCatalog(found));
-  const catalog: Plugin = {
-    name: 'catalog',
-    setup: (bundler) => bundler.onLoad({ filter: /catalog\.generated\.js$/ }, () => ({ contents: lazyCatalog(found) })),
-  };
-  const entries = Object.entries(ENTRIES).map(([name, file]) => `${name}: () => require('${file}')`);
-  const stdin = { contents: `export { runCommand } from './src/cli/main.ts'; export const entries = { ${entries.join()} };`, resolveDir: root };
+/** See src/cli/launch.ts. */
+const LIBRARIES = ['ssh2', 'undici', 'iconv-lite', 'tar', 'ajv'];
+
+async function bundle(name: string, contents: string, plugins: Plugin[] = []): Promise<{ name: string; code: string; metafile: Metafile }> {
   const { outputFiles, metafile } = await build({
-    ...options, stdin, plugins: [catalog], minifyWhitespace: true, lineLimit: 200, write: false, metafile: true,
+    ...options, stdin: { contents, resolveDir: root }, plugins, minifyWhitespace: true, lineLimit: 200, write: false, metafile: true,
   });
   // ASCII loads fastest. esbuild leaves other characters only in regular expressions and comments, where an escape means the same.
   const code = outputFiles[0]!.text.replace(/[^\0-\x7f]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
-  return { code, metafile };
+  // Wrapped as Node would wrap a module, which spares each run a copy of the text.
+  return { name, code: `(function(exports,require,module,__filename,__dirname){${code}\n})`, metafile };
+}
+
+async function bundleMain(): ReturnType<typeof bundle> {
+  const found = await findPlugins(root, options);
+  writeFileSync(join(root, 'src/plugins/catalog.generated.js'), eagerCatalog(found));
+  const setup: Plugin['setup'] = (bundler) => {
+    bundler.onLoad({ filter: /catalog\.generated\.js$/ }, () => ({ contents: lazyCatalog(found) }));
+    bundler.onResolve({ filter: new RegExp(`^(${LIBRARIES.join('|')})$`) }, () => ({ external: true }));
+  };
+  const entries = Object.entries(ENTRIES).map(([name, file]) => `${name}: () => require('${file}')`);
+  const contents = `export { runCommand } from './src/cli/main.ts'; export const entries = { ${entries.join()} };`;
+  return bundle('tsible', contents, [{ name: 'tsible', setup }]);
 }
 
 /** Each name is spelt out, since that is how Node finds the exports of CommonJS for `import`. */
@@ -58,19 +66,17 @@ function writeEntryPoints(): void {
 }
 
 mkdirSync(dist, { recursive: true });
-const { code, metafile } = await bundleAll();
-const id = createHash('sha256').update(code).digest('hex').slice(0, 12);
-writeFileSync(join(dist, 'tsible.cjs'), code);
-await build({ ...options, entryPoints: ['src/cli/launch.ts'], outfile: join(dist, 'launch.cjs'), define: { ...options.define, BUILD_ID: `'${id}'` } });
+const bundles = await Promise.all([bundleMain(), ...LIBRARIES.map((name) => bundle(name, `module.exports = require('${name}');`))]);
+const id = bundles.reduce((hash, { code }) => hash.update(code), createHash('sha256')).digest('hex').slice(0, 12);
+for (const { name, code } of bundles) writeFileSync(join(dist, `${name}.cjs`), code);
+const define = { ...options.define, BUILD_ID: `'${id}'`, LIBRARIES: JSON.stringify(LIBRARIES) };
+await build({ ...options, entryPoints: ['src/cli/launch.ts'], outfile: join(dist, 'launch.cjs'), define });
 writeEntryPoints();
 if (process.argv.includes('--package')) {
-  writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), licenceNotices(root, metafile));
+  writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), licenceNotices(root, bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs))));
   emitDeclarations(root);
 }
 
 const caches = readdirSync(dist).filter((name) => name.endsWith('.cache'));
 for (const name of caches.filter((cache) => !cache.includes(id))) rmSync(join(dist, name));
-if (!caches.some((cache) => cache.includes(`${id}-${process.version}`))) {
-  const args = ['-i', 'localhost,', '-c', 'local', '--check', join(root, 'scripts/warm-up.yml')];
-  spawnSync(process.execPath, [join(root, 'bin/tsible-playbook'), ...args], { cwd: dist, env: { PATH: process.env['PATH'], HOME: dist }, stdio: 'ignore' });
-}
+if (!caches.some((cache) => cache.includes(`${id}-${process.version}`))) await warmUp(root, dist);

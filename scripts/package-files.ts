@@ -2,7 +2,6 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { Metafile } from 'esbuild';
 
 function noticeOf(folder: string): string {
   const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')) as Record<string, string | undefined>;
@@ -13,10 +12,10 @@ function noticeOf(folder: string): string {
 }
 
 /** The licence of every package that has code in the bundle. */
-export function licenceNotices(root: string, { inputs }: Metafile): string {
-  const folders = new Set(Object.keys(inputs).flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
+export function licenceNotices(root: string, inputs: readonly string[]): string {
+  const folders = new Set(inputs.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
   const notices = Array.from(folders, (folder) => noticeOf(resolve(root, folder))).toSorted();
-  return `${['tsible.cjs contains code from these packages.', ...notices].join(`\n\n${'-'.repeat(80)}\n`)}\n`;
+  return `${['The bundles in this folder contain code from these packages.', ...notices].join(`\n\n${'-'.repeat(80)}\n`)}\n`;
 }
 
 export function emitDeclarations(root: string): void {

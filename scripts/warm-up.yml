@@ -17,7 +17,8 @@
         - stat: path={{ playbook_dir }}
           register: folder
         - file: path={{ playbook_dir }} state=directory
-        - copy: content=x dest={{ playbook_dir }}/none
+        - copy: content=x dest={{ playbook_dir }}/{{ item }} mode=0644
+          loop: [none, warm-up.yml]
           notify: Handler
         - lineinfile: path={{ playbook_dir }}/warm-up.yml regexp=^- line=x
         - command: 'true'
