@@ -129,9 +129,9 @@ export async function planLaunch(launch: Launch, host: Host, task: TaskContext):
             msg: `${task.checkMode ? 'Would' : 'Did'} not run command since ${describeObstacle(obstacle, launch, "'")}`,
             stdout: `skipped, since ${describeObstacle(obstacle, launch)}`,
           };
-    return task.job ? change({ apply: () => finished(result, host, task) }) : unchanged(result);
+    return unchanged(await finished(result, host, task));
   }
   if (!task.checkMode) return change({ apply: () => run(launch, host, task) });
   const result = { ...blank(launch), rc: 0, msg: 'Command would have run if not in check mode' };
-  return guarded ? change({ result: { ...result, changed: true }, apply() {} }) : unchanged({ ...result, skipped: true });
+  return unchanged(await finished({ ...result, ...(guarded ? { changed: true } : { skipped: true }) }, host, task));
 }
