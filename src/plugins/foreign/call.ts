@@ -33,7 +33,8 @@ export interface Output {
 
 /** The task's arguments, and the `_ansible_*` ones that tell a module about the run. */
 export function argumentsOf({ name, task, services: { config } }: ForeignCall, version: string, tmpdir: string | null): Dict {
-  const setting = (variable: string, key: string, ...names: string[]) => task.targetVariable(variable) ?? config.option('defaults', key, ...names);
+  const setting = (variable: string, key: string, ...names: string[]) =>
+    task.targetVariable(variable) ?? config.option('defaults', key, ...names);
   const isQuiet = toBoolean(setting('ansible_no_target_syslog', 'no_target_syslog', 'ANSIBLE_NO_TARGET_SYSLOG') ?? false);
   const internal = dictFromPlain({
     check_mode: task.checkMode,

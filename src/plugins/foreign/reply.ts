@@ -48,7 +48,7 @@ function deprecation(entry: Value, task: Listener): Dict {
 /** Only the module knows which of its options are secret. It shows that by hiding them in its `invocation`. */
 function markSecrets(given: Value | undefined, shown: Value | undefined, task: Listener): void {
   if (isDict(given)) for (const [key, item] of given) markSecrets(item, shown === HIDDEN ? shown : field(shown, str(key)), task);
-  else if (Array.isArray(given)) for (const [index, item] of given.entries()) markSecrets(item, Array.isArray(shown) ? shown[index] : shown, task);
+  else if (Array.isArray(given)) given.forEach((item, index) => markSecrets(item, Array.isArray(shown) ? shown[index] : shown, task));
   else if (shown === HIDDEN && given && given !== true) task.markSecret(str(given));
 }
 
@@ -69,9 +69,9 @@ function stripInternal(data: Dict, task: Listener): void {
 
 function unreadable({ name, host }: ForeignCall, { rc, stdout, stderr }: Output, program: string | undefined, cause: string): Dict {
   const isMissing = rc === 127 && program !== undefined && stderr.includes(program) && /not found|No such file/.test(stderr);
-  const variable = /python/.test(program ?? '') ? 'ansible_python_interpreter' : 'the interpreter variable';
+  const remedy = `install it there${program?.includes('python') ? ', or set ansible_python_interpreter' : ''}`;
   const msg = isMissing
-    ? `The module interpreter '${program}' was not found. The module '${name}' needs it on ${host.name}: install it there, or set ${variable}.`
+    ? `The module interpreter '${program}' was not found. The module '${name}' needs it on ${host.name}: ${remedy}.`
     : `Module result deserialization failed: ${cause}`;
   return dict({ failed: true, msg, module_stdout: stdout, module_stderr: stderr, rc: BigInt(rc) });
 }

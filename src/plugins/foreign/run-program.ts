@@ -61,7 +61,8 @@ export async function runProgram(call: ForeignCall, file: ModuleFile, interprete
   const base = await host.temporaryDirectory();
   const folder = `${base}/${randomUUID()}`;
   const args = argumentsOf(call, ANSIBLE_VERSION, `${folder}/`);
-  const run = (script: string, words: readonly string[], stdin: string | Buffer) => host.script(script, [folder, ...words], { stdin, isolated: true });
+  const run = (script: string, words: readonly string[], stdin: string | Buffer) =>
+    host.script(script, [folder, ...words], { stdin, isolated: true });
   if (file.style === 'binary') return run(RUN_BINARY, [await store(host, base, file, file.content, '')], formatJson(args));
   // Perl obeys the first line even when it is started by name.
   const shebang = `#!${interpreter.join(' ')}`;

@@ -75,7 +75,8 @@ function fromSetting(config: Config, path: string): Candidate[] {
   ];
 }
 
-const stampOf = ({ python, directory, sysPath }: AnsibleCore): string => [python, join(directory, 'release.py'), ...sysPath].map(stamp).join();
+const stampOf = ({ python, directory, sysPath }: AnsibleCore): string =>
+  [python, join(directory, 'release.py'), ...sysPath].map(stamp).join();
 
 function probe(config: Config, { command, library }: Candidate): AnsibleCore | undefined {
   const { env } = config;

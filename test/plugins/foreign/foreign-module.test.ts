@@ -10,7 +10,7 @@ test('an old-style module gets quoted key=value pairs and the facts of the run',
   const tasks = `
 - {say: {text: "it's $(id) é"}, register: r, check_mode: true, environment: {COLOUR: red}}
 - assert: {that: ["r.said == \\"it's $(id) é\\"", r.check == 'True', r.env == 'red', r is not changed]}`;
-  passes(runTasks(tasks, { files: { 'library/say': module, 'library/saved.sh': `\ufeff${module.replaceAll('\n', '\r\n')}` } }));
+  passes(runTasks(tasks, { files: { 'library/say': module } }));
   passes(runTasks(tasks.replace('say:', 'saved:'), { files: { 'library/saved.sh': `\ufeff${module.replaceAll('\n', '\r\n')}` } }));
 });
 
@@ -36,7 +36,7 @@ test('a reply is data: junk and internal keys go, and braces stay text', () => {
            discovered_interpreter_python is undefined]`;
   const run = runTasks(tasks, { files: { 'library/noisy': printing(`Welcome\n${reply}\n${facts}\nGoodbye`) } });
   passes(run);
-  for (const text of ['careful', 'junk after the JSON data: Goodbye', 'internal key in module return: add_host']) assert.match(run.stderr, text);
+  for (const text of ['careful', 'after the JSON data: Goodbye', 'key in module return: add_host']) assert.match(run.stderr, text);
 });
 
 test('an interpreter variable replaces the first line, and is that of the delegate', () => {

@@ -3,7 +3,7 @@ import sys
 
 sys.path[:] = [folder for folder in sys.path if folder]
 
-import atexit, base64, gc, importlib, io, json, os, runpy, select, shutil, signal, site, tempfile, time, traceback, zlib
+import atexit, base64, gc, importlib, io, json, os, platform, random, runpy, select, shutil, signal, site, tempfile, time, traceback, zlib
 
 # What a new login or a new Python would see differently.
 WATCHED = ['/etc/environment', '/etc/default/locale', '/etc/locale.conf', '/etc/security/limits.conf', '/etc/security/limits.d',
@@ -93,7 +93,8 @@ def job_result(job, rc, stdout, stderr):
         message = 'Timeout exceeded' if time.time() >= job['deadline'] else 'The module printed no result.'
         return dict(failed=True, msg=message, data=text, stderr=errors, rc=rc)
     if rest[end:].strip():
-        result['warnings'] = list(result.get('warnings') or []) + ['Module invocation had junk after the JSON data: ' + rest[end:].strip()]
+        junk = 'Module invocation had junk after the JSON data: ' + rest[end:].strip()
+        result['warnings'] = list(result.get('warnings') or []) + [junk]
     if errors:
         result.setdefault('stderr', errors)
     if result.get('exception'):
@@ -105,10 +106,15 @@ def job_result(job, rc, stdout, stderr):
 
 def detach(request):
     """A job has a server to itself, which outlives the connection."""
+    reader, writer = os.pipe()
     if os.fork():
+        os.read(reader, 1)
         send(id=request['id'], rc=0, stdout='', stderr='')
         os._exit(0)
     os.setsid()
+    os.write(writer, b'.')
+    os.close(reader)
+    os.close(writer)
     for descriptor in range(3):
         os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
     return dict(request['job'], deadline=time.time() + request['job']['timeout'])
@@ -206,8 +212,15 @@ def run_and_leave(request):
     os._exit(status & 255)
 
 
+def forget():
+    """What the standard library has worked out once, and a new Python would work out again."""
+    tempfile.tempdir = platform._uname_cache = None
+    random.seed()
+
+
 def flush():
-    for stream in [one for one in gc.get_objects() if issubclass(type(one), (io.TextIOWrapper, io.BufferedIOBase))] + [sys.stdout, sys.stderr]:
+    files = [one for one in gc.get_objects() if issubclass(type(one), (io.TextIOWrapper, io.BufferedIOBase))]
+    for stream in files + [sys.stdout, sys.stderr]:
         try:
             stream.flush()
         except Exception:
@@ -230,5 +243,5 @@ finally:
 if accepted:
     for number, handler in handlers:
         signal.signal(number, handler)
-    tempfile.tempdir = None
+    forget()
     (run_and_leave if hasattr(gc, 'freeze') else run)(accepted)

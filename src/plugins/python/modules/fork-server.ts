@@ -93,8 +93,9 @@ export class ForkServer {
     createInterface({ input: process.stdout }).on('line', (line) => line.startsWith('\x1e') && this.#hear(line.slice(1)));
     void process.ended.then(({ rc, stderr }) => {
       this.#retired = true;
+      const lost = `The connection was lost while a Python module was running. ${stderr}`.trim();
       for (const { resolve, reject } of this.#waiting.values()) {
-        if (rc === -1 || rc === 255) reject(new UnreachableError(`The connection was lost while a Python module was running. ${stderr}`.trim()));
+        if (rc === -1 || rc === 255) reject(new UnreachableError(lost));
         else resolve({ rc, stdout: '', stderr });
       }
     });

@@ -64,13 +64,15 @@ export async function payloadOf(file: ModuleFile, name: string, core: AnsibleCor
   const text = file.content.toString('latin1').replace('#<<INCLUDE_ANSIBLE_MODULE_COMMON>>', 'from ansible.module_utils.basic import *');
   const request = { ...core, name, qualifiedName: qualifiedName(file, name, core), source: Buffer.from(text, 'latin1').toString('base64') };
   const key = [builder, core, file.path, name, libraries, roots];
-  const stampOf = (payload: Payload): string => digest(text) + stampSources(payload, [...libraries, join(core.directory, 'module_utils')], roots);
+  const searched = [...libraries, join(core.directory, 'module_utils')];
+  const stampOf = (payload: Payload): string => digest(text) + stampSources(payload, searched, roots);
   const known = recall(config, key) as { payload: Payload; stamp: string } | undefined;
   if (known && known.stamp === stampOf(known.payload)) return known.payload;
   const paths = { ANSIBLE_MODULE_UTILS: libraries.join(delimiter), ANSIBLE_COLLECTIONS_PATH: roots.join(delimiter) };
   const env = { ...config.env, ...Object.fromEntries(Object.entries(paths).filter(([, value]) => value)) };
   const payload = await build(core, request, env, config.cwd);
-  if ('error' in payload) throw new TsibleError(payload.error, { origin: { file: file.path }, help: `The module was read by ansible-core ${core.version}.` });
+  const help = `The module was read by ansible-core ${core.version}.`;
+  if ('error' in payload) throw new TsibleError(payload.error, { origin: { file: file.path }, help });
   remember(config, key, { payload, stamp: stampOf(payload) });
   return payload;
 }

@@ -48,7 +48,8 @@ async function run(call: ForeignCall, interpreter: readonly string[], request: R
 
 export async function loadPythonModule(file: ModuleFile, name: string, services: ForeignServices): Promise<PythonModule> {
   const core = services.core();
-  if (!core) throw new TsibleError(`'${name}' is a Python module, and needs ansible-core.`, { origin: { file: file.path }, help: missingCoreHelp });
+  const origin = { file: file.path };
+  if (!core) throw new TsibleError(`'${name}' is a Python module, and needs ansible-core.`, { origin, help: missingCoreHelp });
   const payload = await payloadOf(file, name, core, services);
   const known = new Set(payload.internalArguments.map((key) => `_ansible_${key}`));
   return {
