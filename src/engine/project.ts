@@ -57,7 +57,7 @@ export class Project {
     this.loader = new Loader({
       vault: new Vault([...(options.vaultSecrets ?? [])], { matchId: config.get('DEFAULT_VAULT_ID_MATCH') }),
       warn: reporter.warn,
-      onSecret: (text) => void (text.length >= SHORTEST_VAULT_SECRET && reporter.secrets.add(text)),
+      onSecret: (text) => (text.length >= SHORTEST_VAULT_SECRET ? reporter.secrets.add(text) : undefined),
       duplicateKeys: config.get('DUPLICATE_YAML_DICT_KEY'),
     });
     const { plugins, vaultSecrets } = options;

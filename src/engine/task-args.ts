@@ -81,7 +81,7 @@ function defaultsFor(view: TaskView, { fullName }: FoundModule): Source[] {
       for (const [key, args] of entries) {
         const name = str(key);
         const isGroup = name.startsWith('group/');
-        if (isGroup ? !registry.isInGroup(name.slice('group/'.length), fullName, task.collections) : registry.module(name, task.collections)?.fullName !== fullName) continue;
+        if (!registry.defaultsApply(name, fullName)) continue;
         const sources = sourceOf(view, args, `The defaults of ${name}`, origin).map((source) => ({ template, ...source }));
         (isGroup ? groups : own).set(isGroup ? name : fullName, sources);
       }

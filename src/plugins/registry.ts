@@ -9,7 +9,7 @@ import type { Module } from '../sdk/module.ts';
 import type { OutputPlugin } from '../sdk/output.ts';
 import type { LookupFunction, TemplateFunction, TemplatePlugins } from '../template/contracts.ts';
 import type { VaultSecret } from '../vault/vault.ts';
-import { membersOfGroup } from './find/action-groups.ts';
+import { modulesUnder } from './find/module-defaults.ts';
 import { explainMissingModule } from './find/explain-missing.ts';
 import { BUILTIN, type Definition, type Kind, type Located, MODULE_ONLY } from './find/located.ts';
 import { Locator, type Wanted } from './find/locator.ts';
@@ -58,7 +58,7 @@ export class Registry implements Catalog, TemplatePlugins {
   readonly #located = new Map<string, Located | null>();
   readonly #modules = new Map<string, FoundModule | null>();
   readonly #modulesByPlace = new Map<string, FoundModule | null>();
-  readonly #groups = new Map<string, Set<string> | null>();
+  readonly #defaultsKeys = new Map<string, Set<string> | null>();
   readonly #filters = new Map<string, TemplateFunction | null>();
   readonly #tests = new Map<string, TemplateFunction | null>();
   readonly #lookups = new Map<string, LookupFunction | null>();
@@ -80,7 +80,7 @@ export class Registry implements Catalog, TemplatePlugins {
     const { searchPath, collections } = this.#locator;
     const news = [searchPath.add(path), kind === 'playbook' && collections.addPlaybookDirectory(path)];
     if (!news.includes(true)) return;
-    for (const known of [this.#located, this.#modules, this.#groups, this.#filters, this.#tests, this.#lookups]) known.clear();
+    for (const known of [this.#located, this.#modules, this.#defaultsKeys, this.#filters, this.#tests, this.#lookups]) known.clear();
     this.#varsPlugins = undefined;
     this.#python.pathsChanged();
   }
@@ -98,14 +98,14 @@ export class Registry implements Catalog, TemplatePlugins {
     return this.#locator.collections.collectionOf(path);
   }
 
-  /** Whether `module_defaults` under `group/NAME` apply to a module. */
-  isInGroup(group: string, fullName: string, _collections?: readonly string[]): boolean {
-    return remember(this.#groups, group, () => membersOfGroup(this.#locator, group))!.has(fullName);
+  /** Whether the `module_defaults` under a module's name, or under `group/NAME`, apply to a module. */
+  defaultsApply(key: string, fullName: string): boolean {
+    return remember(this.#defaultsKeys, key, () => modulesUnder(key, this.#locator, this.#services))!.has(fullName);
   }
 
   /** Refuses a key of `module_defaults` that names no module or group. */
   checkDefaultsKey(key: string): void {
-    if (key.startsWith('group/')) this.isInGroup(key.slice('group/'.length), '');
+    if (key.startsWith('group/')) this.defaultsApply(key, '');
     else if (!this.hasModule(key, [])) {
       throw new ParseError(`Could not resolve action ${key.includes('.') ? '' : 'ansible.legacy.'}${key} in module_defaults`, { help: this.explainMissingModule(key, []) });
     }

@@ -29,6 +29,8 @@ export interface Located {
   readonly fullName: string;
   /** A bundled plugin has none. */
   readonly file?: string;
+  /** The action plugin that its collection names for a module. `file` is then that plugin's. */
+  readonly runBy?: string;
   /** Only for a plugin in TypeScript or JavaScript. */
   readonly definition?: () => Definition;
   /** A bundled module's schema, compiled by the build. */

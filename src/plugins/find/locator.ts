@@ -41,6 +41,7 @@ export class Locator {
   readonly #services: LocatorServices;
   readonly #sources = new Map<string, PluginSource>();
   readonly #routings = new Map<string, Routing>();
+  #isQuiet = false;
 
   constructor(services: LocatorServices) {
     this.#services = services;
@@ -56,6 +57,19 @@ export class Locator {
     const searched = collections.includes(BUILTIN) || collections.includes(LEGACY) ? collections : [...collections, LEGACY];
     return first(searched, (collection) =>
       isKnown && this.bundled.covers(collection) ? this.bundled.find(lastKind(wanted), `${collection}.${name}`) : this.#inCollection(wanted, collection, name, trail));
+  }
+
+  /** The full name of a task's plugin, for a name that is only being compared. It may be deprecated, or gone. */
+  resolve(name: string): string {
+    this.#isQuiet = true;
+    try {
+      return this.locate('task', name)?.fullName ?? name;
+    } catch (error) {
+      if (error instanceof TsibleError) return name;
+      throw error;
+    } finally {
+      this.#isQuiet = false;
+    }
   }
 
   /** `locate`, in only the places that can be searched without ansible-core. */
@@ -122,9 +136,12 @@ export class Locator {
     if (collection === LEGACY) return this.#inProject(wanted, name) ?? this.#inCollection(wanted, BUILTIN, name, trail);
     const bundled = this.bundled.find(lastKind(wanted), collection === BUILTIN ? name : `${collection}.${name}`);
     if (bundled || (collection === BUILTIN && this.#isKnown(wanted, name))) return bundled;
-    const found = first(kindsFor(wanted), (kind) => this.#installed(kind, wanted, collection, name, trail));
-    const action = wanted === 'task' && found?.kind === 'module' ? this.routing(collection)?.route('module', name)?.get('action_plugin') : undefined;
-    return typeof action === 'string' ? this.locate('action', action, [collection], trail) : found;
+    const found = this.#installed(lastKind(wanted), wanted, collection, name, trail);
+    if (wanted !== 'task' || found?.runBy) return found;
+    const handler = this.routing(collection)?.route('module', name)?.get('action_plugin');
+    const action = found && typeof handler === 'string' ? this.locate('action', handler, [collection], trail) : undefined;
+    if (found && action) return { ...action, name, fullName: found.fullName, runBy: action.fullName };
+    return this.#installed('action', wanted, collection, name, trail) ?? found;
   }
 
   #installed(kind: Kind, wanted: Wanted, collection: string, name: string, trail: string[]): Located | undefined {
@@ -132,7 +149,7 @@ export class Locator {
     const [tombstone, deprecation, redirect] = ['tombstone', 'deprecation', 'redirect'].map((key) => route?.get(key));
     const subject = `The '${collection}.${name}' ${kind === 'module' ? kind : `${KINDS[kind].within} plugin`}`;
     if (tombstone) throw new TsibleError(`${subject} has been removed.${noticeIn(tombstone)}`);
-    if (deprecation && this.#services.config.get('DEPRECATION_WARNINGS')) {
+    if (deprecation && !this.#isQuiet && this.#services.config.get('DEPRECATION_WARNINGS')) {
       this.#services.warn({ message: `${subject} is deprecated.${noticeIn(deprecation)}` });
     }
     if (typeof redirect !== 'string') {

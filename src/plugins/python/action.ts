@@ -100,7 +100,7 @@ function obey(result: Dict, { run }: TaskContext): Dict {
 export async function runAction(side: SideProcess, action: Located, context: ModuleContext<never>, findModule: FindModule): Promise<Dict> {
   const { host, task } = context;
   const folders: string[] = [];
-  const args = [action.fullName, describeTask(context), variablesOf(task.templates)];
+  const args = [action.runBy ?? action.fullName, describeTask(context), variablesOf(task.templates)];
   const answers = { ...hostAnswers(context, folders, findModule), warn: (text: string) => task.warn(text) };
   try {
     const result = await side.callInCopy({ operation: 'act', args, file: action.file, answers }, task.signal);
