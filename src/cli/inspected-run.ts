@@ -1,4 +1,3 @@
-import type { RunEvent } from '../engine/events.ts';
 import type { RunOptions } from '../engine/run-options.ts';
 import type { RunResult } from '../engine/run.ts';
 import { isVariableName } from '../playbook/keywords.ts';
@@ -22,19 +21,18 @@ export function explainedNames(given: readonly string[] = []): string[] {
 export async function inspectedRun(options: RunOptions, flags: Flags<typeof INSPECTION_FLAGS>, { config, display }: Session): Promise<RunResult> {
   const path = flags.resume ?? flags.journal;
   if ((flags.journal ?? path) !== path) throw new UsageError('--resume goes on writing its own journal, so leave out --journal.');
-  const run = async (all: RunOptions): Promise<RunResult> => (path === undefined
-    ? (await import('../engine/run.ts')).runPlaybooks(all)
-    : (await import('../journal/journal.ts')).runWithJournal({ ...all, config }, { path, resume: flags.resume !== undefined }));
+  const run = async (all: RunOptions): Promise<RunResult> => {
+    if (path === undefined) return (await import('../engine/run.ts')).runPlaybooks(all);
+    const result = await (await import('../journal/journal.ts')).runWithJournal({ ...all, config }, { path, resume: flags.resume !== undefined });
+    if (result.exitCode !== 0) display.line(`To go on from here, run the same command with --resume ${path}`, undefined, 'stderr');
+    return result;
+  };
   const names = explainedNames(flags.explain);
   if (names.length === 0) return run(options);
 
   const trace = new (await import('../explain/variable-trace.ts')).VariableTrace(names);
-  const onEvent = (event: RunEvent): void => {
-    trace.watch(event);
-    options.onEvent?.(event);
-  };
   try {
-    return await run({ ...options, observer: trace, onEvent });
+    return await run({ ...options, observer: trace });
   } finally {
     const lines = trace.lines();
     // A program reads the JSON output, and would choke on anything after it.

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { OptionsError } from '../errors/errors.ts';
@@ -35,7 +36,9 @@ export class RunState {
     const { options, config } = project;
     if (config.get('DEFAULT_FORKS') < 1) throw new OptionsError('The number of forks must be at least 1.');
     this.project = project;
-    this.signal = options.signal ?? new AbortController().signal;
+    this.signal = AbortSignal.any(options.signal ? [options.signal] : []);
+    // Every host that waits listens to it.
+    setMaxListeners(0, this.signal);
     this.forks = pLimit(config.get('DEFAULT_FORKS'));
     this.startAt = options.startAtTask;
     this.stepping = Boolean(options.step);

@@ -59,7 +59,7 @@ export class Secrets {
     if (typeof value === 'string') return this.mask(value);
     if (typeof value === 'bigint') return value >= 10 ** (SHORTEST_VAULT_SECRET - 1) && this.#known.has(String(value)) ? MASK : value;
     if (Array.isArray(value)) return this.#maskList(value);
-    if (isDict(value)) return new Map(Array.from(value, ([key, item]) => [this.maskValue(key), this.maskValue(item)]));
+    if (isDict(value)) return new Map(Array.from(value, ([key, item]) => [this.#maskKey(key), this.maskValue(item)]));
     const text = value instanceof Uint8Array ? Buffer.from(value).toString() : undefined;
     if (text !== undefined && this.mask(text) !== text) return Buffer.from(this.mask(text));
     return value instanceof Opaque && ['str', 'list'].includes(value.typeName) && value.data ? this.maskValue(value.data()) : value;
@@ -91,6 +91,12 @@ export class Secrets {
   #mayGoOn(line: string): boolean {
     const [tails, end] = [this.#innerLines.get(endOf(line)), line.trimEnd().slice(-SHORTEST_VAULT_SECRET)];
     return tails !== undefined && Array.from({ length: end.length + 1 }, (_, start) => end.slice(start)).some((tail) => tails.has(tail));
+  }
+
+  /** A short password such as `ansible` is no reason to spoil every key that has it inside. */
+  #maskKey(key: Value): Value {
+    if (typeof key !== 'string') return key;
+    return blankOut(key, this.#finder.spansIn(key).filter(([start, end]) => end - start >= Math.min(key.length, SHORTEST_VAULT_SECRET)));
   }
 
   #maskList(list: Value[]): Value[] {

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
+import { inspectPath } from '../config/paths.ts';
 import { Controller } from '../engine/controller.ts';
 import { READING_LOOKUPS } from '../engine/look-ahead.ts';
 import type { Project } from '../engine/project.ts';
 import { MASK } from '../engine/secrets.ts';
 import { diagnose, type Origin, summarize, TsibleError } from '../errors/errors.ts';
-import { inspectPath } from '../config/paths.ts';
 import { Templar } from '../template/templar.ts';
 import { originOf } from '../values/origins.ts';
 import { Deferred, isDict, type Value, VaultText } from '../values/value.ts';
@@ -65,7 +65,9 @@ export class Explainer {
 
   #definitions(name: string, scope: VariableScope): Definition[] {
     const [local, magic] = [scope.locals?.get(name), MAGIC.get(name)?.(scope)];
-    const layers = scope.definitions(name).map(({ level, vars }) => {
+    // One file can count at several levels, as group_vars do that lie beside both the inventory and the playbook.
+    const distinct = scope.definitions(name).filter(({ vars }, index, all) => all.findIndex((other) => other.vars === vars) === index);
+    const layers = distinct.map(({ level, vars }) => {
       const origin = originOf(vars, name, 'key');
       return { level, origin, value: this.#isSecret(origin) ? MASK : withoutVaults(vars.get(name) ?? null) };
     });

@@ -1,5 +1,5 @@
-import type { RunEvent } from '../engine/events.ts';
-import type { Observer } from '../engine/observer.ts';
+import type { TaskOutcome } from '../engine/execute-task.ts';
+import type { Observer, Turn } from '../engine/observer.ts';
 import type { Project } from '../engine/project.ts';
 import type { RunState } from '../engine/run-state.ts';
 import { titleOf } from '../engine/task-info.ts';
@@ -51,11 +51,13 @@ export class VariableTrace implements Observer {
     };
   }
 
-  /** Learns from the run's events which tasks have `no_log`. */
-  watch(event: RunEvent): void {
-    if (!('status' in event) || !(event.task.noLog || event.result.has('censored'))) return;
-    this.#unlogged.add(event.task.id);
-    this.#explainer?.hideWhatIsSetAt(event.task.origin);
+  async turn({ info }: Turn, execute: () => Promise<TaskOutcome>): Promise<TaskOutcome> {
+    const outcome = await execute();
+    if (outcome.whole.noLog) {
+      this.#unlogged.add(info.id);
+      this.#explainer?.hideWhatIsSetAt(info.origin);
+    }
+    return outcome;
   }
 
   /** What has been read so far. It is put into words last, when all the run's secrets are known. */

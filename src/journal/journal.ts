@@ -116,7 +116,7 @@ export async function runWithJournal(options: RunOptions & { readonly config: Co
       options.observer?.start?.(run);
     },
     lead: recorder.lead,
-    turn: (turn, execute) => recorder.turn(turn, execute),
+    turn: (turn, execute) => options.observer?.turn?.(turn, () => recorder.turn(turn, execute)) ?? recorder.turn(turn, execute),
   };
   try {
     return await runPlaybooks({ ...options, observer, onEvent, prompt: answers.prompt });

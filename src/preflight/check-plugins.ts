@@ -23,7 +23,7 @@ export class PluginCheck {
     if (typeof name !== 'string' || statement) return undefined;
     try {
       const found = this.#project.registry.module(name, collections);
-      this.#checkPython('module', name, origin, collections);
+      this.#checkPython('module', name, origin, collections, !isConditional);
       return found;
     } catch (error) {
       return void this.#findings.addError('plugin', error, origin, isConditional ? 'warning' : 'error');
@@ -43,7 +43,7 @@ export class PluginCheck {
   }
 
   /** Each plugin is named once, where it is first used. */
-  #checkPython(kind: Kind, name: string, origin: Origin | undefined, collections: readonly string[] = []): void {
+  #checkPython(kind: Kind, name: string, origin: Origin | undefined, collections: readonly string[] = [], isSureToRun = false): void {
     const { registry } = this.#project;
     if (this.#noted.has(`${kind} ${name}`)) return;
     this.#noted.add(`${kind} ${name}`);
@@ -51,6 +51,6 @@ export class PluginCheck {
     const need = kind === 'module' ? 'ansible-core here and Python on the hosts' : 'ansible-core here';
     const isMissing = registry.core() === undefined;
     const message = `The ${kind} '${name}' is written in Python, so it needs ${need}.${isMissing ? ' ansible-core was not found.' : ''}`;
-    this.#findings.add(isMissing ? 'warning' : 'note', 'python', { message, origin });
+    this.#findings.add(!isMissing ? 'note' : isSureToRun ? 'error' : 'warning', 'python', { message, origin });
   }
 }

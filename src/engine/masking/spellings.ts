@@ -3,15 +3,20 @@ import { repr } from '../../values/text.ts';
 /** Shorter vault strings, such as `true` or a port, would mask half of any output. So would shorter pieces of any secret. */
 export const SHORTEST_VAULT_SECRET = 8;
 
+const NEEDS_NO_ESCAPE = /^[ !#%&(-[\]-_a-~]*$/;
+
 const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
 const inAscii = (text: string): string => text.replace(/[^\0-~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 /** How JSON, Python, YAML and a shell write the text between their quotes. */
 function quoted(text: string): string[] {
+  if (NEEDS_NO_ESCAPE.test(text)) return [text];
   const json = inJson(text);
   const apostrophes = [`'"'"'`, `'\\''`, "''", "\\'"].map((escape) => text.replaceAll("'", escape));
   return [text, json, inAscii(json), repr(text).slice(1, -1), text.replace(/["$`\\]/g, '\\$&'), ...apostrophes];
 }
+
+const requoted = (text: string): string[] => [text, inJson(text), inAscii(inJson(text)), repr(`"${text}`).slice(2, -1)];
 
 function encoded(text: string): string[] {
   const bytes = Buffer.from(text);
@@ -28,5 +33,5 @@ export function spellingsOf(secret: string): Set<string> {
   const derived = [...pieces, text.replace(/\s+/g, ' '), ...encoded(secret)].filter((piece) => piece.length >= SHORTEST_VAULT_SECRET);
   const once = new Set([...new Set([text, ...derived])].flatMap(quoted));
   // A quoted command often ends up in JSON or in a Python list.
-  return new Set([...once].flatMap((spelling) => [spelling, inJson(spelling), repr(`"${spelling}`).slice(2, -1)]));
+  return new Set([...once].flatMap((spelling) => (NEEDS_NO_ESCAPE.test(spelling) ? [spelling] : requoted(spelling))));
 }
