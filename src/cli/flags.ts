@@ -29,6 +29,8 @@ export const RUN_FLAGS = {
   ...PROJECT_FLAGS,
   check: ['-C --check', 'switch', 'change nothing, and report what would change'],
   diff: ['-D --diff', 'switch', 'show how files change'],
+  live: ['--live', 'switch', 'show the output of commands as they run'],
+  report: ['--report FILE.html', 'text', 'write a page about the run to this file'],
   listHosts: ['--list-hosts', 'switch', 'list the hosts that would be used, and run nothing'],
   forks: ['-f --forks COUNT', 'integer', 'how many hosts work at once (50)'],
   modulePath: ['-M --module-path FOLDERS', 'list', 'search these folders for modules first'],

@@ -32,15 +32,14 @@ export async function ask({ message, hidden, signal }: PromptRequest): Promise<s
   }
   const [{ createInterface }, { ReadStream, WriteStream }] = await Promise.all([import('node:readline'), import('node:tty')]);
   const [input, output] = [new ReadStream(descriptor), new WriteStream(openTerminal()!)];
-  const reader = createInterface({ input, output: hidden ? undefined : output, terminal: true, historySize: 0, signal });
+  // The terminal itself echoes a visible answer: readline would surround the question with codes that ansible-runner does not expect.
+  const reader = createInterface({ input, terminal: Boolean(hidden), historySize: 0, signal });
   try {
     return await new Promise((resolve) => {
       reader.on('line', resolve).on('close', () => resolve(undefined));
-      // The terminal is raw, so Ctrl-C arrives as a key.
+      // For a hidden answer the terminal is raw, so Ctrl-C arrives as a key.
       reader.on('SIGINT', () => process.kill(process.pid, 'SIGINT'));
-      reader.setPrompt(harmless(message));
-      if (hidden) output.write(harmless(message));
-      else reader.prompt();
+      output.write(harmless(message));
     });
   } finally {
     reader.close();

@@ -1,5 +1,6 @@
 import { fstatSync } from 'node:fs';
 import type { RunOptions } from '../engine/run-options.ts';
+import { diagnose } from '../errors/errors.ts';
 import { type OutputChoice, openOutputs } from '../output/outputs.ts';
 import type { RunEvent } from '../engine/events.ts';
 import type { SharedFlags } from './flags.ts';
@@ -31,6 +32,7 @@ export async function runOptions(flags: SharedFlags, session: Session, listing: 
     ...(await projectOptions(flags, session)),
     check: flags.check,
     diff: flags.diff,
+    live: flags.live,
     connection: { ...passwords, sshCommonArgs, sshExtraArgs, sftpExtraArgs, scpExtraArgs },
     // As in Ansible, a play asks nothing when standard input is not a terminal.
     prompt: async (request) => (fstatSync(0).isCharacterDevice() && process.stdin.isTTY ? session.prompt(request) : undefined),
@@ -40,21 +42,27 @@ export async function runOptions(flags: SharedFlags, session: Session, listing: 
 /** Runs playbooks with their events going to the chosen outputs, and to `watch`. */
 export async function runWithOutputs(
   options: RunOptions,
-  { config, display }: Session,
+  { flags, config, display, signal }: Session,
   choice: OutputChoice,
   watch?: (event: RunEvent) => void,
   run?: (options: RunOptions) => Promise<{ readonly exitCode: number }>,
 ): Promise<number> {
   const { runPlaybooks } = await import('../engine/run.ts');
   const { outputsOf } = await import('./project-outputs.ts');
-  const output = await openOutputs({ config, display, check: Boolean(options.check) }, { plugin: outputsOf(options, config), ...choice });
+  const whole = { plugin: outputsOf(options, config), live: flags.live, report: flags.report, ...choice };
+  const output = await openOutputs({ config, display, check: Boolean(options.check) }, whole);
   const onEvent = (event: RunEvent) => {
     watch?.(event);
     output.handle(event);
   };
+  let fault: unknown;
   try {
     return (await (run ?? runPlaybooks)({ ...options, onEvent })).exitCode;
+  } catch (error) {
+    fault = error;
+    throw error;
   } finally {
-    await output.close();
+    fault = signal.reason ?? fault;
+    await output.close(fault === undefined ? undefined : diagnose(fault));
   }
 }

@@ -14,6 +14,7 @@ import { STOP_SIGNALS } from './signals.ts';
 
 /** What every command has once its flags are read. */
 export interface Session {
+  readonly flags: SharedFlags;
   readonly config: Config;
   readonly display: Display;
   /** Aborted by Ctrl-C, or by a request to terminate. */
@@ -76,8 +77,11 @@ export async function inSession(
   const oneAtATime = pLimit(1);
   const prompt = (request: PromptRequest) =>
     oneAtATime(async () => {
-      terminal.flush();
-      const answer = await ask({ ...request, signal: AbortSignal.any([stopping.signal, request.signal ?? stopping.signal]) });
+      const question = () => {
+        terminal.flush();
+        return ask({ ...request, signal: AbortSignal.any([stopping.signal, request.signal ?? stopping.signal]) });
+      };
+      const answer = await (display.terminal.yieldTo?.(question) ?? question());
       stopping.signal.throwIfAborted();
       return answer;
     });
@@ -91,7 +95,7 @@ export async function inSession(
     }
     display.verbose(version(name, config), 2);
     display.verbose(config.file ? `Using ${config.file} as config file` : 'No config file found; using defaults', 1);
-    const code = await body({ config, display, signal: stopping.signal, prompt });
+    const code = await body({ flags, config, display, signal: stopping.signal, prompt });
     stopping.signal.throwIfAborted();
     return code;
   } catch (error) {

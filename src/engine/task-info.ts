@@ -53,6 +53,7 @@ export function describeTask(view: TaskView): TaskInfo {
     handler: task.handler,
     checkMode: orElse(() => isCheckMode(view), false),
     noLog,
+    loopWith: task.loop?.lookup,
     origin: task.origin,
   };
 }

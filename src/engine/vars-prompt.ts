@@ -14,7 +14,11 @@ async function ask(project: Project, name: string, entry: KeywordValues): Promis
   const { options, reporter } = project;
   const [text, fallback, hidden] = [entry.text('prompt') ?? name, entry.text('default'), entry.flag('private') ?? true];
   const message = fallback === undefined ? `${text}: ` : `${text} [${fallback}]: `;
-  reporter.emit({ type: 'vars-prompt', name, prompt: text, private: hidden });
+  const given = dict({
+    encrypt: entry.text('encrypt'), confirm: entry.flag('confirm'), unsafe: entry.flag('unsafe'),
+    salt: entry.value('salt'), salt_size: entry.value('salt_size'), default: fallback,
+  });
+  reporter.emit({ type: 'vars-prompt', name, prompt: text, private: hidden, options: given });
   for (;;) {
     const answer = await options.prompt?.({ message, hidden, signal: options.signal });
     if (answer === undefined) reporter.warn({ message: 'Not prompting as we are not in interactive mode' });

@@ -12,8 +12,8 @@ export function formatOrigin({ file, line, column }: Origin): string {
 }
 
 /** The line that an origin points at, unless it might hold a secret. */
-function excerpt({ file, line, column }: Origin, loggable: boolean): string | undefined {
-  if (!line || !inspectPath(file)?.isFile()) return undefined;
+function excerpt({ file, line, column, concealed }: Origin, loggable: boolean): string | undefined {
+  if (!line || concealed || !inspectPath(file)?.isFile()) return undefined;
   let lines: string[];
   try {
     lines = new TextDecoder().decode(readFileSync(file)).split(/\r?\n/);

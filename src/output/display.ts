@@ -5,7 +5,7 @@ import { type Diagnostic, messageOf } from '../errors/errors.ts';
 import { styleOf } from './colours.ts';
 import { type DiagnosticContext, formatDiagnostic } from './diagnostics.ts';
 import { type LogLevel, openLog } from './log-file.ts';
-import { harmless, type Stream, type Terminal } from './terminal.ts';
+import { harmless, type Level, type Stream, type Terminal } from './terminal.ts';
 
 export type Colour = Extract<SettingName, `COLOR_${string}`>;
 
@@ -13,23 +13,26 @@ export type Colour = Extract<SettingName, `COLOR_${string}`>;
 export type Span = string | readonly [text: string, colour: Colour | undefined];
 
 const NARROWEST = 79;
-const LOG_LEVELS: Partial<Record<Colour, LogLevel>> = {
-  COLOR_ERROR: 'ERROR',
-  COLOR_UNREACHABLE: 'ERROR',
-  COLOR_WARN: 'WARNING',
-  COLOR_DEPRECATE: 'WARNING',
+const LEVELS: Partial<Record<Colour, Level>> = {
+  COLOR_ERROR: 'error',
+  COLOR_UNREACHABLE: 'error',
+  COLOR_WARN: 'warning',
+  COLOR_DEPRECATE: 'deprecated',
+  COLOR_VERBOSE: 'verbose',
 };
+const LOG_LEVELS: Record<Level, LogLevel> = { error: 'ERROR', warning: 'WARNING', deprecated: 'WARNING', verbose: 'INFO' };
 
 const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}]/gu;
 
 /** The columns that text takes on a screen. */
-function widthOf(text: string): number {
+export function widthOf(text: string): number {
   return /^[ -~]*$/.test(text) ? text.length : text.replace(/[\p{Cc}\p{M}]/gu, '').replace(WIDE, '..').replace(/./gsu, '.').length;
 }
 
 /** Text for the operator. Whatever goes through here has its control characters spelled out, and reaches the log too. */
 export class Display {
-  readonly terminal: Terminal;
+  /** An output that has to see all text, as the status line does, puts itself in front of it. */
+  terminal: Terminal;
   readonly verbosity: number;
   readonly #config: Config;
   readonly #styles: Map<Colour, (text: string) => string> | undefined;
@@ -56,7 +59,7 @@ export class Display {
 
   /** Ends the line, unless the text does. */
   line(text: string, colour?: Colour, stream: Stream = 'stdout'): void {
-    this.#emit(this.#paint(text.endsWith('\n') ? text.slice(0, -1) : text, colour), stream, colour);
+    this.#emit(this.paint(text.endsWith('\n') ? text.slice(0, -1) : text, colour), stream, colour);
   }
 
   /** What a command was asked to print. It may hold secrets, so it stays out of the log. */
@@ -65,7 +68,7 @@ export class Display {
   }
 
   spans(spans: readonly Span[]): void {
-    const text = spans.map((span) => (typeof span === 'string' ? harmless(span) : this.#paint(...span))).join('');
+    const text = spans.map((span) => (typeof span === 'string' ? harmless(span) : this.paint(...span))).join('');
     this.#emit(text.endsWith('\n') ? text.slice(0, -1) : text, 'stdout');
   }
 
@@ -107,14 +110,15 @@ export class Display {
     this.line(formatDiagnostic(label, diagnostic, context), colour, context.stream ?? 'stderr');
   }
 
-  #paint(text: string, colour: Colour | undefined): string {
+  paint(text: string, colour: Colour | undefined): string {
     if (!colour || !this.#styles) return harmless(text);
     if (!this.#styles.has(colour)) this.#styles.set(colour, styleOf(this.#config.get(colour)));
     return this.#styles.get(colour)!(harmless(text));
   }
 
   #emit(text: string, stream: Stream, colour?: Colour): void {
-    this.terminal.write(stream, `${text}\n`);
-    this.#log?.((colour && LOG_LEVELS[colour]) ?? 'INFO', text);
+    const level = colour && LEVELS[colour];
+    this.terminal.write(stream, `${text}\n`, level);
+    this.#log?.(level ? LOG_LEVELS[level] : 'INFO', text);
   }
 }

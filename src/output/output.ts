@@ -1,5 +1,7 @@
 import type { Config } from '../config/config.ts';
 import type { Outcome, RunEvent, TaskInfo } from '../engine/events.ts';
+import type { Diagnostic } from '../errors/errors.ts';
+import { str } from '../values/text.ts';
 import type { Display } from './display.ts';
 
 export type EventOf<T extends RunEvent['type']> = Extract<RunEvent, { type: T }>;
@@ -14,8 +16,8 @@ export interface OutputContext {
 /** A consumer of one run's events. Warnings, errors and `-v` messages are printed whatever the output, so it need not. */
 export interface Output {
   handle(event: RunEvent): void;
-  /** Called once, however the run ends. */
-  close?(): void | Promise<void>;
+  /** Called once, however the run ends. `fault` is what cut it short. */
+  close?(fault?: Diagnostic): void | Promise<void>;
 }
 
 export interface OutputDefinition {
@@ -37,4 +39,9 @@ export function isDebug(task: TaskInfo): boolean {
 export function hostLabel({ host, delegate }: Pick<Outcome, 'host' | 'delegate'>): string {
   if (!delegate || delegate.name === host) return host;
   return `${host} -> ${delegate.name}${delegate.address === delegate.name ? '' : `(${delegate.address})`}`;
+}
+
+/** What `display_args_to_stdout` shows. */
+export function argumentsOf({ args }: TaskInfo): string {
+  return Array.from(args, ([key, value]) => `${str(key)}=${str(value)}`).join(', ');
 }

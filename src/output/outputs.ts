@@ -1,3 +1,4 @@
+import type { Config } from '../config/config.ts';
 import type { RunEvent } from '../engine/events.ts';
 import { TsibleError } from '../errors/errors.ts';
 import { didYouMean } from '../errors/nearest.ts';
@@ -15,9 +16,17 @@ const BUNDLED = new Map<string, OutputDefinition>([
   ['timer', { kind: 'extra', create: async (context) => (await import('./formats/timing.ts')).timerOutput(context) }],
 ]);
 
+const RUNNER_CALLBACK = 'awx_display';
+/** The formats that further text does not spoil. */
+const PROSE = ['default', 'yaml', 'minimal'];
+
 export interface OutputChoice {
   readonly stdout: string;
   readonly extra: readonly string[];
+  /** Show the `output` events of running commands. */
+  readonly live?: boolean;
+  /** Where to write the HTML report. */
+  readonly report?: string;
   /** Finds an output that is not bundled. */
   readonly plugin?: (name: string) => Promise<OutputDefinition | undefined>;
 }
@@ -26,9 +35,18 @@ function shortName(name: string): string {
   return name.replace(/^(ansible\.(builtin|legacy|posix)|community\.general)\./, '');
 }
 
+/** ansible-runner puts its own callback in the place of the user's, and passes that one's name on. */
+function runnersFormat({ env }: Config): string {
+  const original = env['ORIGINAL_STDOUT_CALLBACK'];
+  return original && original !== RUNNER_CALLBACK ? original : env['AD_HOC_COMMAND_ID'] ? 'minimal' : 'default';
+}
+
 /** The chosen outputs as one. */
-export async function openOutputs(context: OutputContext, { stdout, extra, plugin }: OutputChoice): Promise<Required<Output>> {
-  const { display } = context;
+export async function openOutputs(context: OutputContext, choice: OutputChoice): Promise<Required<Output>> {
+  const { config, display } = context;
+  const { extra, plugin, live, report } = choice;
+  const underRunner = choice.stdout === RUNNER_CALLBACK;
+  const stdout = underRunner ? runnersFormat(config) : choice.stdout;
   const find = async (name: string) => (await plugin?.(name)) ?? BUNDLED.get(shortName(name));
   const main = await find(stdout);
   if (main?.kind !== 'stdout') {
@@ -45,14 +63,20 @@ export async function openOutputs(context: OutputContext, { stdout, extra, plugi
     else if (definition.kind === 'extra') definitions.add(definition);
   }
   const outputs = await Promise.all(Array.from(definitions, async (definition) => definition.create(context)));
+  const isForPeople = PROSE.includes(shortName(stdout));
+  if (report !== undefined) outputs.push((await import('./report/report.ts')).reportOutput(context, report));
+  if (underRunner) outputs[0] = (await import('./awx/job-events.ts')).jobEventsOutput(context, outputs[0]!);
+  else if (isForPeople && display.terminal.columns) outputs.unshift((await import('./screen/screen.ts')).screenOutput(context));
+  // A command's last words come before its result.
+  if (live) outputs.unshift((await import('./live.ts')).liveOutput(display, isForPeople ? 'stdout' : 'stderr'));
 
   return {
     handle(event: RunEvent) {
       display.notice(event);
       for (const output of outputs) output.handle(event);
     },
-    async close() {
-      for (const output of outputs) await output.close?.();
+    async close(fault) {
+      for (const output of outputs) await output.close?.(fault);
     },
   };
 }

@@ -2,12 +2,17 @@ import { fstatSync, writeSync } from 'node:fs';
 
 export type Stream = 'stdout' | 'stderr';
 
+/** What sort of notice a text is, if it is one. */
+export type Level = 'verbose' | 'warning' | 'deprecated' | 'error';
+
 /** Where a command's text goes. */
 export interface Terminal {
   /** The width of the screen; nothing if the output is not one. */
   readonly columns: number | undefined;
-  write(stream: Stream, text: string): void;
+  write(stream: Stream, text: string, level?: Level): void;
   flush(): void;
+  /** Leaves the screen to a question until it is answered. */
+  yieldTo?<T>(question: () => Promise<T>): Promise<T>;
 }
 
 const DESCRIPTORS = { stdout: 1, stderr: 2 };

@@ -3,7 +3,7 @@ import type { Outcome, PlayInfo, RunEvent, TaskInfo } from '../../engine/events.
 import { truthy } from '../../values/compare.ts';
 import { str } from '../../values/text.ts';
 import type { Display } from '../display.ts';
-import { type EventOf, hostLabel, isDebug, isInclude, type Output, type OutputContext } from '../output.ts';
+import { argumentsOf, type EventOf, hostLabel, isDebug, isInclude, type Output, type OutputContext } from '../output.ts';
 import { outputFlag, ResultFormat } from '../results.ts';
 import type { Stream } from '../terminal.ts';
 import { showCustomStats, showRecap } from './recap.ts';
@@ -108,7 +108,7 @@ export class DefaultOutput implements Output {
 
   #banner(task: TaskInfo): void {
     const withArguments = !task.noLog && this.#context.config.get('DISPLAY_ARGS_TO_STDOUT');
-    const args = withArguments ? ` ${Array.from(task.args, ([key, value]) => `${str(key)}=${str(value)}`).join(', ')}` : '';
+    const args = withArguments ? ` ${argumentsOf(task)}` : '';
     this.#display.banner(`${task.handler ? 'RUNNING HANDLER' : 'TASK'} [${task.name.trim()}${args}]${this.#checkMark(task)}`);
     if (this.#display.verbosity >= 2) this.#path(task);
     this.#lastBanner = task.id;
