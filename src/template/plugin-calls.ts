@@ -2,6 +2,7 @@ import { diagnose, type Origin, summarize, TsibleError } from '../errors/errors.
 import { didYouMean } from '../errors/nearest.ts';
 import { truthy } from '../values/compare.ts';
 import { Failure, firstMarker } from '../values/markers.ts';
+import { memoize } from '../values/memoize.ts';
 import { Range } from '../values/range.ts';
 import { str } from '../values/text.ts';
 import { type Dict, Undefined, UndefinedError, type Value } from '../values/value.ts';
@@ -25,9 +26,11 @@ const LISTED_RANGE = 100_000;
 
 const listed = (value: Value): Value => (value instanceof Range && value.length <= LISTED_RANGE ? value.items() : value);
 
+const traitsOf = memoize((name) => ({ volatile: VOLATILE.test(name), selective: SELECTIVE.test(name), givesText: TEXT_FILTERS.has(name) }));
+
 /** A filter that reads an undefined item has an undefined result. */
 function itemsRead(filter: string, input: Value): Iterable<Value> | undefined {
-  if (Array.isArray(input)) return SELECTIVE.test(filter) ? undefined : input;
+  if (Array.isArray(input)) return traitsOf(filter).selective ? undefined : input;
   return input instanceof LazyDict && /(?:^|\.)(?:dict2items|dictsort|items)$/.test(filter) ? input.values() : undefined;
 }
 
@@ -82,11 +85,12 @@ export class PluginCalls {
       if (inner) return inner;
     }
     const input = kind === 'test' || name === 'string' || name === 'type_debug' ? given : listed(given);
-    if (VOLATILE.test(name)) environment.volatileCalls++;
+    const { volatile, givesText } = traitsOf(name);
+    if (volatile) environment.volatileCalls++;
     try {
       const result = plugin.call(input, positional.map(listed), keywords, this.templar);
       if (result instanceof Undefined) return trace(result, result.origin ?? site);
-      if (TEXT_FILTERS.has(name)) this.verbatim = result;
+      if (givesText) this.verbatim = result;
       return kind === 'test' ? truthy(result) : result;
     } catch (error) {
       if (given instanceof Failure && given.error === error) return given;

@@ -51,6 +51,7 @@ export const BLANK = new Blank('');
 
 /** The first undefined or failed value. */
 export function firstMarker(values: Iterable<Value> | undefined): Undefined | undefined {
+  if (Array.isArray(values) && values.length === 0) return undefined;
   if (values) for (const value of values) if (value instanceof Undefined) return value;
   return undefined;
 }

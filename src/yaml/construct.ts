@@ -1,7 +1,7 @@
 import { CST, isAlias, isMap, isScalar, isSeq, type ParsedNode, type Scalar, type YAMLMap, type YAMLSeq } from 'yaml';
 import { type Diagnostic, messageOf, type Origin, TsibleError } from '../errors/errors.ts';
 import { keyIn } from '../values/compare.ts';
-import { locate, originOf } from '../values/origins.ts';
+import { locate, type Locator, originOf } from '../values/origins.ts';
 import { repr } from '../values/text.ts';
 import { authored, type Dict, isDict, TemplateText, tuple, type Value, VaultText } from '../values/value.ts';
 import { implicitType, readScalar } from './scalars.ts';
@@ -32,6 +32,21 @@ export function inlineVault(ciphertext: string, origin: Origin | undefined, decr
 
 function isMergeKey(node: ParsedNode): boolean {
   return isScalar(node) && node.source === '<<' && node.type === 'PLAIN';
+}
+
+/** `places` holds each key in turn with its own offset and its value's, since a dict of offsets would double the size of the data. */
+function dictLocator(source: Source, start: number, places: readonly Value[], merged: readonly Dict[]): Locator {
+  let positions: Map<Value, number> | undefined;
+  return (key, part) => {
+    if (key === undefined) return source.origin(start);
+    if (!positions) {
+      positions = new Map();
+      for (let at = 0; at < places.length; at += 3) positions.set(places[at]!, at);
+    }
+    const at = positions.get(key);
+    if (at !== undefined) return source.origin(places[at + (part === 'key' ? 1 : 2)] as number);
+    return originOf(merged.findLast((other) => other.has(key)), key, part);
+  };
 }
 
 /** Turns the syntax tree of one document into values. */
@@ -125,7 +140,7 @@ export class Constructor {
   #dict(node: YAMLMap.Parsed, trusted: boolean): Dict {
     const own: Dict = new Map();
     const merged: Dict[] = [];
-    const offsets = new Map<Value, [key: number, value: number]>();
+    const places: Value[] = [];
     for (const pair of node.items) {
       const [keyOffset] = pair.key.range;
       if (isMergeKey(pair.key)) {
@@ -135,23 +150,10 @@ export class Constructor {
       const key = keyIn(own, this.#key(pair.key));
       if (own.has(key)) this.#duplicate(key, keyOffset);
       own.set(key, this.value(pair.value, trusted));
-      offsets.set(key, [keyOffset, pair.value?.range[0] ?? keyOffset]);
+      places.push(key, keyOffset, pair.value?.range[0] ?? keyOffset);
     }
     const entries = merged.length === 0 ? own : new Map([...merged, own].flatMap((part) => [...part]));
-    if (this.#options.file === undefined) return entries;
-    const source = this.#source;
-    const [start] = node.range;
-    return locate(entries, (key, part) => {
-      if (key === undefined) return source.origin(start);
-      const offset = offsets.get(key)?.[part === 'key' ? 0 : 1];
-      return offset === undefined
-        ? originOf(
-            merged.findLast((other) => other.has(key)),
-            key,
-            part,
-          )
-        : source.origin(offset);
-    });
+    return this.#options.file === undefined ? entries : locate(entries, dictLocator(this.#source, node.range[0], places, merged));
   }
 
   /** Weakest first: of several merged mappings, the first one wins. */
