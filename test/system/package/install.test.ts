@@ -28,9 +28,9 @@ function repository() {
   return folder;
 }
 
-function install(source, ...flags) {
+function install(source) {
   const folder = folderWith({ 'package.json': '{"type": "module"}' });
-  run(folder, ['npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', ...flags, source]);
+  run(folder, ['npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', source]);
   return folder;
 }
 
@@ -40,7 +40,7 @@ function installTarball() {
   symlinkSync(join(ROOT, 'node_modules'), join(source, 'node_modules'));
   const destination = folderWith();
   run(source, ['npm', 'pack', '--pack-destination', destination]);
-  return install(join(destination, `tsible-${manifest.version}.tgz`), '--ignore-scripts', '--omit=optional');
+  return install(join(destination, `tsible-${manifest.version}.tgz`));
 }
 
 const installs = { 'a git URL': install(`git+file://${source}`), 'the tarball': installTarball() };
@@ -102,6 +102,10 @@ test('the licences of bundled libraries are kept, and the lock file names no reg
   const notices = readFileSync(join(project, 'node_modules/tsible/dist/THIRD-PARTY-LICENSES.txt'), 'utf8');
   for (const name of ['ajv', 'chalk', 'nunjucks', 'p-limit', 'ssh2', 'yaml']) assert.match(notices, new RegExp(`^${name} \\d.*\n\n.`, 'm'));
   assert.not.match(readFileSync(join(ROOT, 'package-lock.json'), 'utf8'), '"resolved"');
+});
+
+test('installing the tarball runs no script', () => {
+  assert.not.match(readFileSync(join(project, 'package-lock.json'), 'utf8'), 'hasInstallScript');
 });
 
 test('zsh completes flags and actions', () => {
