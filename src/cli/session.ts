@@ -1,4 +1,5 @@
 import { constants } from 'node:os';
+import { basename } from 'node:path';
 import pLimit from 'p-limit';
 import manifest from '../../package.json' with { type: 'json' };
 import { type Config, loadConfig } from '../config/config.ts';
@@ -46,8 +47,10 @@ function configFor(flags: SharedFlags, file: string | undefined): Config {
 }
 
 function version(name: string, config: Config): string {
+  // Molecule and others look for Ansible's own name at the start.
+  const calledAs = basename(process.argv[1] ?? '');
   return [
-    `${name} [core 2.20.3] (tsible ${manifest.version})`,
+    `${calledAs.startsWith('ansible') ? calledAs : name} [core 2.20.3] (tsible ${manifest.version})`,
     `config file = ${config.file ?? 'None'}`,
     `configured module search path = [${config.get('DEFAULT_MODULE_PATH').map((path) => `'${path}'`).join(', ')}]`,
     `ansible collection location = ${config.get('COLLECTIONS_PATHS').join(':')}`,

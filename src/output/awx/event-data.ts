@@ -1,4 +1,4 @@
-import type { HostStats, Outcome, TaskInfo } from '../../engine/events.ts';
+import type { HostStats, TaskInfo } from '../../engine/events.ts';
 import { type Dict, dict, isDict, type Value } from '../../values/value.ts';
 import { argumentsOf, type EventOf } from '../output.ts';
 import type { Fields } from './event-stream.ts';
@@ -35,9 +35,15 @@ export function taskFields(task: TaskInfo, uuid: string, withArguments: boolean)
 }
 
 /** A result as Ansible hands it to callbacks. */
-export function resultOf({ task, result, verbose }: Pick<Outcome, 'task' | 'result'> & Partial<Outcome>, label?: Value): Dict {
+export function resultOf(event: EventOf<'item' | 'result' | 'retry' | 'async'>): Dict {
+  const { task, result } = event;
   if (result.has('censored')) return dict({ censored: result.get('censored') });
-  const shown = new Map([...result, ...dict({ _ansible_no_log: false, _ansible_verbose_always: verbose || undefined, _ansible_item_label: label })]);
+  const marks = dict({
+    _ansible_no_log: event.type === 'item' || (event.type === 'result' && !event.loop) ? false : undefined,
+    _ansible_verbose_always: ('verbose' in event && event.verbose) || undefined,
+    _ansible_item_label: event.type === 'item' ? event.label : undefined,
+  });
+  const shown = new Map([...result, ...marks]);
   shown.delete('failed');
   shown.delete('skipped');
   const facts = shown.get('ansible_facts');
@@ -49,7 +55,8 @@ export function resultOf({ task, result, verbose }: Pick<Outcome, 'task' | 'resu
 }
 
 export function statsFields({ hosts, custom }: EventOf<'stats'>): Fields {
-  const counts = (key: keyof HostStats): Dict => new Map([...hosts].flatMap(([host, stats]) => (stats[key] ? [[host, BigInt(stats[key])]] : [])));
+  const counts = (key: keyof HostStats): Dict =>
+    new Map([...hosts].flatMap(([host, stats]) => (stats[key] ? [[host, BigInt(stats[key])]] : [])));
   return {
     ...Object.fromEntries(Object.entries(COUNTERS).map(([name, key]) => [name, counts(key)])),
     processed: new Map(Array.from(hosts.keys(), (host) => [host, 1n])),

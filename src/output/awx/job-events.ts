@@ -75,7 +75,7 @@ class JobEvents implements Output {
         this.#hostStarts.set(event.host, Date.now());
         return ['runner_on_start', this.#onHost(event)];
       case 'item':
-        return [`runner_item_on_${ITEM_ENDS[event.status]}`, { ...this.#onHost(event), res: resultOf(event, event.label) }];
+        return [`runner_item_on_${ITEM_ENDS[event.status]}`, { ...this.#onHost(event), res: resultOf(event) }];
       case 'retry':
         return ['runner_retry', { ...this.#onHost(event), res: resultOf(event) }];
       case 'async':
@@ -111,10 +111,10 @@ class JobEvents implements Output {
   #result(event: EventOf<'result'>): JobEvent {
     const { status, host, task } = event;
     const [start, end] = [this.#hostStarts.get(host), Date.now()];
-    const times = start ? { start: timestamp(start), end: timestamp(end), duration: (end - start) / 1000 } : { start: null, end: null, duration: null };
+    const times = start && { start: timestamp(start), end: timestamp(end), duration: (end - start) / 1000 };
     return [`runner_on_${status === 'changed' ? 'ok' : status}`, {
       ...this.#onHost(event),
-      ...times,
+      ...(times || { start: null, end: null, duration: null }),
       remote_addr: host,
       res: status === 'skipped' ? undefined : resultOf(event),
       ignore_errors: status === 'failed' ? event.ignored || null : undefined,
@@ -128,7 +128,8 @@ class JobEvents implements Output {
     this.#diff = undefined;
     const isDue = diffMode && (status === 'ok' || status === 'changed') && (event.type === 'item' || result.has('diff'));
     if (!diff && !isDue) return;
-    this.#stream.emit('runner_on_file_diff', { ...this.#onHost(event), diff: result.get('diff') ?? null }, () => diff && this.#text.handle(diff));
+    const fields = { ...this.#onHost(event), diff: result.get('diff') ?? null };
+    this.#stream.emit('runner_on_file_diff', fields, () => diff && this.#text.handle(diff));
   }
 }
 

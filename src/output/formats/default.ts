@@ -4,7 +4,7 @@ import { truthy } from '../../values/compare.ts';
 import { str } from '../../values/text.ts';
 import type { Display } from '../display.ts';
 import { argumentsOf, type EventOf, hostLabel, isDebug, isInclude, type Output, type OutputContext } from '../output.ts';
-import { outputFlag, ResultFormat } from '../results.ts';
+import { outputFlag, ResultFormat, shownResult } from '../results.ts';
 import type { Stream } from '../terminal.ts';
 import { showCustomStats, showRecap } from './recap.ts';
 
@@ -68,7 +68,8 @@ export class DefaultOutput implements Output {
       case 'result':
         return this.#result(event);
       case 'retry': {
-        const detail = display.verbosity > 2 || event.verbose ? `Result was: ${this.#format.result(event)}` : '';
+        const isShown = display.verbosity > 2 || event.verbose;
+        const detail = isShown ? `Result was: ${this.#format.data(shownResult(event, display.verbosity), event.verbose)}` : '';
         return display.line(
           `FAILED - RETRYING: [${hostLabel(event)}]: ${event.task.name} (${event.left} retries left).${detail}`,
           'COLOR_DEBUG',

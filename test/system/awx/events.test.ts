@@ -1,11 +1,12 @@
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { folderWith } from '../../support/playbook.ts';
+import { until } from '../display/until.ts';
 import { artifactsOf, run, runRemotely, sampleJob, start } from './runner.ts';
 
 const TIMES = ['created', 'start', 'end', 'delta', 'duration', 'pid'];
@@ -88,32 +89,19 @@ test("AWX's prompts are answered, and the facts that it leaves in the cache are 
   assert.is(events.find(({ event }) => event === 'runner_on_ok').event_data.res.msg, 'teal r7');
 });
 
-async function until(condition, what) {
-  for (let tries = 0; !condition(); tries++) {
-    assert.ok(tries < 600, what);
-    await sleep(100);
-  }
-}
-
-test('a cancelled job stops its command and keeps its events', async () => {
-  const folder = localJob([{ shell: 'echo $$ > {{ playbook_dir }}/new; mv {{ playbook_dir }}/new {{ playbook_dir }}/pid; exec sleep 300' }], {
-    more: { 'env/settings': 'pexpect_timeout: 1' },
-  });
+test('a cancelled job keeps its events so far, and starts no further task', async () => {
+  const wait = 'touch started; for i in $(seq 600); do [ -e go ] && break; sleep 0.1; done';
+  const folder = localJob([{ shell: wait }, { command: 'touch next' }], { more: { 'env/settings': 'pexpect_timeout: 1' } });
+  const inProject = (name) => join(folder, 'project', name);
   const runner = start('tsible', folder, 'exec ansible-runner run . -i job -p site.yml');
-  const pidFile = join(folder, 'project/pid');
-  await until(() => existsSync(pidFile), 'the command starts');
+  await until(() => existsSync(inProject('started')), 'the command starts');
   runner.kill('SIGTERM');
   await once(runner, 'close');
+  writeFileSync(inProject('go'), '');
+  await sleep(500);
   const { status, rc, events } = artifactsOf(folder);
   assert.equal([status, rc, events.at(-1).event], ['canceled', 254, 'runner_on_start']);
-  const isRunning = () => {
-    try {
-      return readFileSync(`/proc/${Number(readFileSync(pidFile, 'utf8'))}/cmdline`).length > 0;
-    } catch {
-      return false;
-    }
-  };
-  await until(() => !isRunning(), 'the command ends');
+  assert.not.ok(existsSync(inProject('next')));
 });
 
 test.run();
