@@ -7,6 +7,8 @@ import { ResultFormat } from '../results.ts';
 const LONGEST_TEXT = 50_000;
 /** The characters of results and diffs that a page holds in all. */
 const TEXT_BUDGET = 50_000_000;
+/** Hosts seldom join a row this long after it began, and each open one holds their names. */
+const OPEN_ROWS = 100;
 /** In rising order of concern. The page knows them by their position. */
 const STATES = ['skipped', 'ok', 'changed', 'ignored', 'rescued', 'unfinished', 'unreachable', 'failed'] as const;
 
@@ -111,7 +113,7 @@ export class RunRecord {
     if (!current || current.visitors.has(host)) {
       const row = { name: task.name, play: this.#play, place: placeOf(task), start: since, end: since, cells: [], results: [], diffs: [] };
       this.#rows.push(row);
-      if (this.#running.size === 0 && this.#current.size > 100) this.#current.clear();
+      if (this.#running.size === 0 && this.#current.size > OPEN_ROWS) this.#current.clear();
       this.#current.set(task.id, (current = { row, visitors: new Set() }));
     }
     current.visitors.add(host);
