@@ -26,7 +26,7 @@ const decode = (base64: string): string => Buffer.from(base64, 'base64').toStrin
 export class ForkServer {
   readonly #process: Promise<HostProcess>;
   readonly #sent = new Map<string, string>();
-  readonly #waiting = new Map<number, { resolve(answer: Answer): void; reject(error: unknown): void }>();
+  readonly #waiting = new Map<number, { resolve: (answer: Answer) => void; reject: (error: unknown) => void }>();
   #calls = 0;
   #retired = false;
 
