@@ -56,7 +56,6 @@ async function awaitJob(attempt: Attempt, job: Job, poll: number): Promise<Dict>
 /** Runs a task with `async`: starts it as a job and, unless `poll` is 0, waits for it. */
 export async function runAsJob(found: FoundModule, attempt: Attempt, given: Dict, timeout: number): Promise<Dict> {
   const { view, target, run: { project: { config } } } = attempt;
-  if (attempt.checkMode) throw new TsibleError('check mode and async cannot be used on same task.');
   if (found.module.onController) throw new TsibleError(`This action (${attempt.info.action}) does not support async.`);
   const directory = str(target.variable('ansible_async_dir') ?? config.option('defaults', 'async_dir', 'ANSIBLE_ASYNC_DIR') ?? '~/.ansible_async');
   const job = await newJob(new ModuleTask(attempt, given).host, directory, timeout);

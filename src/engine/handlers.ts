@@ -5,6 +5,11 @@ import { str } from '../values/text.ts';
 import type { Batch, Runner } from './batch.ts';
 import { describeTask, titleOf } from './task-info.ts';
 
+/** A role's handler also listens to its topics with the role's name in front. */
+function topicsOf(handler: Task): string[] {
+  return handler.listen.flatMap((topic) => [topic, titleOf(handler, topic), titleOf(handler, topic, handler.role?.name)]);
+}
+
 /** Which handlers each host has notified. */
 export class Handlers {
   readonly #batch: Batch;
@@ -82,7 +87,7 @@ export class Handlers {
         const name = this.#nameOf(handler);
         return name !== undefined && [name, titleOf(handler, name), titleOf(handler, name, handler.role?.name)].includes(notification);
       });
-      const listeners = latestFirst.filter((handler) => handler.listen.includes(notification));
+      const listeners = latestFirst.filter((handler) => topicsOf(handler).includes(notification));
       const byName = new Map(listeners.toReversed().map((handler) => [this.#nameOf(handler) ?? handler, handler]));
       this.#matches.set(notification, (found = [...(named ? [named] : []), ...byName.values()]));
     }

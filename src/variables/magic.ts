@@ -44,6 +44,7 @@ export const MAGIC = new Map<string, Magic>(Object.entries<Magic>({
   ansible_dependent_role_names: ({ play }) => play?.dependencyNames,
   ansible_role_names: ({ play }) => play && [...new Set([...play.dependencyNames, ...play.roleNames])],
 
+  ansible_delegated_vars: ({ delegate, variables }) => delegate && new Map([[delegate.hostname ?? null, variables.templar(delegate).asVariables()]]),
   environment: ({ task }) => task?.environment.map(({ value }) => value),
   ansible_search_path: ({ task, directory }) => task && searchPathOf(task, directory),
   role_name: ({ task }) => task?.role?.name,
