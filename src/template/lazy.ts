@@ -66,7 +66,9 @@ const IS_LAZY = Symbol('lazy');
 export function lazyList(source: Value[], read: Reader): Value[] {
   const waiting = new Uint8Array(source.length).fill(1);
   const indexOf = (key: string | symbol): number => (typeof key === 'string' ? Number(key) : NaN);
-  const items: Value[] = Array.from({ length: source.length }, () => null);
+  const items: Value[] = [];
+  items.length = source.length;
+  items.fill(null);
   return new Proxy(items, {
     get(target, key) {
       const index = indexOf(key);
