@@ -31,7 +31,8 @@ function causeOf({ result, loop }: EventOf<'result'>): string {
   if (result.has('censored')) return 'The cause is not shown, because of no_log.';
   const failed = loop ? firstFailedItem(result) : result;
   const text = (key: string) => str(failed.get(key) ?? '').trim();
-  const message = text('msg').replace(/^Task failed: /, '') || (failed.has('failed_when_result') ? 'failed_when was true' : 'Unknown error');
+  const unexplained = failed.has('failed_when_result') ? 'failed_when was true' : 'Unknown error';
+  const message = text('msg').replace(/^Task failed: /, '') || unexplained;
   const code = truthy(failed.get('rc') ?? null) ? ` (rc ${text('rc')})` : '';
   const lastWords = text('stderr').slice(text('stderr').lastIndexOf('\n') + 1);
   const cause = message + code + (message.includes(lastWords) ? '' : `: ${lastWords}`);

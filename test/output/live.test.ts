@@ -24,7 +24,8 @@ const TASKS = String.raw`
 `;
 
 test('--live shows harmless, masked lines before the result, and nothing under no_log', () => {
-  const { stdout } = runTasks(TASKS, { args: ['--live', '-e', 'secret=correct-horse', '--conn-pass-file', 'pw'], files: { pw: 'correct-horse' } });
+  const args = ['--live', '-e', 'secret=correct-horse', '--conn-pass-file', 'pw'];
+  const { stdout } = runTasks(TASKS, { args, files: { pw: 'correct-horse' } });
   assert.match(stdout, '[a] one\n');
   assert.match(stdout, '[a] \\u001b]0;title\\u0007two\n');
   assert.match(stdout, '[a stderr] oops\n');

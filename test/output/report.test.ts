@@ -39,7 +39,8 @@ test('a run that cannot start says why', () => {
 });
 
 test('a name that will not do is refused before any task', () => {
-  for (const [name, message] of [['tasks.yml', 'must end in .html'], ['missing/run.html', 'cannot be written'], ['hosts/run.html', 'cannot be written']]) {
+  const refusals = { 'tasks.yml': 'must end in .html', 'missing/run.html': 'cannot be written', 'hosts/run.html': 'cannot be written' };
+  for (const [name, message] of Object.entries(refusals)) {
     const { status, stderr, folder } = runTasks('- command: touch ran', { args: ['--report', name] });
     assert.is(status, 5);
     assert.match(stderr, message);

@@ -13,6 +13,8 @@ const TIMES = ['created', 'start', 'end', 'delta', 'duration', 'pid'];
 /** What only Ansible's way of running modules gives, and the ranges, which are checked against the text itself. */
 const LEFT_OUT = ['invocation', 'exception', '_ansible_delegated_vars', '_ansible_verbose_override', 'counter', 'start_line', 'end_line'];
 
+const withoutMarks = (item) => Object.fromEntries(Object.entries(item).filter(([name]) => !name.startsWith('_ansible_')));
+
 /** Hosts work side by side, so their events are put in order within each task. */
 function byHost(events) {
   let stretch = 0;
@@ -27,7 +29,7 @@ function comparable({ events, folder }) {
   const plain = (key, value) => {
     if (LEFT_OUT.includes(key)) return undefined;
     if (TIMES.includes(key)) return typeof value;
-    if (key === 'results') return value.map((item) => Object.fromEntries(Object.entries(item).filter(([name]) => !name.startsWith('_ansible_'))));
+    if (key === 'results') return value.map(withoutMarks);
     if (value?.constructor === Object) return Object.fromEntries(Object.entries(value).sort(([a], [b]) => a.localeCompare(b)));
     if (typeof value !== 'string') return value;
     return stripVTControlCharacters(value)

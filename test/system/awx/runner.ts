@@ -8,7 +8,7 @@ const shims = folderWith();
 symlinkSync(join(ROOT, 'bin/tsible-playbook'), join(shims, 'ansible-playbook'));
 symlinkSync(join(ROOT, 'bin/tsible'), join(shims, 'ansible'));
 
-export const PATHS = { ansible: process.env.PATH, tsible: `${shims}:${process.env.PATH}` };
+const PATHS = { ansible: process.env.PATH, tsible: `${shims}:${process.env.PATH}` };
 
 /** A private data directory with the playbook of fixtures/awx. */
 export function sampleJob() {
@@ -19,7 +19,7 @@ export function sampleJob() {
 
 /** Starts shell text in a job's folder, where `ansible-playbook` is that of the engine. */
 export function start(engine, folder, script) {
-  const env = { PATH: PATHS[engine], HOME: folder, LANG: 'C.UTF-8' };
+  const env = { PATH: PATHS[engine], HOME: folder, LANG: 'C.UTF-8', TERM: 'xterm', ANSIBLE_ASYNC_DIR: join(folder, 'jobs') };
   return spawn('sh', ['-c', script], { cwd: folder, env, stdio: ['ignore', 'ignore', 'inherit'], timeout: 300_000 });
 }
 

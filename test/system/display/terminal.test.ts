@@ -50,7 +50,8 @@ test('the status line gives way to output, resizing, a question and Ctrl-C, and 
   const text = screen();
   assert.not.match(text, /running,|slowest/);
   for (const kept of ['[web4] waiting\n', 'changed: [web3]\n', 'changed: [web4]\n', 'Which release:\n1.4\n']) assert.match(text, kept);
-  assert.match(text, /2 hosts failed at \[Check the disk\] .*site.yml:5\n {2}non-zero return code \(rc 3\): no room on <host>\n {2}web1, web2\n/);
+  assert.match(text, `2 hosts failed at [Check the disk] ${folder}/site.yml:5\n  non-zero return code (rc 3): no room on <host>\n`);
+  assert.match(text, '<host>\n  web1, web2\n');
   assert.match(readFileSync(join(folder, 'run.html'), 'utf8'), '"ending":"stopped","fault":"User interrupted execution"');
 });
 
