@@ -5,7 +5,7 @@ import { type Inherited, type Keyword, type Play, type Step, type Task, tasksOf 
 import { readIncludedRole } from '../playbook/read-role.ts';
 import { includedFileOf, includedRoleOf, readTaskFile } from '../playbook/read-steps.ts';
 import { statementArgs } from '../playbook/read-task.ts';
-import type { PlayReader, Reader } from '../playbook/reading.ts';
+import { type PlayReader, readEach, type Reader } from '../playbook/reading.ts';
 import { str } from '../values/text.ts';
 import { isDict, TemplateText } from '../values/value.ts';
 import { missingFile } from './check-files.ts';
@@ -62,7 +62,7 @@ export function outlineOf(play: Play, findings: Findings, readerFor: (include: P
         if (followed.has(key)) continue;
         followed.add(key);
         const place = { reader: readerFor(placed), play, directory: play.directory, roster: play.roster };
-        add(tasksOf(findings.attempt('playbook', task.origin, () => readInclude(place, task, name, findings)) ?? []), [...includes, task]);
+        add(tasksOf(readEach(place.reader, [name], () => readInclude(place, task, name, findings))), [...includes, task]);
       }
     }
   };

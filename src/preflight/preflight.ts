@@ -26,9 +26,11 @@ async function checkProject(project: Project, findings: Findings): Promise<numbe
   const readerFor = (include?: Placed): Reader => ({
     ...project.reader,
     recover(error) {
-      const isMissingModule = messageOf(error).startsWith("couldn't resolve module/action");
-      // A role's file for another system may use a collection that this site has no need of.
-      const mayNotMatter = isMissingModule && !messageOf(error).includes('Did you mean') && include !== undefined && conditionsOf(include).length > 0;
+      const message = messageOf(error);
+      const isMissingModule = message.startsWith("couldn't resolve module/action");
+      // A role's tasks for another system may use a collection that this site has no need of.
+      const isUninstalled = (isMissingModule || /^the role '\w+\.[\w.]+' was not found/.test(message)) && !message.includes('Did you mean');
+      const mayNotMatter = isUninstalled && include !== undefined && conditionsOf(include).length > 0;
       findings.addError(isMissingModule ? 'plugin' : 'playbook', error, include?.task.origin, mayNotMatter ? 'warning' : 'error');
       if (error instanceof TsibleError && error.origin) definitions.skimTasks(error.origin.file);
     },

@@ -55,6 +55,9 @@ class MentionFinder {
     } else if (node instanceof nodes.Attribute || node instanceof nodes.LookupVal) {
       this.visit(node.target, locals, guarded);
       this.visitAll(childrenOf(node).slice(1), locals);
+    } else if (node instanceof nodes.FunCall && node.name instanceof nodes.Symbol && locals.has(node.name.value)) {
+      // A macro may test whether its arguments are defined.
+      for (const argument of node.args.children) this.visit(argument, locals, true);
     } else if (!this.visitScoping(node, locals)) this.visitOther(node, locals);
   }
 

@@ -77,7 +77,7 @@ test('no output shows a secret, the data is untouched, and debug prints what it 
     args: ['-vvv', '--diff'],
     files: { 'key.pem': vault('QQ first line\nQQ second line\n'), 'broken.yml': '- import_role: {name: "QQ opens ZZ"}\n- nope:' },
   });
-  assert.not.match(run.output, /QQ|ZZ/);
+  assert.is(run.output.match(/.*(QQ|ZZ).*/g)?.join('\n'), undefined);
   assert.not.match(run.output, Buffer.from(token).toString('base64'));
   assert.match(run.stdout, 'TASK [Log in with ********]');
   assert.match(run.stdout, '+t=********');
