@@ -85,4 +85,10 @@ export type RunEvent =
   | { readonly type: 'message'; readonly text: string; readonly verbosity: number; readonly host?: string }
   | { readonly type: 'warning' | 'deprecation' | 'error'; readonly diagnostic: Diagnostic }
   /** The end of a playbook. `custom` is what `set_stats` kept, by host name or `_run`. */
-  | { readonly type: 'stats'; readonly hosts: ReadonlyMap<string, HostStats>; readonly custom: ReadonlyMap<string, Dict> };
+  | {
+      readonly type: 'stats';
+      readonly hosts: ReadonlyMap<string, HostStats>;
+      readonly custom: ReadonlyMap<string, Dict>;
+      /** The `_run` entry as data for the next job of a workflow. It is not masked, so it is not for showing. */
+      readonly artifacts?: Dict;
+    };

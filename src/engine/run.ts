@@ -31,7 +31,7 @@ async function runPlaybook(run: RunState, { file, plays }: Playbook): Promise<nu
     if (typeof name === 'string') reporter.secrets.allowName(name);
   }
   for (const play of plays) if (!(await runPlay(run, play))) break;
-  reporter.emit({ type: 'stats', hosts: run.stats, custom: run.customStats });
+  reporter.emit({ type: 'stats', hosts: run.stats, custom: run.customStats, artifacts: run.customStats.get('_run') });
   return run.unreachable.size > 0 ? ExitCode.unreachable : run.failed.size > 0 ? ExitCode.failed : ExitCode.ok;
 }
 

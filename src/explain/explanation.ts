@@ -30,6 +30,8 @@ export interface Explanation {
   readonly merged: boolean;
 }
 
+const PASSWORD = /^ansible_\w*(pass|password|passphrase|private_key)$/;
+
 const placeKey = (origin: Origin | undefined): string => `${origin?.file}:${origin?.line}`;
 
 function withoutVaults(value: Value): Value {
@@ -69,7 +71,7 @@ export class Explainer {
     const distinct = scope.definitions(name).filter(({ vars }, index, all) => all.findIndex((other) => other.vars === vars) === index);
     const layers = distinct.map(({ level, vars }) => {
       const origin = originOf(vars, name, 'key');
-      return { level, origin, value: this.#isSecret(origin) ? MASK : withoutVaults(vars.get(name) ?? null) };
+      return { level, origin, value: PASSWORD.test(name) || this.#isSecret(origin) ? MASK : withoutVaults(vars.get(name) ?? null) };
     });
     return [
       ...(local === undefined ? [] : [{ level: "the task's loop or result", origin: scope.task?.origin, value: local }]),

@@ -26,7 +26,8 @@ export class PluginCheck {
       this.#checkPython('module', name, origin, collections, !isConditional);
       return found;
     } catch (error) {
-      return void this.#findings.addError('plugin', error, origin, isConditional ? 'warning' : 'error');
+      this.#findings.addError('plugin', error, origin, isConditional ? 'warning' : 'error');
+      return undefined;
     }
   }
 

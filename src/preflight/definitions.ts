@@ -18,7 +18,8 @@ import type { Outline, Placed } from './outline.ts';
 import { loopVariableOf, patternOf, plainNames } from './plain-names.ts';
 
 /** Facts, connection settings, and what the `template` module adds. */
-const GIVEN = /^(ansible_|getent_|facter_|ohai_|inventory_(dir|file)$|template_(host|path|fullpath|destpath|uid|mtime|run_date)$|(module_setup|gather_subset|discovered_interpreter_python)$)/;
+const GIVEN = /^((ansible|getent|facter|ohai)_.*|template_(host|(full|dest)?path|uid|mtime|run_date)|inventory_(dir|file))$/;
+const PLAIN_FACTS = ['module_setup', 'gather_subset', 'discovered_interpreter_python'];
 const FACTS_OF: Readonly<Record<string, string>> = { service_facts: 'services', package_facts: 'packages' };
 const SETTERS = new Set(['set_fact', 'add_host', 'vars']);
 
@@ -37,6 +38,7 @@ export class Definitions {
     this.#project = project;
     this.#findings = findings;
     this.#addAll(project.extraVars);
+    for (const name of PLAIN_FACTS) this.#add(name);
   }
 
   has(name: string): boolean {
@@ -112,7 +114,10 @@ export class Definitions {
     if (name === undefined || name === null) return;
     const text = str(name);
     // A name that is nothing but a template would hide every misspelling.
-    if (text.includes('{')) return void (patternOf(text) !== '*' && this.#patterns.add(patternOf(text)));
+    if (text.includes('{')) {
+      if (patternOf(text) !== '*') this.#patterns.add(patternOf(text));
+      return;
+    }
     const values = this.#values.get(text) ?? new Set();
     this.#values.set(text, typeof value === 'object' ? values.add(value) : values);
   }

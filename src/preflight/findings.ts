@@ -37,7 +37,8 @@ export class Findings {
     try {
       return work();
     } catch (error) {
-      return void this.addError(check, error, origin);
+      this.addError(check, error, origin);
+      return undefined;
     }
   }
 

@@ -1,3 +1,4 @@
+import type { RunEvent } from '../engine/events.ts';
 import { openProject, type Project } from '../engine/project.ts';
 import type { RunOptions } from '../engine/run-options.ts';
 import { messageOf, TsibleError } from '../errors/errors.ts';
@@ -57,9 +58,12 @@ async function checkProject(project: Project, findings: Findings): Promise<numbe
 /** Finds what can be found wrong with playbooks without contacting a host. */
 export async function preflight(options: RunOptions): Promise<PreflightReport> {
   const findings = new Findings();
+  const onEvent = (event: RunEvent): void => {
+    if (event.type === 'warning') findings.add('warning', 'playbook', event.diagnostic);
+  };
   let project: Project | undefined;
   try {
-    project = await openProject({ ...options, onEvent: (event) => void (event.type === 'warning' && findings.add('warning', 'playbook', event.diagnostic)) });
+    project = await openProject({ ...options, onEvent });
     const tasks = await checkProject(project, findings);
     const { secrets } = project.reporter;
     return { tasks, findings: findings.sorted().map((finding) => ({ ...finding, ...secrets.maskDiagnostic(finding) })) };

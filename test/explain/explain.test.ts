@@ -52,8 +52,8 @@ test('tsible-inventory explains without a run', () => {
 
 test('explaining shows no secret, and runs no lookup again', () => {
   const run = runTasks(`
-- command: echo {{ pin }} {{ url }} {{ counted }}
-  vars: {url: "u:{{ pin }}", counted: "{{ lookup('pipe', 'echo >> calls') }}"}
+- command: echo {{ pin }} {{ url }} {{ counted }} {{ ansible_password | length }}
+  vars: {ansible_password: QQ4, url: "u:{{ pin }}", counted: "{{ lookup('pipe', 'echo >> calls') }}"}
 - set_fact: {later: QQ1}
   no_log: true
 - command: echo {{ later }}
@@ -61,7 +61,7 @@ test('explaining shows no secret, and runs no lookup again', () => {
   vars: {own: QQ2}
   no_log: "{{ true }}"`, {
     files: { pass: 'pw', 'group_vars/all.yml': encrypt('pin: QQ3', { id: 'default', password: Buffer.from('pw') }) },
-    args: ['--vault-password-file', 'pass', '--explain', 'pin,url,counted,later,own'],
+    args: ['--vault-password-file', 'pass', '--explain', 'pin,url,counted,later,own,ansible_password'],
   });
   assert.is(run.status, 0, run.output);
   assert.not.match(run.output, 'QQ');
