@@ -29,6 +29,12 @@ export function widthOf(text: string): number {
   return /^[ -~]*$/.test(text) ? text.length : text.replace(/[\p{Cc}\p{M}]/gu, '').replace(WIDE, '..').replace(/./gsu, '.').length;
 }
 
+/** As Ansible prints it: CRLF is a plain line end. The last one is left to the caller. */
+function asLines(text: string): string {
+  const lines = text.replaceAll('\r\n', '\n');
+  return lines.endsWith('\n') ? lines.slice(0, -1) : lines;
+}
+
 /** Text for the operator. Whatever goes through here has its control characters spelled out, and reaches the log too. */
 export class Display {
   /** An output that has to see all text, as the status line does, puts itself in front of it. */
@@ -59,7 +65,7 @@ export class Display {
 
   /** Ends the line, unless the text does. */
   line(text: string, colour?: Colour, stream: Stream = 'stdout'): void {
-    this.#emit(this.paint(text.endsWith('\n') ? text.slice(0, -1) : text, colour), stream, colour);
+    this.#emit(this.paint(asLines(text), colour), stream, colour);
   }
 
   /** What a command was asked to print. It may hold secrets, so it stays out of the log. */
@@ -69,7 +75,7 @@ export class Display {
 
   spans(spans: readonly Span[]): void {
     const text = spans.map((span) => (typeof span === 'string' ? harmless(span) : this.paint(...span))).join('');
-    this.#emit(text.endsWith('\n') ? text.slice(0, -1) : text, 'stdout');
+    this.#emit(asLines(text), 'stdout');
   }
 
   banner(text: string, colour?: Colour): void {

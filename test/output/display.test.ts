@@ -33,6 +33,11 @@ test('control characters are spelled out, and JSON keeps its meaning', () => {
   fc.assert(fc.property(fc.string({ unit: 'binary-ascii' }), (text) => JSON.parse(harmless(JSON.stringify(text))) === text), { seed: 1 });
 });
 
+test('CRLF is printed as a plain line end', () => {
+  assert.is(shown((display) => display.line('a\r\nb\r\n')), 'a\nb\n');
+  assert.is(shown((display) => display.spans([['+a\r\n', 'COLOR_DIFF_ADD'], '+b\r\n'])), '+a\n+b\n');
+});
+
 test('an error shows its place, its line and a caret', () => {
   const expected = '[ERROR]: Outer: inner\nOrigin: /a.yml:2:4, on host h1\n\n2 b: {{ x }}\n     ^\n\n';
   assert.is(shown(errorAt(2, 4), { files: { 'a.yml': 'a: 1\nb: {{ x }}\n' } }), expected);
