@@ -1,0 +1,34 @@
+import { cpSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { folderWith, ROOT, runCommand } from '../../support/playbook.ts';
+
+const cwd = folderWith({
+  'slow.yml': '- hosts: a\n  gather_facts: false\n  tasks:\n    - {nap: , timeout: 1}',
+  'action_plugins/nap.py': `import time
+from ansible.plugins.action import ActionBase
+class ActionModule(ActionBase):
+    def run(self, tmp=None, task_vars=None):
+        time.sleep(600)`,
+});
+const temporary = folderWith();
+cpSync(join(ROOT, 'fixtures/plugins/python'), cwd, { recursive: true });
+const play = (...args) => runCommand('tsible-playbook', ['-i', 'hosts.yml', ...args], { cwd, env: { TMPDIR: temporary } });
+
+test('Python plugins of every kind give what they give under Ansible', () => {
+  const { status, output } = play('site.yml', '-v', '-e', `out=${cwd}`);
+  assert.is(status, 0, output);
+  assert.is(output.match(/ok=11 +changed=3 .*ignored=3/g).length, 2, output);
+  assert.match(output, /'crash' failed: .*\nOrigin: .*shapes\.py:12/);
+  assert.match(output, "Running the action plugin 'stamp' through Python.");
+  assert.equal(readdirSync(temporary).filter((name) => name.startsWith('tsible-')), []);
+});
+
+test('an action plugin is stopped by a timeout', () => {
+  const { status, output } = play('slow.yml');
+  assert.is(status, 2, output);
+  assert.match(output, 'timedout');
+});
+
+test.run();
