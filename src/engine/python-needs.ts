@@ -1,6 +1,7 @@
-import { diagnose, type Origin } from '../errors/errors.ts';
+import { diagnose, type Origin, ParseError } from '../errors/errors.ts';
 import { entriesOf } from '../playbook/keywords.ts';
 import { type Playbook, type Step, type Task, tasksOf } from '../playbook/model.ts';
+import { statementOf } from '../playbook/read-action.ts';
 import { matchesTags } from '../playbook/select.ts';
 import type { Located } from '../plugins/find/located.ts';
 import { missingCore } from '../plugins/python/python-plugins.ts';
@@ -32,7 +33,7 @@ function* usesIn(value: Value | undefined, isExpression = false, origin?: Origin
 
 function* usesOf(task: Task, readsTemplates: boolean): Generator<Use> {
   const { action, origin, loop } = task;
-  if (!task.statement && typeof action.name === 'string') yield { kind: 'module', name: action.name, origin };
+  if (!task.statement && typeof action.name === 'string' && !statementOf(action.name)) yield { kind: 'module', name: action.name, origin };
   if (loop?.lookup) yield { kind: 'lookup', name: loop.lookup, origin };
   if (!readsTemplates) return;
   yield* usesIn([action.args, action.moreArgs ?? null, loop?.value ?? null]);
@@ -60,6 +61,9 @@ export function checkPythonNeeds(project: Project, playbooks: readonly Playbook[
   const readsTemplates = registry.mayHavePythonFunctions();
   const named = new Set<string>();
   const check = ({ kind, name, origin, guarded }: Use, collections: readonly string[], isSure: () => boolean): void => {
+    if (kind === 'module' && !registry.locate('task', name, collections) && registry.hasModule(name, collections) && isSure()) {
+      throw new ParseError(`couldn't resolve module/action '${name}'. ${registry.explainMissingModule(name, collections)}`, { origin });
+    }
     if (!orElse(() => registry.needsPython(kind, name, collections), false) || registry.core()) return;
     const plugin = registry.locate(kind === 'module' ? 'task' : kind, name, collections) as Located;
     const error = Object.assign(missingCore(plugin), { origin });

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expandPath, inspectPath } from '../config/paths.ts';
 import { diagnose, type Diagnostic, TsibleError } from '../errors/errors.ts';
 import { compileRegex } from '../values/regex.ts';
+import type { Value } from '../values/value.ts';
 import { Inventory } from './inventory.ts';
 import type { InventoryOptions, InventorySource, SourceContext } from './source.ts';
 import { hostList } from './sources/host-list.ts';
@@ -41,7 +42,15 @@ export async function reloadInventory(inventory: Inventory, options: InventoryOp
     if (!texts.has(source)) texts.set(source, new TextDecoder().decode(options.loader.readFile(source)));
     return texts.get(source)!;
   };
-  const context: SourceContext = { ...options, inventory, format, text };
+  let latest: { source: string; data: Value } | undefined;
+  const data = (source: string): Value => {
+    const { loader } = options;
+    if (latest?.source !== source) {
+      latest = { source, data: inspectPath(source)?.isFile() ? loader.load(source, { fresh: true }) : loader.parse(text(source), source) };
+    }
+    return latest.data;
+  };
+  const context: SourceContext = { ...options, inventory, format, text, data };
   inventory.clear();
   inventory.sources = options.sources.filter(Boolean).map((source) => {
     const path = expandPath(source, config.cwd, config.env);

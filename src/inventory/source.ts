@@ -3,7 +3,7 @@ import type { Diagnostic } from '../errors/errors.ts';
 import type { Loader } from '../loader/loader.ts';
 import type { Scope } from '../template/contracts.ts';
 import type { Templar } from '../template/templar.ts';
-import type { Dict } from '../values/value.ts';
+import type { Dict, Value } from '../values/value.ts';
 import type { Inventory } from './inventory.ts';
 
 export interface InventoryOptions {
@@ -25,6 +25,8 @@ export interface SourceContext extends InventoryOptions {
   readonly inventory: Inventory;
   /** A source's text. It is read once, however many formats try it, since a pipe cannot be read again. */
   readonly text: (source: string) => string;
+  /** A source as YAML or JSON. Formats that try it one after another share one parse. */
+  readonly data: (source: string) => Value;
   /** A bundled format or a plugin, by short or full name. */
   readonly format: (name: string) => Promise<InventorySource | undefined>;
 }

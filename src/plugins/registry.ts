@@ -10,25 +10,18 @@ import type { OutputPlugin } from '../sdk/output.ts';
 import type { LookupFunction, TemplateFunction, TemplatePlugins } from '../template/contracts.ts';
 import type { VaultSecret } from '../vault/vault.ts';
 import { modulesUnder } from './find/module-defaults.ts';
-import { explainMissingModule } from './find/explain-missing.ts';
+import { explainMissingModule, uninstalledName } from './find/explain-missing.ts';
 import { BUILTIN, type Definition, type Kind, type Located, MODULE_ONLY } from './find/located.ts';
 import { Locator, type Wanted } from './find/locator.ts';
 import { foreignModule, needsAnsibleCore } from './foreign/foreign-module.ts';
+import { type FoundModule, foundModule } from './found-module.ts';
 import { inventorySourceOf } from './inventory-adapter.ts';
-import { compileValidator, objectSchema, type Validator } from './option-schema.ts';
 import { type AnsibleCore, findAnsibleCore } from './python/ansible-core.ts';
 import { PythonPlugins } from './python/python-plugins.ts';
 import { ScriptPlugins } from './script-plugins.ts';
 import { startsByItself } from './self-starting.ts';
 
-export type { Definition, Kind, Located };
-
-export interface FoundModule {
-  readonly fullName: string;
-  readonly module: Module;
-  /** A promise only the first time, and only where the schema has yet to be compiled. */
-  validator(): Validator | Promise<Validator>;
-}
+export type { Definition, FoundModule, Kind, Located };
 
 export interface RegistryServices {
   readonly config: Config;
@@ -137,12 +130,16 @@ export class Registry implements Catalog, TemplatePlugins {
     const key = collections.length === 0 ? name : `${name} ${collections.join()}`;
     return this.#modules.get(key) ?? remember(this.#modules, key, () => {
       const found = name.startsWith(MODULE_ONLY) ? this.locate('module', name.slice(MODULE_ONLY.length), collections) : this.locate('task', name, collections);
-      return found && remember(this.#modulesByPlace, `${found.fullName} ${found.file}`, () => this.#openModule(found));
+      return found && remember(this.#modulesByPlace, `${found.fullName} ${found.file}`, () => foundModule(found, () => this.#loadModule(found)));
     });
   }
 
+  /** A playbook from before collections can be read without every collection that its skipped tasks would need today. */
   hasModule(name: string, collections: readonly string[]): boolean {
-    return this.locate('task', name, collections) !== undefined;
+    if (this.locate('task', name, collections)) return true;
+    if (name.includes('.') || !uninstalledName(this.#locator, name, collections)) return false;
+    this.#services.warn({ message: `The module '${name}' is not installed.`, help: this.explainMissingModule(name, collections) });
+    return true;
   }
 
   takesCommandLine(name: string, _collections: readonly string[]): boolean {
@@ -210,7 +207,9 @@ export class Registry implements Catalog, TemplatePlugins {
     return found && (found.definition ? (found.definition() as Plugin) : inPython(found));
   }
 
-  #openModule(found: Located): FoundModule {
+  #loadModule(found: Located): Module {
+    if (found.definition) return found.definition() as Module;
+    if (found.kind === 'action') return this.#python.action(found);
     const { searchPath, collections } = this.#locator;
     const { name, fullName, file = '' } = found;
     const services = {
@@ -219,12 +218,6 @@ export class Registry implements Catalog, TemplatePlugins {
       moduleUtilsPaths: () => searchPath.folders('module_utils'),
       collectionRoots: () => collections.roots(),
     };
-    const module = found.definition ? (found.definition() as Module)
-      : found.kind === 'action' ? this.#python.action(found)
-      : foreignModule({ file, name, fullName }, services);
-    let validator: Validator | Promise<Validator> | undefined;
-    const compile = async (): Promise<Validator> => (validator = await compileValidator(objectSchema(module.options, module.required, module.openEnded)));
-    const takesAnything = module.openEnded && Object.keys(module.options).length === 0;
-    return { fullName, module, validator: () => (validator ??= found.validator?.() ?? (takesAnything ? () => true : compile())) };
+    return foreignModule({ file, name, fullName }, services);
   }
 }

@@ -54,6 +54,13 @@ for (const [what, task] of [["module 'own'", 'own:'], ["filter plugin 'own'", 'd
   });
 }
 
+test('a module from before collections whose collection is missing stops the run at once, unless it may be skipped', () => {
+  const { status, stdout, stderr } = play('- ping:\n- seboolean:');
+  assert.equal([status, stdout], [4, '']);
+  assert.match(stderr, 'collection install ansible.posix');
+  assert.is(play('- {seboolean: , when: false}').status, 0);
+});
+
 test('a Python task that may be skipped is only warned of', () => {
   const { status, stderr } = play('- {own: , when: false}');
   assert.is(status, 0);

@@ -12,8 +12,8 @@ export function isPluginFile(source: string, { config }: SourceContext): boolean
 }
 
 /** A YAML file that holds the options of the named format. */
-export function readPluginFile(source: string, name: string, { loader }: SourceContext): Dict {
-  const options = loader.load(source, { fresh: true });
+export function readPluginFile(source: string, name: string, { data }: SourceContext): Dict {
+  const options = data(source);
   if (isDict(options) && str(options.get('plugin') ?? null).split('.').at(-1) === name) return options;
   throw new ParseError(`The file does not say 'plugin: ${name}'.`);
 }

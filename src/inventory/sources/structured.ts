@@ -80,8 +80,7 @@ export const yaml: InventorySource = {
     return inspectPath(source) !== undefined && ['', ...extensions].includes(extname(source));
   },
   load(source, context) {
-    const { loader, text } = context;
-    const data = inspectPath(source)?.isFile() ? loader.load(source, { fresh: true }) : loader.parse(text(source), source);
+    const data = context.data(source);
     readGroups(data, 'YAML', context);
   },
 };
@@ -90,7 +89,7 @@ export const yaml: InventorySource = {
 export const auto: InventorySource = {
   accepts: (source) => /\.ya?ml$/.test(source) && inspectPath(source) !== undefined,
   async load(source, context) {
-    const data = context.loader.load(source, { fresh: true });
+    const data = context.data(source);
     const name = isDict(data) ? data.get('plugin') : undefined;
     if (typeof name !== 'string')
       throw new ParseError(`no root 'plugin' key found, '${source}' is not a valid YAML inventory plugin config file`);
