@@ -18,12 +18,18 @@ export function explainedNames(given: readonly string[] = []): string[] {
 }
 
 /** Runs playbooks with a journal and an explanation, as far as the flags ask for them. */
-export async function inspectedRun(options: RunOptions, flags: Flags<typeof INSPECTION_FLAGS>, { config, display }: Session): Promise<RunResult> {
+export async function inspectedRun(
+  options: RunOptions,
+  flags: Flags<typeof INSPECTION_FLAGS>,
+  { config, display }: Session,
+): Promise<RunResult> {
   const path = flags.resume ?? flags.journal;
   if ((flags.journal ?? path) !== path) throw new UsageError('--resume goes on writing its own journal, so leave out --journal.');
   const run = async (all: RunOptions): Promise<RunResult> => {
     if (path === undefined) return (await import('../engine/run.ts')).runPlaybooks(all);
-    const result = await (await import('../journal/journal.ts')).runWithJournal({ ...all, config }, { path, resume: flags.resume !== undefined });
+    const result = await (
+      await import('../journal/journal.ts')
+    ).runWithJournal({ ...all, config }, { path, resume: flags.resume !== undefined });
     if (result.exitCode !== 0) display.line(`To go on from here, run the same command with --resume ${path}`, undefined, 'stderr');
     return result;
   };

@@ -62,7 +62,8 @@ async function describe(flags: Flags<typeof FLAGS>, groupName: string, project: 
   if (flags.host === undefined) return serialize(flags.yaml ? exported.nested() : flags.toml ? exported.tables() : exported.flat(), flags);
   const hosts = inventory.match(flags.host, { ignoreLimit: true });
   if (hosts.length !== 1) throw new OptionsError('You must pass a single valid host to --host parameter');
-  if (flags.explain) return (await import('../explain/explain-host.ts')).explainHost(project, hosts[0]!, explainedNames(flags.explain)).join('\n');
+  if (flags.explain)
+    return (await import('../explain/explain-host.ts')).explainHost(project, hosts[0]!, explainedNames(flags.explain)).join('\n');
   return serialize(exported.hostVariables(hosts[0]!), flags);
 }
 

@@ -66,8 +66,10 @@ export async function main(argv: string[]): Promise<number> {
     const missing = operands.find((playbook) => !inspectPath(playbook) && !splitFullName(playbook));
     if (missing !== undefined) throw new TsibleError(`the playbook: ${missing} could not be found`);
     const listing = Boolean(flags.listHosts ?? flags.listTasks ?? flags.listTags ?? flags.syntaxCheck ?? flags.preflight);
-    if (flags.json && !flags.preflight) throw new UsageError('--json goes with --preflight.', { help: 'For a run as JSON, set ANSIBLE_STDOUT_CALLBACK=json.' });
-    if (listing && (flags.explain ?? flags.journal ?? flags.resume)) throw new UsageError('--explain, --journal and --resume need a run, and this command runs nothing.');
+    if (flags.json && !flags.preflight)
+      throw new UsageError('--json goes with --preflight.', { help: 'For a run as JSON, set ANSIBLE_STDOUT_CALLBACK=json.' });
+    if (listing && (flags.explain ?? flags.journal ?? flags.resume))
+      throw new UsageError('--explain, --journal and --resume need a run, and this command runs nothing.');
     // The point of --list-tags is to find every tag, including those of tasks that do not run by default.
     const everyTag = flags.listTags && !flags.tags && config.get('TAGS_RUN').length === 0;
     const options: RunOptions = {

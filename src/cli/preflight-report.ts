@@ -21,9 +21,15 @@ export function showPreflight({ findings, tasks }: PreflightReport, { config: { 
   if (asJson) display.data(JSON.stringify({ tasks, errors, warnings, notes, findings: rows }, undefined, 2));
   else {
     for (const { severity, file, line, column, message, help } of rows) {
-      display.spans([file ? `${formatOrigin({ file, line, column })}: ` : '', [severity, COLOURS[severity]], `: ${message}${help ? ` ${help}` : ''}`]);
+      display.spans([
+        file ? `${formatOrigin({ file, line, column })}: ` : '',
+        [severity, COLOURS[severity]],
+        `: ${message}${help ? ` ${help}` : ''}`,
+      ]);
     }
-    display.line(`${counted(tasks, 'task')} checked: ${counted(errors, 'error')}, ${counted(warnings, 'warning')}, ${counted(notes, 'note')}.`);
+    display.line(
+      `${counted(tasks, 'task')} checked: ${counted(errors, 'error')}, ${counted(warnings, 'warning')}, ${counted(notes, 'note')}.`,
+    );
   }
   return errors > 0 ? ExitCode.parse : ExitCode.ok;
 }

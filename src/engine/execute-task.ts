@@ -53,7 +53,11 @@ function summarizeLoop(passes: readonly Pass[]): Execution {
 /** The loop's result as events may show it. */
 export function shownResult({ whole, passes }: TaskOutcome): ReturnType<typeof shown> {
   const visible = shown(whole);
-  if (whole.noLog && passes) visible.result.set('results', passes.map((pass) => (pass.noLog ? censor(pass.result) : pass.result)));
+  if (whole.noLog && passes)
+    visible.result.set(
+      'results',
+      passes.map((pass) => (pass.noLog ? censor(pass.result) : pass.result)),
+    );
   return visible;
 }
 
@@ -95,8 +99,12 @@ class LoopRun {
         continue;
       }
       if (this.#control.pause > 0 && passes.length > 0) await sleep(this.#control.pause * 1000, undefined, { signal: run.signal });
-      const views = Array.from({ length: Math.min(width, this.#items.length - passes.length) }, (_, ahead) => this.#viewAt(passes.length + ahead));
-      const executions = await Promise.all(views.map((view, ahead) => (ahead === 0 ? executeItem(run, view, info) : lookAhead(run, view, info))));
+      const views = Array.from({ length: Math.min(width, this.#items.length - passes.length) }, (_, ahead) =>
+        this.#viewAt(passes.length + ahead),
+      );
+      const executions = await Promise.all(
+        views.map((view, ahead) => (ahead === 0 ? executeItem(run, view, info) : lookAhead(run, view, info))),
+      );
       width = Math.min(width * 4, widest);
       for (const [ahead, execution] of executions.entries()) {
         if (execution) finish?.(this.#items[passes.length] ?? null, execution);
@@ -143,13 +151,20 @@ class LoopRun {
     const pass = Object.assign(execution, { label: execution.noLog ? '(censored due to no_log)' : label });
     this.#passes.push(pass);
     if (hasRun) reportDiffs(this.#run, this.#info, scope.hostname!, pass);
-    if (hasRun) this.#run.project.reporter.emit({ type: 'item', task: this.#info, host: scope.hostname!, label: pass.label, ...shown(pass) });
+    if (hasRun)
+      this.#run.project.reporter.emit({ type: 'item', task: this.#info, host: scope.hostname!, label: pass.label, ...shown(pass) });
     const breakWhen = entriesOf(task.loopControl.get('break_when'));
     return breakWhen.length === 0 || view.firstFalse(breakWhen) !== undefined;
   }
 }
 
-async function executeLoop(run: RunState, view: TaskView, info: TaskInfo, loop: NonNullable<Task['loop']>, observer: LoopObserver): Promise<TaskOutcome> {
+async function executeLoop(
+  run: RunState,
+  view: TaskView,
+  info: TaskInfo,
+  loop: NonNullable<Task['loop']>,
+  observer: LoopObserver,
+): Promise<TaskOutcome> {
   try {
     let items: Value[];
     try {
@@ -162,7 +177,11 @@ async function executeLoop(run: RunState, view: TaskView, info: TaskInfo, loop: 
     return { whole: newExecution(dict({ changed: false, skipped: true, skipped_reason: 'No items in the list', results: [] })) };
   } catch (error) {
     run.throwIfInterrupted();
-    const whole = { ...newExecution(), noLog: isHidden(view), ignoreErrors: orElse(() => view.keywords.flag('ignore_errors') ?? false, false) };
+    const whole = {
+      ...newExecution(),
+      noLog: isHidden(view),
+      ignoreErrors: orElse(() => view.keywords.flag('ignore_errors') ?? false, false),
+    };
     recordError(whole, error, view.task.origin);
     return { whole };
   }

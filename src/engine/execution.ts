@@ -63,11 +63,15 @@ export class Interrupted extends TsibleError {
 /** Turns whatever stopped a task into its result. */
 export function recordError(execution: Execution, error: unknown, origin: Origin | undefined, extra: Dict = new Map()): void {
   if (error instanceof Interrupted) throw error;
-  const cause = error instanceof RangeError && /call stack/.test(error.message) ? { message: 'Recursive loop detected in template.' } : diagnose(error);
+  const cause =
+    error instanceof RangeError && /call stack/.test(error.message) ? { message: 'Recursive loop detected in template.' } : diagnose(error);
   execution.error = { message: 'Task failed.', origin, cause };
   const msg = summarize(execution.error);
   if (execution.delegate) execution.delegate = { ...execution.delegate, address: execution.delegate.name };
-  execution.result = error instanceof UnreachableError ? dict({ unreachable: true, msg, changed: false }) : new Map([...dict({ failed: true, msg, changed: false }), ...extra]);
+  execution.result =
+    error instanceof UnreachableError
+      ? dict({ unreachable: true, msg, changed: false })
+      : new Map([...dict({ failed: true, msg, changed: false }), ...extra]);
 }
 
 const CENSORED = "the output has been hidden due to the fact that 'no_log: true' was specified for this result";
@@ -81,5 +85,12 @@ export function censor(result: Dict): Dict {
 export function shown({ result, noLog, verbose, quiet, diffMode, delegate, error }: Execution): Omit<Outcome, 'task' | 'host'> {
   const status = statusOf(result);
   if (!noLog) return { status, result, verbose, quiet, diffMode, delegate, error };
-  return { status, result: censor(result), verbose: false, diffMode, delegate, error: error && { message: 'Task failed. Its cause is not shown, because of no_log.', origin: error.origin } };
+  return {
+    status,
+    result: censor(result),
+    verbose: false,
+    diffMode,
+    delegate,
+    error: error && { message: 'Task failed. Its cause is not shown, because of no_log.', origin: error.origin },
+  };
 }

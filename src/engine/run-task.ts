@@ -21,7 +21,10 @@ function throttleOf(view: TaskView): LimitFunction | undefined {
 }
 
 async function agreesToStep({ run, project }: Batch, info: TaskInfo): Promise<boolean> {
-  const answer = await project.options.prompt?.({ message: `Perform task: TASK: ${info.name} (N)o/(y)es/(c)ontinue: `, signal: run.signal });
+  const answer = await project.options.prompt?.({
+    message: `Perform task: TASK: ${info.name} (N)o/(y)es/(c)ontinue: `,
+    signal: run.signal,
+  });
   if (/^c(ontinue)?$/i.test(answer ?? '')) run.stepping = false;
   return /^(y(es)?|c(ontinue)?)$/i.test(answer ?? '');
 }
@@ -30,20 +33,32 @@ function runsOnce({ settings, project }: Batch, view: TaskView, info: TaskInfo):
   const isForAll = !view.task.statement && project.registry.module(info.action, view.task.collections)?.module.oncePerBatch;
   const once = orElse(() => view.keywords.flag('run_once') ?? false, false);
   if (settings.strategy === 'linear') return once || Boolean(isForAll);
-  if (isForAll) throw new TsibleError(`The '${info.action}' module bypasses the host loop, which the ${settings.strategy} strategy does not support.`, { origin: info.origin });
-  if (once) project.reporter.warn({ message: `Using run_once with the ${settings.strategy} strategy is not supported. The task runs for every host.`, origin: info.origin });
+  if (isForAll)
+    throw new TsibleError(`The '${info.action}' module bypasses the host loop, which the ${settings.strategy} strategy does not support.`, {
+      origin: info.origin,
+    });
+  if (once)
+    project.reporter.warn({
+      message: `Using run_once with the ${settings.strategy} strategy is not supported. The task runs for every host.`,
+      origin: info.origin,
+    });
   return false;
 }
 
 function refuseDebugger(view: TaskView, status: Status, isIgnored: boolean): void {
   const when = view.keywords.text('debugger');
   if (when !== 'always' && (when !== `on_${status}` || isIgnored)) return;
-  throw new TsibleError(`The task debugger (debugger: ${when}) is not implemented.`, { origin: view.task.keywords.get('debugger')?.origin });
+  throw new TsibleError(`The task debugger (debugger: ${when}) is not implemented.`, {
+    origin: view.task.keywords.get('debugger')?.origin,
+  });
 }
 
 /** `any_errors_fatal`, `run_once` and `max_fail_percentage` make the failure of some hosts that of all. */
 function spreadFailure(batch: Batch, isFatal: boolean): void {
-  const { runners, settings: { maxFailPercentage, strategy } } = batch;
+  const {
+    runners,
+    settings: { maxFailPercentage, strategy },
+  } = batch;
   if (strategy !== 'linear') return;
   const failAll = (): void => runners.filter((runner) => !runner.ended && !runner.failing).forEach((runner) => batch.fail(runner));
   if (isFatal) failAll();
@@ -60,7 +75,14 @@ function spreadFailure(batch: Batch, isFatal: boolean): void {
 
 /** Runs one task on these hosts, waits for all of them, and gives what they have included. */
 export async function runTask(batch: Batch, task: Task, runners: readonly Runner[]): Promise<Included[]> {
-  const { run, project: { reporter, config, options: { observer } } } = batch;
+  const {
+    run,
+    project: {
+      reporter,
+      config,
+      options: { observer },
+    },
+  } = batch;
   const first = batch.view(task, runners[0]);
   const info = describeTask(first);
   if (run.stepping && !(await agreesToStep(batch, info))) return [];
@@ -88,7 +110,10 @@ export async function runTask(batch: Batch, task: Task, runners: readonly Runner
       hasFailed ||= (status === 'failed' || status === 'unreachable') && !isIgnored && !whole.ignoreErrors;
       if (task.keywords.has('debugger')) refuseDebugger(view, status, isIgnored);
       if (!task.statement || runner.failing) return [];
-      if (passes) return passes.flatMap(({ include, label, result }) => (include && statusOf(result) !== 'failed' ? [{ ...include, runner, label }] : []));
+      if (passes)
+        return passes.flatMap(({ include, label, result }) =>
+          include && statusOf(result) !== 'failed' ? [{ ...include, runner, label }] : [],
+        );
       return whole.include ? [{ ...whole.include, runner, label: undefined }] : [];
     } catch (error) {
       // The tasks that other hosts have started are seen to their end first.
@@ -101,6 +126,7 @@ export async function runTask(batch: Batch, task: Task, runners: readonly Runner
   const includes = await Promise.all(acting.map((runner) => (throttle ? throttle(inTurn, runner) : inTurn(runner))));
   if (fatalError) throw fatalError.error;
   const included = task.statement ? readIncludes(batch, task, info, includes.flat()) : [];
-  if (hasFailed || (task.statement && runners.some((runner) => runner.failing))) spreadFailure(batch, once || orElse(() => first.keywords.flag('any_errors_fatal') ?? config.get('ANY_ERRORS_FATAL'), true));
+  if (hasFailed || (task.statement && runners.some((runner) => runner.failing)))
+    spreadFailure(batch, once || orElse(() => first.keywords.flag('any_errors_fatal') ?? config.get('ANY_ERRORS_FATAL'), true));
   return included;
 }

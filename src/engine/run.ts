@@ -19,7 +19,9 @@ export function checkHostsExist({ inventory, options, config, reporter }: Projec
       throw new TsibleError('Specified inventory, host pattern and/or --limit leaves us with no hosts to target.');
     }
   } else if (config.get('LOCALHOST_WARNING') && options.playbooks.some((source) => typeof source === 'string')) {
-    reporter.warn({ message: "provided hosts list is empty, only localhost is available. Note that the implicit localhost does not match 'all'" });
+    reporter.warn({
+      message: "provided hosts list is empty, only localhost is available. Note that the implicit localhost does not match 'all'",
+    });
   }
 }
 
@@ -47,7 +49,10 @@ async function runAll(run: RunState): Promise<number> {
   let exitCode: number = ExitCode.ok;
   for (const playbook of playbooks) exitCode ||= await runPlaybook(run, playbook);
   if (run.startAt !== undefined) {
-    reporter.emit({ type: 'error', diagnostic: { message: `No matching task "${run.startAt}" found. Note: --start-at-task can only follow static includes.` } });
+    reporter.emit({
+      type: 'error',
+      diagnostic: { message: `No matching task "${run.startAt}" found. Note: --start-at-task can only follow static includes.` },
+    });
   }
   return exitCode;
 }

@@ -66,7 +66,12 @@ export class Secrets {
   }
 
   maskDiagnostic({ message, origin, help, cause }: Diagnostic): Diagnostic {
-    return { message: this.mask(message), origin: this.#conceal(origin), help: help && this.mask(help), cause: cause && this.maskDiagnostic(cause) };
+    return {
+      message: this.mask(message),
+      origin: this.#conceal(origin),
+      help: help && this.mask(help),
+      cause: cause && this.maskDiagnostic(cause),
+    };
   }
 
   /** For an error on its way out of the run. It is changed in place, so that it keeps its class. */
@@ -96,7 +101,10 @@ export class Secrets {
   /** A short password such as `ansible` is no reason to spoil every key that has it inside. */
   #maskKey(key: Value): Value {
     if (typeof key !== 'string') return key;
-    return blankOut(key, this.#finder.spansIn(key).filter(([start, end]) => end - start >= Math.min(key.length, SHORTEST_VAULT_SECRET)));
+    return blankOut(
+      key,
+      this.#finder.spansIn(key).filter(([start, end]) => end - start >= Math.min(key.length, SHORTEST_VAULT_SECRET)),
+    );
   }
 
   #maskList(list: Value[]): Value[] {

@@ -108,7 +108,9 @@ export class Explainer {
     const { volatileCalls } = templates;
     let outcome: Pick<Explanation, 'value' | 'note'>;
     try {
-      outcome = { value: new Templar(templates, watched, controller).resolve(written instanceof Deferred ? written : withoutVaults(written)) };
+      outcome = {
+        value: new Templar(templates, watched, controller).resolve(written instanceof Deferred ? written : withoutVaults(written)),
+      };
     } catch (error) {
       if (!(error instanceof TsibleError)) throw error;
       outcome = { note: `fails: ${summarize(diagnose(error))}` };
@@ -116,6 +118,8 @@ export class Explainer {
     const refused = lookups.find((lookup) => !READING_LOOKUPS.has(lookup));
     if (refused) return { note: `not evaluated, as that would run the ${refused} lookup` };
     if (sources.length > 0 && 'value' in outcome) return { value: MASK, note: `made from the secret ${sources[0] as string}` };
-    return templates.volatileCalls - volatileCalls > lookups.length ? { ...outcome, note: outcome.note ?? 'may differ at each use' } : outcome;
+    return templates.volatileCalls - volatileCalls > lookups.length
+      ? { ...outcome, note: outcome.note ?? 'may differ at each use' }
+      : outcome;
   }
 }

@@ -63,18 +63,26 @@ export class VariableTrace implements Observer {
   /** What has been read so far. It is put into words last, when all the run's secrets are known. */
   lines(): string[] {
     if (!this.#project) return [];
-    const { config: { cwd }, reporter: { secrets }, inventory, verbosity } = this.#project;
+    const {
+      config: { cwd },
+      reporter: { secrets },
+      inventory,
+      verbosity,
+    } = this.#project;
     const order = new Map([...inventory.hosts.keys()].map((host, index) => [host, index]));
     const unread = new Set(this.#names);
     const lines = [...this.#readers.values()].flatMap(({ title, task, reads }) => {
       const isUnlogged = task !== undefined && (this.#unlogged.has(task.id) || task.keywords.get('no_log')?.value === true);
       const groups = new Map<string, Set<string>>();
       for (const { name, host, explanation } of reads) {
-        const text = formatExplanation(name, isUnlogged ? UNLOGGED : explanation, { cwd, secrets }).map((line) => `    ${line}`).join('\n');
+        const text = formatExplanation(name, isUnlogged ? UNLOGGED : explanation, { cwd, secrets })
+          .map((line) => `    ${line}`)
+          .join('\n');
         groups.set(text, (groups.get(text) ?? new Set<string>()).add(host));
         unread.delete(name);
       }
-      const rank = (hosts: Set<string>): number => [...hosts].reduce((first, host) => Math.min(first, order.get(host) ?? order.size), order.size);
+      const rank = (hosts: Set<string>): number =>
+        [...hosts].reduce((first, host) => Math.min(first, order.get(host) ?? order.size), order.size);
       const ranked = Array.from(groups, ([text, hosts]) => ({ text, hosts, rank: rank(hosts) })).toSorted((a, b) => a.rank - b.rank);
       return [title, ...ranked.flatMap(({ text, hosts }) => [`  ${formatHosts(hosts, order, verbosity > 0)}`, text]), ''];
     });

@@ -14,14 +14,24 @@ export function keepExecution(execution: Execution & Partial<Pass>, { encode } =
   const { include, label } = execution;
   return {
     result: encode(execution.result),
-    effects: unlessEmpty(execution.effects.map((effect) => {
-      if (effect.kind === 'facts') return { kind: effect.kind, values: encode(effect.facts), gathered: effect.gathered };
-      if (effect.kind === 'stats') return { kind: effect.kind, values: encode(effect.data), perHost: effect.perHost, aggregate: effect.aggregate };
-      return { kind: effect.kind, values: encode(effect.variables) };
-    })),
+    effects: unlessEmpty(
+      execution.effects.map((effect) => {
+        if (effect.kind === 'facts') return { kind: effect.kind, values: encode(effect.facts), gathered: effect.gathered };
+        if (effect.kind === 'stats')
+          return { kind: effect.kind, values: encode(effect.data), perHost: effect.perHost, aggregate: effect.aggregate };
+        return { kind: effect.kind, values: encode(effect.variables) };
+      }),
+    ),
     inventory: execution.inventoryEdits?.map((edit) =>
-      (edit.kind === 'host' ? { address: edit.address, groups: edit.groups, variables: encode(edit.variables) } : { group: edit.group, parents: edit.parents })),
-    include: include && { args: encode(include.args), vars: include.loop && encode(include.loop.vars), authored: include.loop?.isAuthored?.() },
+      edit.kind === 'host'
+        ? { address: edit.address, groups: edit.groups, variables: encode(edit.variables) }
+        : { group: edit.group, parents: edit.parents },
+    ),
+    include: include && {
+      args: encode(include.args),
+      vars: include.loop && encode(include.loop.vars),
+      authored: include.loop?.isAuthored?.(),
+    },
     label: label === undefined ? undefined : encode(label),
     notify: unlessEmpty(execution.notify),
     delegate: execution.delegate,
@@ -47,9 +57,12 @@ export function restoreExecution(turn: Turn, kept: KeptExecution, { decode } = d
   const execution = newExecution(dictOf(kept.result));
   for (const { kind, values, gathered = false, perHost = false, aggregate = false } of kept.effects ?? []) {
     const data = dictOf(values);
-    const effect: Effect = kind === 'facts' ? { kind, facts: data, gathered }
-      : kind === 'stats' ? { kind, data, perHost, aggregate }
-      : { kind: kind === 'set_fact' ? kind : 'include_vars', variables: data };
+    const effect: Effect =
+      kind === 'facts'
+        ? { kind, facts: data, gathered }
+        : kind === 'stats'
+          ? { kind, data, perHost, aggregate }
+          : { kind: kind === 'set_fact' ? kind : 'include_vars', variables: data };
     execution.effects.push(effect);
   }
   for (const edit of kept.inventory ?? []) {
@@ -62,7 +75,15 @@ export function restoreExecution(turn: Turn, kept: KeptExecution, { decode } = d
     args: dictOf(include.args),
     loop: include.vars === undefined ? undefined : { vars: dictOf(include.vars), isAuthored: () => include.authored ?? false },
   };
-  return Object.assign(execution, { label: decode(kept.label ?? null), notify, delegate, delegateFacts, ignoreErrors, ignoreUnreachable, noLog });
+  return Object.assign(execution, {
+    label: decode(kept.label ?? null),
+    notify,
+    delegate,
+    delegateFacts,
+    ignoreErrors,
+    ignoreUnreachable,
+    noLog,
+  });
 }
 
 export function restoreOutcome(turn: Turn, { passes, whole }: KeptOutcome): TaskOutcome {

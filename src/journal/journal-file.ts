@@ -73,9 +73,11 @@ export class JournalFile {
     const bytes = attempt('read', () => readFileSync(path));
     const header = headerIn(bytes);
     if (!header) throw new TsibleError(`${path} is not a journal.`, { help: 'A journal is written by --journal FILE.' });
-    if (header.version !== VERSION) throw new TsibleError(`The journal ${path} has format ${header.version}, which needs a later release of tsible.`);
+    if (header.version !== VERSION)
+      throw new TsibleError(`The journal ${path} has format ${header.version}, which needs a later release of tsible.`);
     const key = readKey(keyFile, { create: false });
-    if (header.check !== checkOf(key, header.salt)) throw new TsibleError(`The journal ${path} was written with another key than ${keyFile}.`, { help: KEY_HELP });
+    if (header.check !== checkOf(key, header.salt))
+      throw new TsibleError(`The journal ${path} was written with another key than ${keyFile}.`, { help: KEY_HELP });
     const file = new JournalFile(path, key, header.salt);
     file.#sizeRead = bytes.length;
     file.#size = bytes.indexOf('\n') + 1;
@@ -100,7 +102,8 @@ export class JournalFile {
 
   #write(line: string): void {
     const expectSize = (descriptor: number, size: number): void => {
-      if (fstatSync(descriptor).size !== size) throw new TsibleError(`The journal ${this.#path} was changed from outside. Is another run using it?`);
+      if (fstatSync(descriptor).size !== size)
+        throw new TsibleError(`The journal ${this.#path} was changed from outside. Is another run using it?`);
     };
     if (this.#descriptor === undefined) {
       this.#descriptor = openSync(this.#path, 'a', 0o600);

@@ -30,7 +30,10 @@ export interface JournalRequest {
 
 function hasStopped({ batch, runner }: Turn, { result, ignoreErrors, ignoreUnreachable }: Execution): boolean {
   const status = statusOf(result);
-  return batch.lost.has(runner.name) || (status === 'failed' ? !ignoreErrors && runner.rescues === 0 : status === 'unreachable' && !ignoreUnreachable);
+  return (
+    batch.lost.has(runner.name) ||
+    (status === 'failed' ? !ignoreErrors && runner.rescues === 0 : status === 'unreachable' && !ignoreUnreachable)
+  );
 }
 
 /** Replays what hosts had finished, and records all that they do after it. */
@@ -58,11 +61,16 @@ class Recorder implements Observer {
     this.#secrets = reporter.secrets;
     for (const text of this.#progress.secrets) reporter.secrets.add(text);
     this.write({ type: 'run', invocation: invocationOf(options, config) });
-    if (left > 0) reporter.message(`Resuming. ${left} finished task${left > 1 ? 's are' : ' is'} not run or shown again, but counted in the recap.`, 0);
+    if (left > 0)
+      reporter.message(`Resuming. ${left} finished task${left > 1 ? 's are' : ' is'} not run or shown again, but counted in the recap.`, 0);
   }
 
   async turn(turn: Turn, execute: (loop?: LoopObserver) => Promise<TaskOutcome>): Promise<TaskOutcome> {
-    const { batch, runner: { name: host }, view } = turn;
+    const {
+      batch,
+      runner: { name: host },
+      view,
+    } = turn;
     this.filter.replaying.delete(host);
     if (this.#replay.isNewGathering(turn)) return execute();
     if (this.#replay.next(host)) {
@@ -74,7 +82,8 @@ class Recorder implements Observer {
     const task = markOf(view.task, view.play.play);
     const finish = (item: Value, execution: Execution): void => {
       const isDone = ['ok', 'changed'].includes(statusOf(execution.result));
-      if (isDone && !execution.include && !batch.lost.has(host)) this.write({ type: 'item', host, task, item: digestOf(item), execution: keepExecution(execution) });
+      if (isDone && !execution.include && !batch.lost.has(host))
+        this.write({ type: 'item', host, task, item: digestOf(item), execution: keepExecution(execution) });
     };
     const outcome = await execute({ recall: this.#replay.recall(turn), finish });
     this.write({ type: 'task', host, task, stopped: hasStopped(turn, outcome.whole) || undefined, ...keepOutcome(outcome) });

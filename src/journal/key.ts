@@ -36,6 +36,7 @@ export function readKey(path: string, { create }: { create: boolean }): string {
   } catch (error) {
     throw new TsibleError(`The key for journals cannot be ${create ? 'made or read' : 'read'}: ${messageOf(error)}`, { help: KEY_HELP });
   }
-  if (key.length < SHORTEST_KEY) throw new TsibleError(`The key for journals, ${path}, has fewer than ${SHORTEST_KEY} characters.`, { help: KEY_HELP });
+  if (key.length < SHORTEST_KEY)
+    throw new TsibleError(`The key for journals, ${path}, has fewer than ${SHORTEST_KEY} characters.`, { help: KEY_HELP });
   return key;
 }

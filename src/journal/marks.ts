@@ -8,7 +8,10 @@ import { Encoder } from './values.ts';
 
 /** The same whatever the order of keys, and whether or not YAML's anchors were used. */
 function canonical(value: Value): string {
-  if (isDict(value)) return `{${Array.from(value, ([key, item]) => `${canonical(key)}:${canonical(item)}`).toSorted().join()}}`;
+  if (isDict(value))
+    return `{${Array.from(value, ([key, item]) => `${canonical(key)}:${canonical(item)}`)
+      .toSorted()
+      .join()}}`;
   return Array.isArray(value) ? `[${value.map(canonical).join()}]` : JSON.stringify(new Encoder().encode(value));
 }
 
@@ -21,8 +24,19 @@ function contentOf(task: Task): Value {
   const named = (keywords: Keywords): Value => new Map(Array.from(keywords, ([name, { value }]) => [name, value]));
   const { name, args, moreArgs } = task.action;
   return [
-    titleOf(task), name, args, moreArgs ?? null, task.register ?? null, task.loop?.lookup ?? null, task.loop?.value ?? null,
-    named(task.loopControl), named(task.keywords), values(task.when), values(task.environment), values(task.moduleDefaults), [...task.vars],
+    titleOf(task),
+    name,
+    args,
+    moreArgs ?? null,
+    task.register ?? null,
+    task.loop?.lookup ?? null,
+    task.loop?.value ?? null,
+    named(task.loopControl),
+    named(task.keywords),
+    values(task.when),
+    values(task.environment),
+    values(task.moduleDefaults),
+    [...task.vars],
   ];
 }
 
@@ -33,7 +47,13 @@ export function markOf(task: Task, play: PlayHead & Partial<Play>): TaskMark {
   if (!mark) {
     const { file = '', line } = task.origin ?? {};
     const role = task === play.gatherFacts ? 'gathering' : task.statement ? 'include' : undefined;
-    mark = { title: titleOf(task), file: file.startsWith('/') ? relative(play.directory, file) : file, line, digest: digestOf(contentOf(task)), role };
+    mark = {
+      title: titleOf(task),
+      file: file.startsWith('/') ? relative(play.directory, file) : file,
+      line,
+      digest: digestOf(contentOf(task)),
+      role,
+    };
     marks.set(task, mark);
   }
   return mark;

@@ -18,7 +18,9 @@ export interface TaskMark {
 export interface KeptExecution {
   readonly result: Encoded;
   readonly effects?: readonly { kind: string; values: Encoded; gathered?: boolean; perHost?: boolean; aggregate?: boolean }[];
-  readonly inventory?: readonly ({ address: string; groups: readonly string[]; variables: Encoded } | { group: string; parents: readonly string[] })[];
+  readonly inventory?: readonly (
+    { address: string; groups: readonly string[]; variables: Encoded } | { group: string; parents: readonly string[] }
+  )[];
   readonly include?: { readonly args: Encoded; readonly vars?: Encoded; readonly authored?: boolean };
   readonly label?: Encoded;
   readonly notify?: readonly string[];

@@ -40,11 +40,16 @@ export class Replay {
 
   /** A task that ran once stays with the host that ran it, even if an earlier host is now back in the play. */
   readonly lead = ({ variables }: Batch, task: Task, runners: readonly Runner[]): Runner | undefined =>
-    runners.find(({ name }) => this.#fits(this.next(name, Number(this.next(name)?.task.role === 'gathering'))?.task, markOf(task, variables.play)));
+    runners.find(({ name }) =>
+      this.#fits(this.next(name, Number(this.next(name)?.task.role === 'gathering'))?.task, markOf(task, variables.play)),
+    );
 
   /** The outcome that the host had of this task. There is none once the host has passed all that it had finished. */
   async outcome(turn: Turn, execute: () => Promise<TaskOutcome>): Promise<TaskOutcome | undefined> {
-    const { runner: { name }, view: { task, play, project } } = turn;
+    const {
+      runner: { name },
+      view: { task, play, project },
+    } = turn;
     const mark = markOf(task, play.play);
     // Under smart gathering, the fact cache decides whether this task is met.
     while (this.next(name)?.task.role === 'gathering' && mark.role !== 'gathering') this.#advance(name);
@@ -55,14 +60,20 @@ export class Replay {
       throw refusal(`${name} had finished ${describeMark(record.task)}, ${reason}`, task.origin);
     }
     if (record.task.digest !== mark.digest) {
-      project.reporter.warn({ message: `'${mark.title}' has been edited. What hosts had finished of it is not done again.`, origin: task.origin });
+      project.reporter.warn({
+        message: `'${mark.title}' has been edited. What hosts had finished of it is not done again.`,
+        origin: task.origin,
+      });
     }
     this.#advance(name);
     if (!readsVariables(record)) return restoreOutcome(turn, record);
     // Like every other variables file, it may have been mended, and it is read on the controller.
     const fresh = await execute();
     if (statusOf(fresh.whole.result) !== 'failed' || record.whole.ignoreErrors) return fresh;
-    throw new TsibleError(`Cannot resume, because ${describeMark(mark)} now fails for ${name}.`, { origin: task.origin, cause: fresh.whole.error?.cause?.message });
+    throw new TsibleError(`Cannot resume, because ${describeMark(mark)} now fails for ${name}.`, {
+      origin: task.origin,
+      cause: fresh.whole.error?.cause?.message,
+    });
   }
 
   /** Whether the host meets fact gathering that the fact cache had spared it before. */
@@ -73,12 +84,16 @@ export class Replay {
 
   /** For a task that is about to run: the items that the host had finished of it, which are known by their values. */
   recall(turn: Turn): LoopObserver['recall'] {
-    const { runner: { name }, view: { task, play } } = turn;
+    const {
+      runner: { name },
+      view: { task, play },
+    } = turn;
     const [mark, items] = [markOf(task, play.play), this.#progress.hosts.get(name)?.items ?? []];
     const isFirst = !this.#started.has(name);
     this.#started.add(name);
     const loop = items.at(-1)?.task;
-    if (!loop || !task.loop || this.#loopsResumed.has(name) || !(loop.digest === mark.digest || (isFirst && isAlike(loop, mark)))) return undefined;
+    if (!loop || !task.loop || this.#loopsResumed.has(name) || !(loop.digest === mark.digest || (isFirst && isAlike(loop, mark))))
+      return undefined;
     this.#loopsResumed.add(name);
     const byItem = new Map<string, KeptExecution[]>();
     for (const { item, execution } of items.toReversed()) (byItem.get(item) ?? byItem.set(item, []).get(item)!).push(execution);
@@ -89,7 +104,10 @@ export class Replay {
   }
 
   #fits(recorded: TaskMark | undefined, mark: TaskMark): boolean {
-    return recorded !== undefined && (recorded.digest === mark.digest || (this.#progress.editable.has(recorded.digest) && isAlike(recorded, mark)));
+    return (
+      recorded !== undefined &&
+      (recorded.digest === mark.digest || (this.#progress.editable.has(recorded.digest) && isAlike(recorded, mark)))
+    );
   }
 
   #advance(host: string): void {

@@ -5,10 +5,22 @@ import { TimeDelta } from '../values/time-delta.ts';
 import { type Dict, OMIT, Opaque, TemplateText, Tuple, tuple, Undefined, type Value, VaultText } from '../values/value.ts';
 
 export type Encoded =
-  | null | boolean | number | string | Encoded[]
-  | { dict: Encoded[] } | { tuple: Encoded[]; fields?: readonly string[] } | { same: number }
-  | { int: string } | { float: string } | { bytes: string } | { template: string } | { vault: string }
-  | { date: number[]; offset?: number } | { microseconds: string } | { omit: true };
+  | null
+  | boolean
+  | number
+  | string
+  | Encoded[]
+  | { dict: Encoded[] }
+  | { tuple: Encoded[]; fields?: readonly string[] }
+  | { same: number }
+  | { int: string }
+  | { float: string }
+  | { bytes: string }
+  | { template: string }
+  | { vault: string }
+  | { date: number[]; offset?: number }
+  | { microseconds: string }
+  | { omit: true };
 
 const DATE_FIELDS = ['year', 'month', 'day', 'hour', 'minute', 'second', 'microsecond'];
 
@@ -36,7 +48,10 @@ export class Encoder {
     if (value instanceof VaultText) return { vault: value.ciphertext };
     if (value instanceof TimeDelta) return { microseconds: String(value.microseconds) };
     if (value instanceof DateTime) {
-      return { date: DATE_FIELDS.slice(0, value.typeName === 'date' ? 3 : undefined).map((name) => Number(value.attribute(name))), offset: value.offset };
+      return {
+        date: DATE_FIELDS.slice(0, value.typeName === 'date' ? 3 : undefined).map((name) => Number(value.attribute(name))),
+        offset: value.offset,
+      };
     }
     if (value instanceof Undefined) return null;
     return value.data ? this.encode(value.data()) : value.str();
@@ -58,7 +73,9 @@ export class Decoder {
     if (Array.isArray(json)) return this.#keep(json.map(this.decode));
     if ('dict' in json) {
       const items = json.dict.map(this.decode);
-      return this.#keep(new Map(Array.from({ length: items.length / 2 }, (_, index) => [items[2 * index] ?? null, items[2 * index + 1] ?? null])));
+      return this.#keep(
+        new Map(Array.from({ length: items.length / 2 }, (_, index) => [items[2 * index] ?? null, items[2 * index + 1] ?? null])),
+      );
     }
     if ('tuple' in json) {
       const items = json.tuple.map(this.decode);

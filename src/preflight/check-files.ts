@@ -23,7 +23,10 @@ interface Source {
 const SOURCES = new Map<string, Source>([
   ['ansible.builtin.template', { options: ['src'], subfolder: 'templates' }],
   ['ansible.builtin.copy', { options: ['src'], subfolder: 'files', isLocal: (flag) => flag('remote_src', false) === false }],
-  ['ansible.builtin.unarchive', { options: ['src'], subfolder: 'files', isLocal: (flag) => flag('remote_src', false) === false && flag('copy', true) === true }],
+  [
+    'ansible.builtin.unarchive',
+    { options: ['src'], subfolder: 'files', isLocal: (flag) => flag('remote_src', false) === false && flag('copy', true) === true },
+  ],
   ['ansible.builtin.assemble', { options: ['src'], subfolder: 'files', isLocal: (flag) => flag('remote_src', true) === false }],
   ['ansible.builtin.script', { options: ['cmd', '_raw_params'], subfolder: 'files' }],
   ['ansible.builtin.include_vars', { options: ['file', '_raw_params'], subfolder: 'vars' }],
@@ -32,7 +35,9 @@ const SOURCES = new Map<string, Source>([
 const FILE_LOOKUP = /\b(?:lookup|query|q)\(\s*["'](?:ansible\.builtin\.)?(file|template)["']\s*,\s*["']([^"'{]+)["']\s*\)/g;
 
 export function missingFile(what: string, name: string, candidates: readonly string[]): string {
-  const neighbours = [...new Set(candidates.map((path) => dirname(path)))].flatMap((folder) => (inspectPath(folder)?.isDirectory() ? readdirSync(folder) : []));
+  const neighbours = [...new Set(candidates.map((path) => dirname(path)))].flatMap((folder) =>
+    inspectPath(folder)?.isDirectory() ? readdirSync(folder) : [],
+  );
   return `The ${what} '${name}' was not found.${didYouMean(basename(name), neighbours)}`;
 }
 
@@ -49,7 +54,12 @@ export class FileCheck {
 
   constructor(findings: Findings, tasks: readonly Placed[]) {
     this.#findings = findings;
-    for (const { task: { action: { args } } } of tasks) for (const name of ['dest', 'path', 'creates']) this.#written.add(basename(str(args.get(name) ?? '')));
+    for (const {
+      task: {
+        action: { args },
+      },
+    } of tasks)
+      for (const name of ['dest', 'path', 'creates']) this.#written.add(basename(str(args.get(name) ?? '')));
   }
 
   /** Gives the template files that the task renders. */
@@ -58,20 +68,30 @@ export class FileCheck {
       const path = controller.findFile(subfolder, name);
       if (path) return subfolder === 'templates' && inspectPath(path)?.isFile() ? [path] : [];
       const message = missingFile(subfolder === 'templates' ? 'template' : 'file', name, controller.candidates(subfolder, name));
-      const mayBeMade = (subfolder === 'files' && this.#written.has(basename(name))) || (isAbsolute(name) && !name.startsWith(`${task.role?.path}/`));
+      const mayBeMade =
+        (subfolder === 'files' && this.#written.has(basename(name))) || (isAbsolute(name) && !name.startsWith(`${task.role?.path}/`));
       const isError = isCertain && !mayBeMade && !task.keywords.has('ignore_errors');
       this.#findings.add(isError ? 'error' : 'warning', 'file', { message, origin });
       return [];
     };
     const lookedUp = templatesIn([args, task.loop?.value ?? null]).flatMap(({ source, origin }) =>
-      [...source.matchAll(FILE_LOOKUP)].flatMap(([, lookup, name]) => find(`${lookup}s`, name!, origin, !/\bif\b|default/.test(source))));
+      [...source.matchAll(FILE_LOOKUP)].flatMap(([, lookup, name]) => find(`${lookup}s`, name!, origin, !/\bif\b|default/.test(source))),
+    );
     const source = SOURCES.get(module);
     const option = source?.options.find((name) => args.has(name));
     const flag = (name: string, fallback: boolean): boolean | undefined =>
-      (args.has(name) ? toBoolean(args.get(name)!) : task.moduleDefaults.length > 0 || task.action.moreArgs instanceof TemplateText ? undefined : fallback);
+      args.has(name)
+        ? toBoolean(args.get(name)!)
+        : task.moduleDefaults.length > 0 || task.action.moreArgs instanceof TemplateText
+          ? undefined
+          : fallback;
     if (!source || !option || source.isLocal?.(flag) === false) return lookedUp;
     const names = plainNames(args.get(option), task, play.directory) ?? [];
-    const paths = module === 'ansible.builtin.script' ? names.map((line) => splitArguments(line)[0]?.replace(/^(["'])(.*)\1$/, '$2') ?? '') : names;
-    return [...lookedUp, ...paths.flatMap((name) => find(source.subfolder, name.trim(), originOf(task.action.args, option) ?? task.origin, true))];
+    const paths =
+      module === 'ansible.builtin.script' ? names.map((line) => splitArguments(line)[0]?.replace(/^(["'])(.*)\1$/, '$2') ?? '') : names;
+    return [
+      ...lookedUp,
+      ...paths.flatMap((name) => find(source.subfolder, name.trim(), originOf(task.action.args, option) ?? task.origin, true)),
+    ];
   }
 }

@@ -8,8 +8,16 @@ import type { Outline } from './outline.ts';
 import { patternOf } from './plain-names.ts';
 
 export function checkHandlers({ config }: Project, findings: Findings, { play, tasks, unfollowed }: Outline): void {
-  const names = new Set(play.roster.handlers.flat().flatMap((handler) =>
-    [...handler.listen, ...(handler.name === undefined ? [] : ['', handler.role?.name, handler.role?.fullName].map((role) => titleOf(handler, handler.name, role)))]));
+  const names = new Set(
+    play.roster.handlers
+      .flat()
+      .flatMap((handler) => [
+        ...handler.listen,
+        ...(handler.name === undefined
+          ? []
+          : ['', handler.role?.name, handler.role?.fullName].map((role) => titleOf(handler, handler.name, role))),
+      ]),
+  );
   const patterns = [...names].filter((name) => /\{[{%]/.test(name)).map(patternOf);
   for (const { value, origin } of tasks.flatMap(({ task }) => entriesOf(task.keywords.get('notify')))) {
     if (typeof value !== 'string' || names.has(value) || patterns.some((pattern) => fnmatch(value, pattern))) continue;

@@ -15,7 +15,9 @@ function isLiteral(value: Value): boolean {
 /** For one option at a time, which cannot be all that the module requires. */
 function withoutRequired(validate: Validator): Validator {
   const partial: Validator = (data) => {
-    partial.errors = validate(data) ? [] : validate.errors?.filter(({ keyword, instancePath }) => keyword !== 'required' || instancePath !== '');
+    partial.errors = validate(data)
+      ? []
+      : validate.errors?.filter(({ keyword, instancePath }) => keyword !== 'required' || instancePath !== '');
     return partial.errors?.length === 0;
   };
   return partial;
@@ -40,18 +42,33 @@ export async function checkOptions(findings: Findings, task: Task, args: Dict, f
   };
   const raw = args.get('_raw_params');
   if (typeof raw === 'string' && module.freeForm === undefined) {
-    findings.add(severity, 'option', { message: `${action} takes no free-form text. Give each option as name=value, or as a mapping.`, origin: task.origin });
+    findings.add(severity, 'option', {
+      message: `${action} takes no free-form text. Give each option as name=value, or as a mapping.`,
+      origin: task.origin,
+    });
   }
-  const given: Dict = new Map([...args].flatMap(([key, value]) => {
-    const name = key === '_raw_params' ? module.freeForm : key;
-    return typeof name === 'string' ? [[name, value]] : [];
-  }));
-  const unconstrained: Module = { ...module, mutuallyExclusive: [], requiredTogether: [], requiredOneOf: [], requiredIf: [], requiredBy: {} };
-  const verdicts = [...given].map(([key, value]) => passes(unconstrained, withoutRequired(validate), new Map([[key, isLiteral(value) ? value : null]]), key));
+  const given: Dict = new Map(
+    [...args].flatMap(([key, value]) => {
+      const name = key === '_raw_params' ? module.freeForm : key;
+      return typeof name === 'string' ? [[name, value]] : [];
+    }),
+  );
+  const unconstrained: Module = {
+    ...module,
+    mutuallyExclusive: [],
+    requiredTogether: [],
+    requiredOneOf: [],
+    requiredIf: [],
+    requiredBy: {},
+  };
+  const verdicts = [...given].map(([key, value]) =>
+    passes(unconstrained, withoutRequired(validate), new Map([[key, isLiteral(value) ? value : null]]), key),
+  );
   const hasMore = given.size < args.size || task.action.moreArgs instanceof TemplateText || task.moduleDefaults.length > 0;
   if (hasMore || verdicts.includes(false)) return;
   if (isLiteral(given)) return void passes(module, validate, given);
   const named = new Set([...given.keys()].map((key) => optionNames(module.options).get(str(key))));
   const missing = module.required?.filter((name) => !named.has(name) && module.options[name]?.default === undefined) ?? [];
-  if (missing.length > 0) findings.add(severity, 'option', { message: `missing required arguments: ${missing.toSorted().join(', ')}`, origin: task.origin });
+  if (missing.length > 0)
+    findings.add(severity, 'option', { message: `missing required arguments: ${missing.toSorted().join(', ')}`, origin: task.origin });
 }

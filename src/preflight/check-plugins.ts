@@ -39,7 +39,10 @@ export class PluginCheck {
       // Before 2.9 a test could be written as a filter.
       if (kind === 'filter' && registry.locate('test', name)) return;
       const hint = didYouMean(name, registry.names(kind));
-      this.#findings.add(isInBranch && !hint ? 'warning' : 'error', 'plugin', { message: `There is no ${kind} named '${name}'.${hint}`, origin });
+      this.#findings.add(isInBranch && !hint ? 'warning' : 'error', 'plugin', {
+        message: `There is no ${kind} named '${name}'.${hint}`,
+        origin,
+      });
     });
   }
 

@@ -41,7 +41,10 @@ export class TaskCheck {
   }
 
   checkPlay({ keywords }: Play): void {
-    this.#templates.check([...keywords.values()].flatMap(({ value }) => this.#templates.inValue(value)), () => false);
+    this.#templates.check(
+      [...keywords.values()].flatMap(({ value }) => this.#templates.inValue(value)),
+      () => false,
+    );
   }
 
   async checkTask(placed: Placed): Promise<void> {
@@ -59,9 +62,16 @@ export class TaskCheck {
       return entriesOf({ value, origin: originOf(task.action.args, key) ?? task.origin }).flatMap((one) => templates.inCondition(one));
     });
     const inKeywords = [...task.keywords, ...task.loopControl].flatMap(([keyword, written]) =>
-      (CONDITIONS.has(keyword) ? entriesOf(written).flatMap((one) => templates.inCondition(one)) : templates.inValue(written.value)));
+      CONDITIONS.has(keyword) ? entriesOf(written).flatMap((one) => templates.inCondition(one)) : templates.inValue(written.value),
+    );
     const inConditions = conditionsOf(placed).flatMap((condition) => templates.inCondition(condition));
-    const inRest = templates.inValue([task.name ?? null, name, moreArgs ?? null, task.loop?.value ?? null, ...task.environment.map(({ value }) => value)]);
+    const inRest = templates.inValue([
+      task.name ?? null,
+      name,
+      moreArgs ?? null,
+      task.loop?.value ?? null,
+      ...task.environment.map(({ value }) => value),
+    ]);
     const files = this.#files.check(placed, found?.fullName ?? '', args, controller);
     const inFiles = files.flatMap((file) => templates.inFile(file, controller, syntaxOf(args)));
     const locals = new Set([...includes, task].filter(({ loop }) => loop).map(loopVariableOf));

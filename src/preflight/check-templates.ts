@@ -54,7 +54,13 @@ export class TemplateCheck {
   }
 
   /** A template file, with those that it includes. */
-  inFile(file: string, controller: Controller, syntax?: Syntax, seen = new Set<string>(), folders = defaultSearchPath(controller, file)): Mention[] {
+  inFile(
+    file: string,
+    controller: Controller,
+    syntax?: Syntax,
+    seen = new Set<string>(),
+    folders = defaultSearchPath(controller, file),
+  ): Mention[] {
     if (seen.has(file)) return [];
     seen.add(file);
     const found = this.#parse(JSON.stringify(syntax ?? null), { file }, () => {
@@ -68,7 +74,8 @@ export class TemplateCheck {
       const candidates = folders.map((folder) => join(folder, mention.name));
       const included = candidates.find((path) => inspectPath(path)?.isFile());
       if (included) return this.inFile(included, controller, syntax, seen, folders);
-      if (!mention.guarded) this.#findings.add('error', 'file', { message: missingFile('template', mention.name, candidates), origin: mention.origin });
+      if (!mention.guarded)
+        this.#findings.add('error', 'file', { message: missingFile('template', mention.name, candidates), origin: mention.origin });
       return [];
     });
   }
@@ -77,7 +84,9 @@ export class TemplateCheck {
   check(found: readonly Mention[], isLocal: (name: string) => boolean): void {
     const pending = [{ found, guards: found, isLocal, isOptional: false }];
     for (const group of pending) {
-      const optional = new Set([...group.found, ...group.guards].flatMap(({ kind, name, guarded }) => (kind === 'variable' && guarded ? [name] : [])));
+      const optional = new Set(
+        [...group.found, ...group.guards].flatMap(({ kind, name, guarded }) => (kind === 'variable' && guarded ? [name] : [])),
+      );
       for (const { kind, name, origin, guarded } of group.found) {
         if (kind !== 'variable') {
           if (kind !== 'template') this.#plugins.checkFunction(kind, name, origin, guarded);
@@ -88,7 +97,12 @@ export class TemplateCheck {
         if (this.#reached.get(name) === false || (this.#reached.has(name) && isOptional)) continue;
         this.#reached.set(name, isOptional);
         for (const value of this.#definitions.valuesOf(name)) {
-          pending.push({ found: this.inValue(value), guards: group.found, isLocal: (inner) => this.#definitions.loopVariables.has(inner), isOptional });
+          pending.push({
+            found: this.inValue(value),
+            guards: group.found,
+            isLocal: (inner) => this.#definitions.loopVariables.has(inner),
+            isOptional,
+          });
         }
       }
     }
@@ -98,8 +112,10 @@ export class TemplateCheck {
     if (this.#reported.has(`${origin?.file} ${name}`)) return;
     this.#reported.add(`${origin?.file} ${name}`);
     if (!this.#hints.has(name)) this.#hints.set(name, didYouMean(name, this.#definitions.names()));
-    const message = this.#definitions.loopVariables.has(name) || name === 'item' ? `'${name}' is used outside a loop that sets it.`
-      : `Nothing defines the variable '${name}'.${this.#hints.get(name)}`;
+    const message =
+      this.#definitions.loopVariables.has(name) || name === 'item'
+        ? `'${name}' is used outside a loop that sets it.`
+        : `Nothing defines the variable '${name}'.${this.#hints.get(name)}`;
     this.#findings.add('warning', 'variable', { message, origin });
   }
 
@@ -109,7 +125,8 @@ export class TemplateCheck {
       const found = mentions(source, { origin: origin && { line: 1, ...origin } });
       const type = classicTypeOf(source);
       const message = `This template gives text in the current dialect, and a ${type} in the classic one, as up to Ansible 2.18.`;
-      if (type) this.#findings.add('warning', 'dialect', { message, origin, help: 'Write the value as one expression inside {{ }}, or as YAML.' });
+      if (type)
+        this.#findings.add('warning', 'dialect', { message, origin, help: 'Write the value as one expression inside {{ }}, or as YAML.' });
       return found;
     });
   }

@@ -58,7 +58,9 @@ export class Definitions {
     const { inventory, inventoryVariables } = this.#project;
     const members = [...inventory.groups.values(), ...inventory.hosts.values(), inventory.host('localhost')!];
     for (const member of members) {
-      const files = this.#findings.attempt('playbook', undefined, () => inventoryVariables.files([member], [...inventoryVariables.directories, directory]));
+      const files = this.#findings.attempt('playbook', undefined, () =>
+        inventoryVariables.files([member], [...inventoryVariables.directories, directory]),
+      );
       for (const vars of [member.vars, ...(files ?? [])]) this.#addAll(vars);
     }
     // `group_by` and `add_host` may make groups that the inventory does not have.
@@ -69,7 +71,9 @@ export class Definitions {
     for (const vars of play.vars) this.#addAll(vars);
     for (const { value } of entriesOf(play.keywords.get('vars_prompt'))) if (isDict(value)) this.#add(value.get('name'));
     for (const { value, origin } of entriesOf(play.keywords.get('vars_files')).flatMap(entriesOf)) {
-      if (typeof value !== 'string') for (const folder of [join(play.directory, 'vars'), join(play.directory, dirname(str(value)).split('{')[0]!)]) this.#skim(folder, 'variables');
+      if (typeof value !== 'string')
+        for (const folder of [join(play.directory, 'vars'), join(play.directory, dirname(str(value)).split('{')[0]!)])
+          this.#skim(folder, 'variables');
       const file = candidatesFor([play.directory], 'vars', str(value)).find((path) => inspectPath(path)?.isFile());
       if (file) this.#addAll(this.#findings.attempt('playbook', origin, () => this.#project.loader.load(file)));
     }
@@ -146,7 +150,9 @@ export class Definitions {
       const word = builtinName(str(key));
       if (word === 'register') this.#add(value);
       else if (!SETTERS.has(word)) this.#skimTask(value);
-      else for (const name of (isDict(value) ? value : orElse(() => parseKeyValues(str(value)), new Map<Value, Value>())).keys()) this.#add(name);
+      else
+        for (const name of (isDict(value) ? value : orElse(() => parseKeyValues(str(value)), new Map<Value, Value>())).keys())
+          this.#add(name);
     }
   }
 }

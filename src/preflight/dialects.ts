@@ -9,7 +9,12 @@ const LATER_BRANCHES = /\{%-?\s*el(?:se|if)\b.*?\{%-?\s*endif\s*-?%\}/gs;
  * around the tags, with a number for each `{{ }}` and the first branch of each `if`.
  */
 export function classicTypeOf(source: string): string | undefined {
-  const sample = source.replace(LATER_BRANCHES, '').replace(/-%\}\s+/g, '%}').replace(STATEMENT, '').replace(/\{\{.*?\}\}/gs, '0').trimEnd();
+  const sample = source
+    .replace(LATER_BRANCHES, '')
+    .replace(/-%\}\s+/g, '%}')
+    .replace(STATEMENT, '')
+    .replace(/\{\{.*?\}\}/gs, '0')
+    .trimEnd();
   // `[{{ section }}]` and the like are more often a heading or an address than a list.
   const data = /^\[[0.:]*0\]$/.test(sample) ? undefined : classicData(sample);
   return data === undefined ? undefined : typeName(data);

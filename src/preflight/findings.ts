@@ -45,7 +45,8 @@ export class Findings {
   /** By file and line. */
   sorted(): Finding[] {
     const fileOf = ({ origin }: Finding): string => origin?.file ?? '';
-    return [...this.#found.values()].toSorted((a, b) =>
-      Number(fileOf(a) > fileOf(b)) - Number(fileOf(a) < fileOf(b)) || (a.origin?.line ?? 0) - (b.origin?.line ?? 0));
+    return [...this.#found.values()].toSorted(
+      (a, b) => Number(fileOf(a) > fileOf(b)) - Number(fileOf(a) < fileOf(b)) || (a.origin?.line ?? 0) - (b.origin?.line ?? 0),
+    );
   }
 }

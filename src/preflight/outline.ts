@@ -34,7 +34,8 @@ function readInclude(place: PlayReader, task: Task, name: string, findings: Find
   const apply = args.get('apply');
   const around: Inherited = { ...task.enclosing, collections: task.collections, vars: task.vars, parameters: task.parameters };
   const outer = isDict(apply) ? inherit(around, apply) : around;
-  if (task.statement === 'include_role') return readIncludedRole(place, new Map(args).set('name', name), outer, { vars: [], dynamic: true, origin: task.origin });
+  if (task.statement === 'include_role')
+    return readIncludedRole(place, new Map(args).set('name', name), outer, { vars: [], dynamic: true, origin: task.origin });
   const path = findTaskFile(name, task, place.directory, true);
   if (existsSync(path)) return readTaskFile(place, path, outer, true, task.origin);
   findings.add('error', 'file', { message: missingFile('task file', name, [path]), origin: task.origin });
@@ -53,7 +54,9 @@ export function outlineOf(play: Play, findings: Findings, readerFor: (include: P
       if (task.statement !== 'include_tasks' && task.statement !== 'include_role') continue;
       const args = statementArgs(task.action);
       const written = task.statement === 'include_role' ? includedRoleOf(args) : includedFileOf(args);
-      const isOpen = task.action.moreArgs instanceof TemplateText || [...args].some(([key, value]) => str(key).endsWith('_from') && value instanceof TemplateText);
+      const isOpen =
+        task.action.moreArgs instanceof TemplateText ||
+        [...args].some(([key, value]) => str(key).endsWith('_from') && value instanceof TemplateText);
       const names = isOpen ? undefined : plainNames(written, task, play.directory);
       if (!names) unfollowed.push(placed);
       for (const name of names ?? []) {

@@ -17,12 +17,18 @@ function plainItems(task: Task): Value[] | undefined {
 export function plainNames(written: Value | undefined, task: Task, playbookDirectory: string): string[] | undefined {
   if (!(written instanceof TemplateText)) return typeof written === 'string' ? [written] : undefined;
   const names = (plainItems(task) ?? [null]).map((item) => {
-    const known = new Map<string, Value | undefined>([['role_path', task.role?.path], ['playbook_dir', playbookDirectory], [loopVariableOf(task), item]]);
-    return authored(written.source.replace(REFERENCE, (whole, name: string, key: string | undefined) => {
-      const holder = known.get(name);
-      const value = key === undefined ? holder : isDict(holder) ? holder.get(key) : undefined;
-      return typeof value === 'string' ? value : whole;
-    }));
+    const known = new Map<string, Value | undefined>([
+      ['role_path', task.role?.path],
+      ['playbook_dir', playbookDirectory],
+      [loopVariableOf(task), item],
+    ]);
+    return authored(
+      written.source.replace(REFERENCE, (whole, name: string, key: string | undefined) => {
+        const holder = known.get(name);
+        const value = key === undefined ? holder : isDict(holder) ? holder.get(key) : undefined;
+        return typeof value === 'string' ? value : whole;
+      }),
+    );
   });
   return names.every((name) => typeof name === 'string') ? [...new Set(names)] : undefined;
 }

@@ -16,10 +16,14 @@ export interface PreflightReport {
 }
 
 function distinct(tasks: readonly Placed[]): Placed[] {
-  return [...new Map(tasks.toReversed().map((placed) => {
-    const { origin, role, id } = placed.task;
-    return [origin?.line ? `${origin.file}:${origin.line}:${origin.column} ${role?.path}` : id, placed];
-  })).values()].toReversed();
+  return [
+    ...new Map(
+      tasks.toReversed().map((placed) => {
+        const { origin, role, id } = placed.task;
+        return [origin?.line ? `${origin.file}:${origin.line}:${origin.column} ${role?.path}` : id, placed];
+      }),
+    ).values(),
+  ].toReversed();
 }
 
 async function checkProject(project: Project, findings: Findings): Promise<number> {
@@ -36,7 +40,9 @@ async function checkProject(project: Project, findings: Findings): Promise<numbe
       if (error instanceof TsibleError && error.origin) definitions.skimTasks(error.origin.file);
     },
   });
-  const plays = project.options.playbooks.flatMap((source) => findings.attempt('playbook', undefined, () => project.readPlaybook(source, readerFor()).plays) ?? []);
+  const plays = project.options.playbooks.flatMap(
+    (source) => findings.attempt('playbook', undefined, () => project.readPlaybook(source, readerFor()).plays) ?? [],
+  );
   const outlines = plays.map((play) => outlineOf(play, findings, readerFor));
   for (const directory of new Set(plays.map((play) => play.directory))) definitions.addInventory(directory);
   for (const outline of outlines) definitions.addPlay(outline);
@@ -48,7 +54,9 @@ async function checkProject(project: Project, findings: Findings): Promise<numbe
   for (const outline of outlines) {
     check.checkPlay(outline.play);
     checkHandlers(project, findings, outline);
-    for (const { task: { origin } } of outline.unfollowed) {
+    for (const {
+      task: { origin },
+    } of outline.unfollowed) {
       findings.add('note', 'include', { message: 'What this includes depends on variables, so it is not checked.', origin });
     }
   }

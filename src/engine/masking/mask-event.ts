@@ -6,7 +6,8 @@ import type { Secrets } from '../secrets.ts';
 function maskFields(secrets: Secrets, fields: Dict): Dict {
   const maskItem = (item: Value): Value => (isDict(item) ? maskFields(secrets, item) : secrets.maskValue(item));
   const masked: Dict = new Map();
-  for (const [key, value] of fields) masked.set(key, key === 'results' && Array.isArray(value) ? value.map(maskItem) : secrets.maskValue(value));
+  for (const [key, value] of fields)
+    masked.set(key, key === 'results' && Array.isArray(value) ? value.map(maskItem) : secrets.maskValue(value));
   return masked;
 }
 

@@ -31,8 +31,10 @@ export function spellingsOf(secret: string): Set<string> {
   const text = secret.trim();
   const lines = text.split('\n').map((line) => line.trim());
   // A terminal changes line ends, and splitting a command line takes quotes and spaces.
-  const changed = text.length > LONGEST_RESPELLED ? [Buffer.from(secret).toString('base64')]
-    : [text.replace(/\r?\n/g, '\r\n'), text.replace(/["'\\]/g, ''), text.replace(/\s+/g, ' '), ...encoded(secret)];
+  const changed =
+    text.length > LONGEST_RESPELLED
+      ? [Buffer.from(secret).toString('base64')]
+      : [text.replace(/\r?\n/g, '\r\n'), text.replace(/["'\\]/g, ''), text.replace(/\s+/g, ' '), ...encoded(secret)];
   // Twice, since JSON goes into commands and commands go into JSON.
   return quoteAll(quoteAll(new Set([text, ...[...lines, ...changed].filter((piece) => piece.length >= SHORTEST_VAULT_SECRET)])));
 }

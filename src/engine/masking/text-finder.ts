@@ -29,13 +29,15 @@ export class TextFinder {
   /** In order. Those that overlap are joined, so that no part of either is left out. */
   spansIn(text: string): Span[] {
     const spans: Span[] = [];
-    const isAt = (start: number, length: number): boolean => start + length <= text.length && this.#texts.has(text.slice(start, start + length));
+    const isAt = (start: number, length: number): boolean =>
+      start + length <= text.length && this.#texts.has(text.slice(start, start + length));
     for (let start = 0; start < text.length; start++) {
       let found = 0;
       const lengths = this.#lengthsByHead.get(headAt(text, start));
       if (lengths) for (const length of lengths) if (length > found && isAt(start, length)) found = length;
       if (found === 0 && this.#shortLengths.size > 0 && !isWordAt(text, start - 1)) {
-        for (const length of this.#shortLengths) if (length > found && isAt(start, length) && !isWordAt(text, start + length)) found = length;
+        for (const length of this.#shortLengths)
+          if (length > found && isAt(start, length) && !isWordAt(text, start + length)) found = length;
       }
       if (found === 0) continue;
       const last = spans.at(-1);
