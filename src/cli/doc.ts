@@ -37,7 +37,8 @@ interface Job extends Session {
   readonly registry: Registry;
 }
 
-const asJson = (entries: [string, unknown][]): string => formatJson(fromPlain(Object.fromEntries(entries)), { indent: 4, ensureAscii: false });
+const asJson = (entries: [string, unknown][]): string =>
+  formatJson(fromPlain(Object.fromEntries(entries)), { indent: 4, ensureAscii: false });
 
 function kindOf(type = 'module'): DocKind {
   const kind = Object.entries(DOC_TYPES).find((names) => names.includes(type as DocKind))?.[1];
@@ -71,18 +72,20 @@ function show({ flags, names, kind, registry, display }: Job): string {
     throw new TsibleError(`The ${flags.type ?? kind} '${name}' was not found.${other ? ` Try -t ${other}.` : didYouMean(name, known)}`);
   });
   if (flags.json) return asJson(docs);
-  return docs.map(([, one]) => (flags.snippet ? snippetText(one) : pageText(one, flags.type ?? kind, Math.min(display.columns, 120)))).join('\n\n');
+  return docs.map(([, one]) =>
+    (flags.snippet ? snippetText(one) : pageText(one, flags.type ?? kind, Math.min(display.columns, 120)))).join('\n\n');
 }
 
 function newModule({ config, registry }: Job, name: string): string {
   if (KEYWORDS.Task.has(name)) throw new OptionsError(`'${name}' is a keyword of tasks, so it cannot name a module.`);
   const existing = registry.list('module', { installed: false }).find((one) => one.name === name);
   if (existing) throw new OptionsError(`There is a module named '${name}' already: ${existing.file ?? existing.fullName}.`);
-  const paths = writeNewModule(join(config.get('PLAYBOOK_DIR') ?? config.cwd, 'library'), name);
+  const directory = config.get('PLAYBOOK_DIR') ?? config.cwd;
+  const paths = writeNewModule(join(directory, 'library'), name);
   const [module, test] = [paths.module, paths.test].map((path) => relative(config.cwd, path));
   return [
     `Wrote ${module} and ${test}.`,
-    `Try it:  tsible localhost --playbook-dir ${relative(config.cwd, join(paths.module, '../..')) || '.'} -m ${name} -a path=hello --check --diff`,
+    `Try it:  tsible localhost --playbook-dir ${relative(config.cwd, directory) || '.'} -m ${name} -a path=hello --check --diff`,
     `Test it: node --test ${test}    (with tsible installed in this project)`,
   ].join('\n');
 }

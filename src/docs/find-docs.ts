@@ -3,7 +3,9 @@ import type { Located, Registry } from '../plugins/registry.ts';
 import { type PluginDoc, pluginDoc, type Schema } from './plugin-doc.ts';
 
 /** By Ansible's names, under which an output is a callback. */
-export const DOC_TYPES = { module: 'module', filter: 'filter', test: 'test', lookup: 'lookup', inventory: 'inventory', callback: 'output' } as const;
+export const DOC_TYPES = {
+  module: 'module', filter: 'filter', test: 'test', lookup: 'lookup', inventory: 'inventory', callback: 'output',
+} as const;
 
 export type DocKind = (typeof DOC_TYPES)[keyof typeof DOC_TYPES];
 
@@ -40,7 +42,8 @@ const BUILT_IN: Partial<Record<DocKind, { readonly manual: string; readonly summ
 
 function builtInDocs(kind: DocKind): PluginDoc[] {
   const { manual, summaries = {} } = BUILT_IN[kind] ?? {};
-  return Object.entries(summaries).map(([name, summary]) => pluginDoc({ name, summary, description: `See ${manual}.` }, `ansible.builtin.${name}`));
+  return Object.entries(summaries).map(([name, summary]) =>
+    pluginDoc({ name, summary, description: `See ${manual}.` }, `ansible.builtin.${name}`));
 }
 
 function foreignSchema({ name, file }: Located): Schema {
@@ -54,18 +57,19 @@ export function docOf(found: Located): PluginDoc {
 }
 
 /** The bundled plugins and the project's own, or all that some collections hold. A plugin that cannot be loaded is left out. */
-export function listDocs(registry: Registry, kind: DocKind, collections: readonly string[], onFault: (error: unknown) => void): PluginDoc[] {
+export function listDocs(registry: Registry, kind: DocKind, collections: readonly string[], warn: (error: unknown) => void): PluginDoc[] {
   const isWanted = (name: string): boolean => collections.length === 0 || collections.some((one) => name.startsWith(`${one}.`));
   const found = registry.list(kind, { installed: collections.length > 0 }).filter(({ fullName }) => isWanted(fullName)).flatMap((one) => {
     try {
       return [docOf(one)];
     } catch (error) {
-      onFault(error);
+      warn(error);
       return [];
     }
   });
   const all = [...found, ...builtInDocs(kind).filter(({ doc }) => isWanted(doc.plugin_name))];
-  return [...new Map(all.map((one) => [one.doc.plugin_name, one])).values()].toSorted((a, b) => (a.doc.plugin_name < b.doc.plugin_name ? -1 : 1));
+  return [...new Map(all.map((one) => [one.doc.plugin_name, one])).values()]
+    .toSorted((a, b) => (a.doc.plugin_name < b.doc.plugin_name ? -1 : 1));
 }
 
 export function findDoc(registry: Registry, kind: DocKind, name: string): PluginDoc | undefined {

@@ -28,6 +28,14 @@ export class Controller implements Surroundings {
     return this.#standpoint.task?.keywords.get('ignore_errors')?.value === true;
   }
 
+  get cwd(): string {
+    return this.#project.config.cwd;
+  }
+
+  get env(): Surroundings['env'] {
+    return this.#project.config.env;
+  }
+
   candidates(subfolder: string, name: string): string[] {
     return candidatesFor(this.searchPath, subfolder, name);
   }

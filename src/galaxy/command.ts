@@ -121,6 +121,7 @@ function addCollectionActions(parent: Command): void {
 
 export async function main(argv: string[]): Promise<number> {
   const program = new Command('tsible-galaxy').description('Install, list and start roles and collections.').exitOverride();
+  program.option('--version', 'show the version');
   addRoleActions(program.command('role').description('work with roles'), { withCollections: false });
   addCollectionActions(program.command('collection').description('work with collections'));
   addRoleActions(program, { withCollections: true });

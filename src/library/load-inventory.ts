@@ -26,7 +26,10 @@ export interface LoadedInventory {
 const namesOf = (members: Iterable<{ readonly name: string }>): string[] => Array.from(members, ({ name }) => name);
 
 /** Reads inventory sources. One that cannot be understood is an error, unless the settings given say otherwise. */
-export function loadInventory(sources: string | readonly string[], options: Omit<ProjectOptions, 'inventory'> = {}): Promise<LoadedInventory> {
+export function loadInventory(
+  sources: string | readonly string[],
+  options: Omit<ProjectOptions, 'inventory'> = {},
+): Promise<LoadedInventory> {
   const settings = { INVENTORY_ANY_UNPARSED_IS_FAILED: true, ...options.settings };
   return withProject({ ...options, inventory: sources, settings }, (project) => {
     const { inventory, inventoryVariables: variables, config, extraVars, directory } = project;

@@ -40,7 +40,8 @@ async function vaultSecretsOf({ vaultPassword = {} }: ProjectOptions, config: Co
     .filter((id) => !/(^|@)prompt$/.test(id))
     .map((id) => id.replace(/^(.*?@)?(.*)$/s, (_, label: string = '', path: string) =>
       label + (path.startsWith('~') ? path : resolve(config.cwd, path))));
-  const configured = await loadVaultSecrets({ ids, passwordFiles: file ? [file] : [], ask: false, defaultId, prompt: async () => undefined });
+  const passwordFiles = file ? [file] : [];
+  const configured = await loadVaultSecrets({ ids, passwordFiles, ask: false, defaultId, prompt: async () => undefined });
   return [...given.map(([id, password]) => ({ id, password: Buffer.from(password) })), ...configured];
 }
 

@@ -15,12 +15,14 @@ const FROM_ANSIBLE = new Map(Object.entries({
   str: 'string', int: 'integer', float: 'number', bool: 'boolean', list: 'array', dict: 'object', path: "string', with format 'path",
 }));
 
-const hint = (word: string, known: string[]): string => (FROM_ANSIBLE.has(word) ? ` Write '${FROM_ANSIBLE.get(word)}'.` : didYouMean(word, known));
+const hint = (word: string, known: string[]): string =>
+  (FROM_ANSIBLE.has(word) ? ` Write '${FROM_ANSIBLE.get(word)}'.` : didYouMean(word, known));
 
 function checkOption(option: Option, label: string): void {
   if (typeof option !== 'object' || option === null) throw new TsibleError(`${label} must be an object, such as { type: 'string' }.`);
   for (const key in option) {
-    if (!Object.hasOwn(KEYWORDS, key)) throw new TsibleError(`${label} has the unknown keyword '${key}'.${hint(key, Object.keys(KEYWORDS))}`);
+    if (!Object.hasOwn(KEYWORDS, key))
+      throw new TsibleError(`${label} has the unknown keyword '${key}'.${hint(key, Object.keys(KEYWORDS))}`);
   }
   const { type, required, items, properties = {} } = option;
   if (type !== undefined && !TYPES.includes(type)) throw new TsibleError(`${label} has the unknown type '${type}'.${hint(type, TYPES)}`);

@@ -34,7 +34,8 @@ export interface FunctionDefinition<O extends Options, Required extends string, 
 
 export interface LookupDefinition<O extends Options, Required extends string, Exact extends boolean>
   extends Signature<O, Required, Exact> {
-  readonly run: (terms: Data<Exact>[], args: CallArguments<O, Required, Exact>, context: TemplateContext) => Exact extends true ? Value[] : unknown[];
+  readonly run: (terms: Data<Exact>[], args: CallArguments<O, Required, Exact>, context: TemplateContext) =>
+    Exact extends true ? Value[] : unknown[];
 }
 
 export type Filter = Signature & TemplateFunction & { readonly kind: 'filter' };
@@ -59,19 +60,25 @@ function caller(kind: string, definition: Signature, body: Body): TemplateFuncti
   };
 }
 
-export function defineFilter<const O extends Options = Record<never, never>, const Required extends keyof O & string = never, Exact extends boolean = false>(
+export function defineFilter<
+  const O extends Options = Record<never, never>, const Required extends keyof O & string = never, Exact extends boolean = false,
+>(
   definition: FunctionDefinition<O, Required, Exact, Exact extends true ? Value : unknown>,
 ): Filter {
   return { ...definition, kind: 'filter', call: caller('filter', definition, definition.apply) };
 }
 
-export function defineTest<const O extends Options = Record<never, never>, const Required extends keyof O & string = never, Exact extends boolean = false>(
+export function defineTest<
+  const O extends Options = Record<never, never>, const Required extends keyof O & string = never, Exact extends boolean = false,
+>(
   definition: FunctionDefinition<O, Required, Exact, boolean>,
 ): Test {
   return { ...definition, kind: 'test', call: caller('test', definition, definition.apply) };
 }
 
-export function defineLookup<const O extends Options = Record<never, never>, const Required extends keyof O & string = never, Exact extends boolean = false>(
+export function defineLookup<
+  const O extends Options = Record<never, never>, const Required extends keyof O & string = never, Exact extends boolean = false,
+>(
   definition: LookupDefinition<O, Required, Exact>,
 ): Lookup {
   const call = caller('lookup', definition, definition.run);

@@ -47,6 +47,9 @@ export interface Surroundings {
   candidates(subfolder: string, name: string): string[];
   /** A file on the controller, decrypted if it is a vault. */
   readFile(path: string): Buffer;
+  /** The run's working directory and environment, which need not be the process's. */
+  readonly cwd: string;
+  readonly env: Readonly<Record<string, string | undefined>>;
   /** A setting, by Ansible's name for it. */
   setting(name: string): Value | undefined;
   /** The names of the inventory hosts that match a pattern. */

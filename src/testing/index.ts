@@ -1,3 +1,4 @@
 /// <reference types="node" preserve="true" />
 export { checkModule } from './check-module.ts';
-export { type HostScript, type ModuleArguments, type ModuleRun, type ModuleUnderTest, type RunFlags, runModule, TestHost } from './test-host.ts';
+export type { HostScript, ModuleArguments, ModuleRun, ModuleUnderTest, RunFlags } from './test-host.ts';
+export { runModule, TestHost } from './test-host.ts';

@@ -31,7 +31,8 @@ test('a name that is not found gets a hint', () => {
 });
 
 test('a broken plugin is a warning in a list, and Python modules are named', () => {
-  const run = doc('-l', folderWith({ 'library/bad.ts': 'export default {', 'library/old.py': 'DOCUMENTATION = """\nshort_description: Old\n"""' }));
+  const run = doc('-l', folderWith({ 'library/bad.ts': 'export default {',
+    'library/old.py': 'DOCUMENTATION = """\nshort_description: Old\n"""' }));
   assert.match(run.stderr, 'bad.ts:1');
   assert.match(run.stdout, /^old +Old$/m);
 });

@@ -20,6 +20,8 @@ export function evaluate(expression, { folder = join(FIXTURES, 'project'), ...ov
     findFile: (subfolder, name) => candidates(subfolder, name).find(existsSync),
     readFile: readFileSync,
     setting: () => undefined,
+    cwd: process.cwd(),
+    env: process.env,
     matchHosts: () => [],
     markSecret() {},
     warn() {},

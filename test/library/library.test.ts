@@ -39,8 +39,9 @@ test('events and the result are plain data', async () => {
 test('two runs at once keep their own folders, settings, variables and plugins', async () => {
   const meeting = folderWith();
   const run = (own, other, forks) => eventsOf(plays(
-    { shell: `touch ${meeting}/${own}; until [ -f ${meeting}/${other} ]; do sleep 0.02; done; cat name; echo " $WHO"`, timeout: 30, register: 'met' },
-    { debug: { msg: ['{{ met.stdout }}', '{{ who | mark }}', '{{ ansible_forks }}', '{{ lookup("file", "name") }}'] } },
+    { shell: `touch ${meeting}/${own}; until [ -f ${meeting}/${other} ]; do sleep 0.02; done; cat name; echo " $WHO"`,
+      timeout: 30, register: 'met' },
+    { debug: { msg: ['{{ met.stdout }}', '{{ who | mark }}', '{{ ansible_forks }}', '{{ lookup("env", "WHO") }}'] } },
   ), {
     ...project({ name: own }, { WHO: own }),
     extraVars: { who: own },
@@ -63,7 +64,8 @@ test('a signal stops a running command and what follows', async () => {
 test("a listener's error ends the run, though the play ignores errors", async () => {
   const options = project();
   const onEvent = (event) => event.type === 'result' && assert.unreachable('from the listener');
-  await rejects(runPlaybook(plays({ ping: null, ignore_errors: true }, { command: 'touch later' }), { ...options, onEvent }), /from the listener/);
+  await rejects(runPlaybook(plays({ ping: null, ignore_errors: true }, { command: 'touch later' }),
+    { ...options, onEvent }), /from the listener/);
   assert.not(existsSync(join(options.cwd, 'later')));
 });
 
@@ -105,7 +107,8 @@ test('an inventory plugin gets checked options, and what it returns stays text',
   const plugin = (load) => sdk.defineInventory({ name: 'cloud', summary: '', options: { token: { type: 'string', secret: true } }, load });
   const read = async (text, load) => {
     const events = [];
-    const options = { ...project({ 'cloud.yml': `plugin: cloud\n${text}` }), plugins: [plugin(load)], onEvent: (event) => events.push(event) };
+    const options = { ...project({ 'cloud.yml': `plugin: cloud\n${text}` }), plugins: [plugin(load)],
+      onEvent: (event) => events.push(event) };
     const inventory = await loadInventory('cloud.yml', options).catch(() => undefined);
     return { inventory, options, said: JSON.stringify(events) };
   };

@@ -27,6 +27,8 @@ export function templarFor(vars = '', { dialect = 'current', files = {}, setting
     candidates: () => [],
     readFile: (path) => (path in files ? Buffer.from(files[path]) : readFileSync(path)),
     setting: (name) => settings[name],
+    cwd: process.cwd(),
+    env: process.env,
     matchHosts: () => [],
     markSecret() {},
     warn() {},

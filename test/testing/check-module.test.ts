@@ -25,7 +25,8 @@ for (const [fault, plan] of Object.entries(FAULTY)) {
 
 test('a bundled module passes, with its diff and files', async () => {
   const run = await checkModule('lineinfile', (folder) => ({ path: `${folder}/etc/a`, line: '{{ b }}' }), { files: { 'etc/a': 'a\n' } });
-  assert.equal([run.status, run.files, run.touched, run.diffs[0].after], ['changed', { 'etc/a': 'a\n{{ b }}\n' }, ['etc/a'], 'a\n{{ b }}\n']);
+  assert.equal([run.status, run.files, run.touched, run.diffs[0].after],
+    ['changed', { 'etc/a': 'a\n{{ b }}\n' }, ['etc/a'], 'a\n{{ b }}\n']);
 });
 
 test('a scripted host has programs, facts and variables', async () => {

@@ -1,12 +1,12 @@
 import { readlinkSync } from 'node:fs';
 import { posix } from 'node:path';
-import { defineFilter, expectList, expectText, type Filter, TsibleError, tuple, type Value } from 'tsible/sdk';
+import { defineFilter, expectList, expectText, type Filter, type Surroundings, TsibleError, tuple, type Value } from 'tsible/sdk';
 import { accounts, basename, dirname, expandOwnHome, globFiles, joinPaths, statOf } from '../controller-paths.ts';
 
 const MAX_LINKS = 40;
 
-function pathFilter(name: string, summary: string, apply: (path: string) => Value): Filter {
-  return defineFilter({ name, summary, exact: true, apply: (input) => apply(expectText(input, name)) });
+function pathFilter(name: string, summary: string, apply: (path: string, surroundings: Surroundings) => Value): Filter {
+  return defineFilter({ name, summary, exact: true, apply: (input, _, { surroundings }) => apply(expectText(input, name), surroundings) });
 }
 
 function normalize(path: string): string {
@@ -19,8 +19,8 @@ function splitExtension(path: string): Value {
 }
 
 /** Follows links as far as the path exists. */
-function realPath(path: string): string {
-  const pending = joinPaths([process.cwd(), path]).split('/');
+function realPath(path: string, { cwd }: Surroundings): string {
+  const pending = joinPaths([cwd, path]).split('/');
   let resolved = '/';
   for (let links = 0; pending.length > 0;) {
     const next = posix.join(resolved, pending.shift()!);
@@ -38,10 +38,10 @@ function expandUser(path: string): string {
   );
 }
 
-function expandVariables(path: string): string {
+function expandVariables(path: string, { env }: Surroundings): string {
   return path.replace(/\$(?:(\w+)|\{([^}]*)\})/g, (whole, bare?: string, braced?: string) => {
     const name = bare ?? braced!;
-    return Object.hasOwn(process.env, name) ? process.env[name]! : whole;
+    return Object.hasOwn(env, name) ? env[name]! : whole;
   });
 }
 
@@ -82,9 +82,9 @@ export const filters = [
     summary: 'A path as seen from another folder.',
     exact: true,
     options: { start: { type: 'string', default: '.', description: 'The folder to start from.' } },
-    apply(input, { start }) {
+    apply(input, { start }, { surroundings: { cwd } }) {
       if (input === '') throw new TsibleError('no path specified');
-      return posix.relative(start, expectText(input, 'relpath')) || '.';
+      return posix.relative(posix.resolve(cwd, start), posix.resolve(cwd, expectText(input, 'relpath'))) || '.';
     },
   }),
   defineFilter({

@@ -7,10 +7,10 @@ export const env = defineLookup({
   acceptsUndefined: true,
   openEnded: true,
   options: { default: { default: '', description: 'The value of one that is not set.' } },
-  run: (terms, args) =>
+  run: (terms, args, { surroundings }) =>
     terms.map((term) => {
       const [name = ''] = expectText(term, "The 'env' lookup").trim().split(/\s/);
-      return Object.hasOwn(process.env, name) ? process.env[name]! : args.default;
+      return Object.hasOwn(surroundings.env, name) ? surroundings.env[name]! : args.default;
     }),
 });
 
