@@ -49,9 +49,11 @@ export class Blank extends Opaque {
 
 export const BLANK = new Blank('');
 
+const isMarker = (value: Value): value is Undefined => typeof value === 'object' && value instanceof Undefined;
+
 /** The first undefined or failed value. */
 export function firstMarker(values: Iterable<Value> | undefined): Undefined | undefined {
-  if (Array.isArray(values) && values.length === 0) return undefined;
-  if (values) for (const value of values) if (value instanceof Undefined) return value;
+  if (Array.isArray(values)) return values.find(isMarker);
+  if (values) for (const value of values) if (isMarker(value)) return value;
   return undefined;
 }

@@ -46,7 +46,7 @@ export function fromPlain(plain: unknown): Value {
       if (plain instanceof Map) return plain as Dict;
       if (plain instanceof Exact) return plain.value;
       if (plain instanceof Date) return plain.toISOString();
-      return Array.isArray(plain) || plain instanceof Set ? Array.from(plain, fromPlain) : dictFromPlain(plain);
+      return Array.isArray(plain) || plain instanceof Set ? [...plain].map(fromPlain) : dictFromPlain(plain);
     default:
       throw new TsibleError(`A ${typeof plain} cannot be used as data.`);
   }
@@ -55,6 +55,9 @@ export function fromPlain(plain: unknown): Value {
 export function dictFromPlain(plain: object): Dict {
   if (plain instanceof Map) return new Map(plain as Dict);
   const made: Dict = new Map();
-  for (const [key, item] of Object.entries(plain)) if (item !== undefined) made.set(key, fromPlain(item));
+  for (const key of Object.keys(plain)) {
+    const item = (plain as Record<string, unknown>)[key];
+    if (item !== undefined) made.set(key, fromPlain(item));
+  }
   return made;
 }
