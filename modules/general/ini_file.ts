@@ -1,4 +1,4 @@
-import { defineModule, fail, fileOptions, lineEndingOf, openTextFile, planTextEdit, replacementOptions } from 'tsible/sdk';
+import { defineModule, fail, fileOptions, openTextFile, planTextEdit, replacementOptions, withPlainEndings } from 'tsible/sdk';
 import { editIni } from './ini/edit-ini.ts';
 
 const valueOptions = {
@@ -50,16 +50,16 @@ export default defineModule({
     if (args.state === 'present' && !args.allow_no_value && !values.length) {
       fail("Parameter 'value(s)' must be defined if state=present and allow_no_value=False.");
     }
-    const opened = await openTextFile(host, path);
+    const opened = withPlainEndings(await openTextFile(host, path));
     if (!opened.stat && !args.create) fail(`Destination ${path} does not exist!`, { rc: 257 });
 
-    const [, mark = '', before = ''] = /^(\ufeff?)(.*)$/s.exec(opened.text ?? '')!;
+    const before = opened.text?.replace(/^\ufeff/, '') ?? '';
     const conditions = (args.section_has_values ?? []).map((condition) => ({ option: condition.option, values: valuesOf(condition) }));
     const { lines, message } = editIni(before, { ...args, values, conditions });
-    const ending = lineEndingOf(before);
-    const text = message || /[^\r\n]$/.test(before) ? mark + lines.map((line) => line + ending).join('') : undefined;
-    const inPlaceOfLink = { ...opened, path, link: undefined, stat: opened.stat && { ...opened.stat, resolved: undefined } };
-    const file = args.follow || text === undefined ? opened : inPlaceOfLink;
+    const text = message || /[^\n]$/.test(before) ? lines.map((line) => `${line}\n`).join('') : undefined;
+    const read = { ...opened, text: opened.stat && before };
+    const inPlaceOfLink = { ...read, path, link: undefined, stat: opened.stat && { ...opened.stat, resolved: undefined } };
+    const file = args.follow || text === undefined ? read : inPlaceOfLink;
     const result = { msg: message ?? 'OK', path };
     const diffHeader = `${path} (content)`;
     return planTextEdit(context, { file, text, options: args, message: result.msg, result, diffHeader, describe: true });

@@ -9,6 +9,7 @@ const KEY_LINE = new RegExp(`^(?:(.*?)\\s)??(${KEY_TYPE.source})\\s+(\\S+)(.*)$`
 /** Prints the user's number, group and home, each on a line, and then the key file, all in one round trip. */
 const LOOK = `uid=$(id -u -- "$1" 2>/dev/null) && gid=$(id -g -- "$1")
 case $1 in *[!A-Za-z0-9_.-]*) home=$(getent passwd "$1" | cut -d: -f6) ;; *) eval "home=~$1" ;; esac
+case $home in '~'*) uid= ;; esac
 printf '%s\\n' "$uid" "$gid" "$home"
 file=\${2:-$home/.ssh/authorized_keys}
 [ ! -e "$file" ] || exec cat "$file"`;
@@ -62,6 +63,10 @@ async function keyText(host: Host, key: string, validateCerts: boolean): Promise
 }
 
 async function writeKeys(host: Host, path: string, text: string, owners: { owner: string; group: string }, folder?: string): Promise<void> {
+  // A missing home is not made here, where it would belong to the wrong user.
+  if (folder !== undefined && !await host.stat(posix.dirname(folder), { follow: true })) {
+    fail(`Failed to create directory ${folder} : No such file or directory`);
+  }
   await Promise.all([
     folder === undefined ? undefined : host.makeDirectory(folder, { ...owners, mode: 0o700 }),
     host.script('[ -d "$1" ] || mkdir -p "$1"', [operand(posix.dirname(path))]),

@@ -1,9 +1,11 @@
 import { dirname, resolve } from 'node:path';
 import {
-  type Arguments, change, defineModule, fail, type Host, joinWords, type ModuleContext, splitWords, type TaskContext, unchanged,
+  type Arguments, change, defineModule, dict, fail, type Host, joinWords, type ModuleContext, splitWords, str, type TaskContext,
+  unchanged,
 } from 'tsible/sdk';
 
 const MARKER = '<<CHANGED>>';
+const LOOPBACK = ['localhost', '127.0.0.1', '::1'];
 const KEPT = ['recursive', 'links', 'perms', 'times', 'owner', 'group'] as const;
 
 const options = {
@@ -67,15 +69,25 @@ function transferFlags({ args, task }: Context): string[] {
   return [...Object.keys(flags).filter((flag) => flags[flag]), ...linking];
 }
 
-function sshCommand({ args, task }: Context): string {
+/** One of the connection's lists of arguments, from the inventory, the environment or ansible.cfg. */
+function connectionArguments(task: TaskContext, name: string): string {
+  const given = setting(task, `ansible_${name}`) ?? process.env[`ANSIBLE_${name.toUpperCase()}`];
+  const file = setting(task, 'CONFIG_FILE');
+  if (given !== undefined || !file) return given ?? '';
+  if (!/^\[ssh_connection\]/m.test(task.readFile(file).toString())) return '';
+  const where = dict({ file, section: 'ssh_connection', default: '', interpolation: false });
+  return task.templates.query('ansible.builtin.ini', [name], where).map((value) => str(value).replace(/^(["'])(.*)\1$/s, '$2')).join(' ');
+}
+
+function sshCommand({ args, host, task }: Context): string {
   const key = args.private_key ?? setting(task, 'ansible_ssh_private_key_file', 'ansible_private_key_file', 'DEFAULT_PRIVATE_KEY_FILE');
   const port = args.dest_port ?? setting(task, 'ansible_port', 'ansible_ssh_port', 'DEFAULT_REMOTE_PORT');
-  const own = args.use_ssh_args ? ['ansible_ssh_args', 'ansible_ssh_common_args', 'ansible_ssh_extra_args'] : [];
+  const own = args.use_ssh_args && host.connection !== 'local' ? ['ssh_args', 'ssh_common_args', 'ssh_extra_args'] : [];
   return [joinWords([
     'ssh', ...(args.ssh_connection_multiplexing ? [] : ['-S', 'none']),
     ...(key ? ['-i', key] : []), ...(port ? ['-o', `Port=${port}`] : []),
     ...(args.verify_host ? [] : ['-o', 'StrictHostKeyChecking=no', '-o', 'UserKnownHostsFile=/dev/null']),
-  ]), ...own.flatMap((name) => setting(task, name) ?? [])].join(' ');
+  ]), ...own.map((name) => connectionArguments(task, name)).filter(Boolean)].join(' ');
 }
 
 interface Route {
@@ -90,7 +102,8 @@ async function findRoute(context: Context): Promise<Route> {
   const { args, host, task } = context;
   const address = setting(task, 'ansible_host', 'ansible_ssh_host') ?? task.inventoryHostname;
   const delegated = host.name !== task.inventoryHostname;
-  const isLocal = delegated ? host.connection === 'local' && task.variable('ansible_connection') === 'local' : host.connection === 'local';
+  // Delegating to the controller only says where rsync starts: the other end is still the task's host.
+  const isLocal = host.connection === 'local' && (!delegated || (LOOPBACK.includes(address) && !setting(task, 'ansible_port')));
   if (isLocal || (delegated && host.name === address)) return { runner: host, prefix: '', flags: [] };
 
   const login = task.otherHost('login');

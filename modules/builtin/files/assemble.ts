@@ -3,6 +3,7 @@ import {
   checksumOf, compileRegex, decodeEscapes, defineModule, encodeText, fail, fileOptions, type Host, planFile, replacementOptions,
 } from 'tsible/sdk';
 import { planContent } from './copying/from-controller.ts';
+import { withoutDiff } from './copying/single-file.ts';
 import { findSource } from './copying/sources.ts';
 import { reject } from './failures.ts';
 import { joinPath } from './folders.ts';
@@ -73,6 +74,6 @@ export default defineModule({
     const current = seen && !args.follow && seen.checksum !== checksum ? { ...seen, resolved: undefined } : seen ?? null;
     const { dest, backup, validate } = args;
     const result = { src, dest, checksum, md5sum, msg: 'OK' };
-    return planFile(context, { path: dest, content, current, attributes: args, backup, validate, result });
+    return withoutDiff(await planFile(context, { path: dest, content, current, attributes: args, backup, validate, result }));
   },
 });

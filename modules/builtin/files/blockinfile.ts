@@ -1,5 +1,7 @@
 import { compileRegex, defineModule, editingOptions, fail, openTextFile, planTextEdit, splitLines, unchanged } from 'tsible/sdk';
 
+const MARK = compileRegex('\\{mark\\}');
+
 interface Placement {
   readonly insertafter?: string;
   readonly insertbefore?: string;
@@ -51,7 +53,7 @@ export default defineModule({
     if (!file.stat && !present) return unchanged({ msg: `File ${args.path} not present` });
 
     const lines = splitLines(file.text ?? '', true);
-    const [begin, end] = [args.marker_begin, args.marker_end].map((mark) => `${args.marker.split('{mark}').join(mark)}\n`);
+    const [begin, end] = [args.marker_begin, args.marker_end].map((mark) => `${MARK.subn(mark, args.marker)[0]}\n`);
     const markers = [lines.lastIndexOf(begin!), lines.lastIndexOf(end!)];
     const found = !markers.includes(-1);
     const start = found ? Math.min(...markers) : placeFor(lines, args);

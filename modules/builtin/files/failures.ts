@@ -5,9 +5,9 @@ export function reject(message: string): never {
   throw new TsibleError(message);
 }
 
-/** A handler for `catch` that adds keys to a task's failure. */
+/** A handler for `catch` that gives a task's failure the keys that it lacks. */
 export function adding(keys: Result): (error: unknown) => never {
   return (error) => {
-    throw error instanceof TaskFailure ? new TaskFailure(error.message, { ...error.result, ...keys }) : error;
+    throw error instanceof TaskFailure ? new TaskFailure(error.message, { ...keys, ...error.result }) : error;
   };
 }

@@ -69,6 +69,9 @@ export default defineModule({
     if (task.checkMode) return skip('check mode not (yet) supported for this module');
     const file = args.src;
     if (file === undefined || args.dest === undefined) reject('src and dest are required');
+    for (const [name, label] of [['dest', 'dest'], ['src', 'source']] as const) {
+      if (typeof task.given.get(name) !== 'string') reject(`Invalid type supplied for ${label} option, it must be a string`);
+    }
     const source = await host.stat(file, { follow: true, checksum: 'sha1' });
     if (!source?.checksum) {
       let msg = source ? `File is not readable: ${file}` : 'the remote file does not exist, not transferring, ignored';

@@ -1,13 +1,27 @@
 import { posix } from 'node:path';
-import { defineModule, fileOptions } from 'tsible/sdk';
+import { change, defineModule, describeFile, fileOptions, type FileStat, type Plan, warnOfUnknownOwners } from 'tsible/sdk';
+import { adding } from './failures.ts';
 import { joinPath, missingFolders } from './folders.ts';
 import { planDirectory } from './states/directory.ts';
 import { linkDestination, planHardLink, planSymbolicLink } from './states/linked.ts';
 import { planAbsent, planExistingFile, planTouch } from './states/plain.ts';
-import { refuse, stateOf } from './states/subject.ts';
+import { refuse, stateOf, type Subject } from './states/subject.ts';
 import { readTimes } from './states/timestamps.ts';
 
+type State = ReturnType<typeof stateOf> | 'touch';
+
 const TIME_FORMAT = '%Y%m%d%H%M.%S';
+
+function planState(state: State, subject: Subject, missing: readonly string[], source: FileStat | undefined): Promise<Plan> {
+  switch (state) {
+    case 'absent': return planAbsent(subject);
+    case 'directory': return planDirectory(subject, missing);
+    case 'file': return planExistingFile(subject);
+    case 'touch': return planTouch(subject);
+    case 'link': return planSymbolicLink(subject, source);
+    case 'hard': return planHardLink(subject, source);
+  }
+}
 
 export default defineModule({
   name: 'file',
@@ -42,6 +56,7 @@ export default defineModule({
       look(path),
       args.state === 'directory' || args.recurse ? missingFolders(host, path) : [],
       src === undefined ? undefined : host.stat(args.state === 'hard' ? src : linkDestination(path, src), { follow: true }),
+      task.checkMode && args.state !== 'absent' && warnOfUnknownOwners({ host, task }, args),
     ]);
     let [own, followed] = seen;
     if (src && args.state === 'hard' && followed?.type === 'directory') {
@@ -53,13 +68,10 @@ export default defineModule({
     const state = args.state ?? (own ? stateOf(own) : args.recurse ? 'directory' : 'file');
     if (args.recurse && state !== 'directory') refuse(subject, "recurse option requires state to be 'directory'");
     if (src && state !== 'link' && state !== 'hard') refuse(subject, "src option requires state to be 'link' or 'hard'");
-    switch (state) {
-      case 'absent': return planAbsent(subject);
-      case 'directory': return planDirectory(subject, missing);
-      case 'file': return planExistingFile(subject);
-      case 'touch': return planTouch(subject);
-      case 'link': return planSymbolicLink(subject, source);
-      case 'hard': return planHardLink(subject, args.state || !src ? source : await host.stat(src, { follow: true }));
-    }
+    const linked = state === 'hard' && src && !args.state ? await host.stat(src, { follow: true }) : source;
+    // Whatever goes wrong, Ansible names the path and describes it.
+    const naming = adding({ path, ...describeFile(own) });
+    const plan = await planState(state, subject, missing, linked).catch(naming);
+    return plan.kind === 'change' ? change({ ...plan, apply: () => Promise.resolve(plan.apply()).catch(naming) }) : plan;
   },
 });

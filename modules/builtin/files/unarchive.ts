@@ -52,12 +52,17 @@ async function compare(unpacking: Unpacking): Promise<{ handler: string; compari
 async function planUnpacking(unpacking: Unpacking, known: object, listFiles: boolean): Promise<Plan> {
   const { host, task, src, dest } = unpacking;
   const { handler, comparison } = await compare(unpacking) ?? {};
-  if (!comparison) return skip('remote module (unarchive) does not support check mode when using gtar');
+  if (!comparison) return skip('remote module (ansible.legacy.unarchive) does not support check mode when using gtar');
   const { names, members, differences, command } = comparison;
   const [hasStrayLink, adjustments] = await Promise.all([checkContainment(unpacking, comparison), attributeChanges(unpacking, members)]);
   const result = { handler, ...known, files: listFiles ? names : undefined };
+  // An archive's `.`, or a name that is stripped to nothing, gives `dest` itself the attributes.
+  const adjust = async (needed: readonly AttributeChange[]): Promise<object> => {
+    const [, folder] = await Promise.all([applyAttributes(host, needed), host.stat(dest)]);
+    return describeFile(folder);
+  };
   if (!differences.length && !hasStrayLink) {
-    return adjustments.length ? change({ result, apply: () => applyAttributes(host, adjustments) }) : unchanged(result);
+    return adjustments.length ? change({ result, apply: () => adjust(adjustments) }) : unchanged(result);
   }
   return change({
     diff: handler === 'ZipArchive' && task.diffMode ? { prepared: `${differences.join('\n')}\n` } : undefined,
@@ -66,9 +71,7 @@ async function planUnpacking(unpacking: Unpacking, known: object, listFiles: boo
       const { rc, stdout: out, stderr: err } = await host.exec(command, { cwd: dest });
       const extracted = { extract_results: { cmd: command, rc, out, err } };
       if (rc) fail(`failed to unpack ${src} to ${dest}`, { ...result, ...extracted });
-      const needed = await attributeChanges(unpacking, members);
-      const [, folder] = await Promise.all([applyAttributes(host, needed), host.stat(dest)]);
-      return { ...extracted, ...describeFile(folder) };
+      return { ...extracted, ...await adjust(await attributeChanges(unpacking, members)) };
     },
   });
 }

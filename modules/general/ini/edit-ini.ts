@@ -119,7 +119,7 @@ function newSection(edit: IniEdit): { lines: string[]; message: string } {
 /** The new lines, without their endings, and what was done; no message means nothing was. */
 export function editIni(text: string, edit: IniEdit): { lines: string[]; message: string | undefined } {
   // Ansible starts a new file with a blank line.
-  const sections = splitSections(linesOf(text || '\n').map((line) => line.replace(/\r?\n?$/, '')));
+  const sections = splitSections(linesOf(text || '\n').map((line) => line.replace(/\n$/, '')));
   const section = findSection(sections, edit);
   let message: string | undefined;
   if (edit.state === 'absent') {

@@ -37,6 +37,9 @@ export interface FileContext {
   readonly task: TaskContext;
 }
 
+/** What of a path its attributes are judged by. */
+type Standing = Pick<FileStat, 'path' | 'resolved' | 'type' | 'mode' | 'uid' | 'gid' | 'owner' | 'group' | 'context'>;
+
 /** What has to change for one path to have the attributes wanted. */
 export interface AttributeChange extends Permissions {
   readonly path: string;
@@ -78,7 +81,7 @@ export function contextParts(context: string): string[] {
   return level.length ? [user, role, type, level.join(':')] : [user, role, type];
 }
 
-async function wantedContext(host: Host, { path, context }: FileStat, wanted: FileAttributes): Promise<string | undefined> {
+async function wantedContext(host: Host, { path, context }: Standing, wanted: FileAttributes): Promise<string | undefined> {
   const parts = [wanted.seuser, wanted.serole, wanted.setype, wanted.selevel];
   const policy = parts.includes('_default') ? contextParts((await host.run(['matchpathcon', '-n', operand(path)])).stdout.trim()) : [];
   return contextParts(context!).map((part, index) => (parts[index] === '_default' ? policy[index] : parts[index]) || part).join(':');
@@ -89,7 +92,7 @@ function differs(wanted: string | undefined, name: string, id: number): string |
 }
 
 /** Nothing if the path is as wanted. Only SELinux defaults and `attributes` cost a round trip. */
-export async function attributeChange(host: Host, stat: FileStat, wanted: FileAttributes): Promise<AttributeChange | undefined> {
+export async function attributeChange(host: Host, stat: Standing, wanted: FileAttributes): Promise<AttributeChange | undefined> {
   const path = stat.resolved ?? stat.path;
   const before: Record<string, unknown> = {};
   const after: Record<string, unknown> = {};
@@ -163,28 +166,60 @@ export async function settleAttributes(host: Host, made: readonly (FileStat | un
   return after.filter((stat) => stat !== undefined);
 }
 
+/** Prints the number of a user or group, given by name or number, if the host has it. */
 const LOOK_UP = `case $1 in
   owner) id -u -- "$2" ;;
-  *) { getent group -- "$2" || cat /etc/group; } | while IFS=: read -r name _ id _; do [ "$name" = "$2" ] && echo "$id"; done ;;
+  *) { getent group -- "$2" || cat /etc/group; } | while IFS=: read -r name _ id _; do
+    case $2 in "$name" | "$id") echo "$id" ;; esac
+  done ;;
 esac 2>/dev/null`;
 
+async function lookUp(host: Host, key: 'owner' | 'group', name: string): Promise<number> {
+  return parseInt((await host.script(LOOK_UP, [key, name])).stdout, 10);
+}
+
+/** For check mode, in which an earlier task may only have pretended to make them. */
+export async function warnOfUnknownOwners({ host, task }: FileContext, wanted: FileAttributes): Promise<void> {
+  await Promise.all(([['owner', 'user', 'uid'], ['group', 'group', 'gid']] as const).map(async ([key, kind, id]) => {
+    const name = wanted[key];
+    if (!name || !Number.isNaN(await lookUp(host, key, name))) return;
+    task.warn(`failed to look up ${kind} ${/^\d+$/.test(name) ? `with ${id} ` : ''}${name}. Create ${kind} up to this point in real play`);
+  }));
+}
+
 /** Puts numbers for names in a diff, as Ansible shows them, and tells whether anything is then left to change. */
-async function numberOwners({ host, task }: FileContext, { before, after }: AttributeChange): Promise<boolean> {
+async function numberOwners(host: Host, { path, before, after }: AttributeChange): Promise<boolean> {
   await Promise.all((['owner', 'group'] as const).map(async (key) => {
     const name = after[key];
     if (typeof name !== 'string') return;
-    const id = parseInt(/^\d+$/.test(name) ? name : (await host.script(LOOK_UP, [key, name])).stdout, 10);
-    const kind = key === 'owner' ? 'user' : 'group';
-    if (!Number.isNaN(id)) after[key] = id;
-    else if (task.checkMode) task.warn(`failed to look up ${kind} ${name}. Create ${kind} up to this point in real play`);
+    const id = /^\d+$/.test(name) ? Number(name) : await lookUp(host, key, name);
+    const [tool, kind] = key === 'owner' ? ['chown', 'user'] : ['chgrp', 'group'];
+    after[key] = Number.isNaN(id) ? fail(`${tool} failed: failed to look up ${kind} ${name}`, { path }) : id;
   }));
   return Object.keys(after).some((key) => after[key] !== before[key]);
 }
 
 /** `attributeChange`, with its diff made ready where the task will show one. */
-export async function reviewAttributes(context: FileContext, stat: FileStat, wanted: FileAttributes): Promise<AttributeChange | undefined> {
+export async function reviewAttributes(context: FileContext, stat: Standing, wanted: FileAttributes): Promise<AttributeChange | undefined> {
   const needed = await attributeChange(context.host, stat, wanted);
-  return needed && (context.task.checkMode || context.task.diffMode) && !await numberOwners(context, needed) ? undefined : needed;
+  return needed && (context.task.checkMode || context.task.diffMode) && !await numberOwners(context.host, needed) ? undefined : needed;
+}
+
+/** Ansible makes a path first and then changes its attributes, which its messages and diffs show. This is that change. */
+export async function reviewNewPath(
+  context: FileContext, path: string, type: 'file' | 'directory', { owner, group, mode }: FileAttributes,
+): Promise<AttributeChange | undefined> {
+  if (context.task.checkMode) return undefined;
+  const { user, uid, gid, umask } = await context.host.identity();
+  // A user's own group nearly always has the user's name, and asking would cost a round trip.
+  const names = { owner: user, group: context.task.diffMode ? '' : user };
+  const fresh = { path, type, uid, gid, ...names, mode: (type === 'file' ? 0o666 : 0o777) & ~umask };
+  const needed = await reviewAttributes(context, fresh, { owner, group, mode });
+  if (!needed) return undefined;
+  const differing = (side: object): Record<string, unknown> => (
+    Object.fromEntries(Object.entries(side).filter(([key]) => needed.before[key] !== needed.after[key]))
+  );
+  return { ...needed, before: differing(needed.before), after: differing(needed.after) };
 }
 
 export interface AttributesRequest {
@@ -208,7 +243,7 @@ export async function planAttributes(context: FileContext, { current, attributes
       const [, stat] = await Promise.all([applyAttributes(host, [needed]), host.stat(path)]);
       // Two names can share a number, in which case `chown` had nothing to do.
       const same = stat?.uid === current.uid && stat.gid === current.gid && stat.mode === current.mode;
-      return { ...describeFile(stat), ...result, changed: !same || (needed.context ?? needed.flags) !== undefined };
+      return { ...describeFile(stat), changed: !same || (needed.context ?? needed.flags) !== undefined };
     },
   });
 }

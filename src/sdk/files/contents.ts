@@ -63,13 +63,13 @@ export interface Replacement {
   readonly validate?: string;
 }
 
-/** Validates, backs up and atomically replaces a file, and gives it its attributes. */
+/** Backs up, validates and atomically replaces a file, and gives it its attributes. */
 export async function replaceFile(host: Host, request: Replacement): Promise<{ stat?: FileStat; backupFile?: string }> {
   const { content, current, attributes = {} } = request;
   const path = current?.resolved ?? request.path;
   const permissions = await permissionsFor(host, attributes, current);
-  if (request.validate) await validateContent(host, path, content, request.validate, permissions);
   const backup = request.backup && current ? await backupFile(host, path) : undefined;
+  if (request.validate) await validateContent(host, path, content, request.validate, permissions);
   const [, written] = await Promise.all([host.write(path, content, { ...permissions, unsafe: attributes.unsafe_writes }), host.stat(path)]);
   const [stat] = await settleAttributes(host, [written], labelsOf(attributes));
   return { stat, backupFile: backup };

@@ -1,7 +1,9 @@
 import { posix } from 'node:path';
 import type { FileStat, Host } from '../../host/host.ts';
 import { change, type Diff, fail, type Plan, type Result, TaskFailure, unchanged } from '../plan.ts';
-import { applyAttributes, describeFile, type FileAttributes, type FileContext, fileOptions, reviewAttributes } from './attributes.ts';
+import {
+  applyAttributes, describeFile, type FileAttributes, type FileContext, fileOptions, reviewAttributes, reviewNewPath,
+} from './attributes.ts';
 import { replaceFile, replacementOptions } from './contents.ts';
 import { type Codec, codecFor } from './encodings.ts';
 
@@ -9,7 +11,6 @@ import { type Codec, codecFor } from './encodings.ts';
 export const editingOptions = {
   path: { type: 'string', format: 'path', aliases: ['dest', 'destfile', 'name'], description: 'The file to edit.' },
   encoding: { type: 'string', default: 'utf-8', description: "The file's encoding." },
-  follow: { type: 'boolean', default: false, description: 'Set the attributes of what a symbolic link leads to, not of the link.' },
   ...replacementOptions,
   ...fileOptions,
 } as const;
@@ -64,18 +65,20 @@ export async function planTextEdit(context: FileContext, edit: TextEdit): Promis
   const { file: { path, stat, text: before, codec }, text = before, options } = edit;
   const edited = text !== before;
   const link = options.follow ? undefined : edit.file.link;
-  const needed = stat && await reviewAttributes(context, link ?? stat, options);
+  const fresh = edited && !stat ? await reviewNewPath(context, path, 'file', options) : undefined;
+  const needed = stat ? await reviewAttributes(context, link ?? stat, options) : fresh;
   const msg = [edited && edit.message, needed && 'ownership, perms or SE linux context changed'].filter(Boolean).join(' and ');
   const headers = (part: string): Diff => {
     const header = edit.diffHeader ?? `${path} (${part})`;
     return { before_header: header, after_header: header };
   };
   const textDiff = { before: task.diffMode ? before ?? '' : '', after: task.diffMode ? text ?? '' : '', ...headers('content') };
-  const diff = edit.diffHeader ? textDiff : [textDiff, { before: needed?.before, after: needed?.after, ...headers('file attributes') }];
+  const attributeDiff = { before: needed?.before, after: needed?.after, ...headers('file attributes') };
+  const diff = edit.diffHeader || (task.checkMode && !stat) ? textDiff : [textDiff, attributeDiff];
   const result = { msg, diff, ...edit.result, ...(edit.describe && describeFile(edit.file.link ?? stat)) };
   if (!edited && !needed) return unchanged(result);
   return change({
-    diff,
+    diff: edit.diffHeader && !edited ? undefined : diff,
     result,
     async apply() {
       if (!edited) {
@@ -89,7 +92,7 @@ export async function planTextEdit(context: FileContext, edit: TextEdit): Promis
         stat ?? host.script('[ -d "$1" ] || mkdir -p -- "$1"', [posix.dirname(path)]),
         replaceFile(host, { path, content, current: stat, attributes, backup, validate }).catch(inEditorsWords),
       ]);
-      if (link && needed) await applyAttributes(host, [needed]);
+      if (link && needed && !fresh) await applyAttributes(host, [needed]);
       return { ...(backupFile && { [edit.backupKey ?? 'backup_file']: backupFile }), ...(edit.describe && describeFile(written)) };
     },
   });
@@ -100,7 +103,7 @@ export function linesOf(text: string): string[] {
   return text.match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? [];
 }
 
-/** The ending to give new lines in this text. */
-export function lineEndingOf(text: string): string {
-  return /^[^\n]*\r\n/.test(text) ? '\r\n' : '\n';
+/** The file as Python's text mode reads it, with LF for CRLF and CR. As in Ansible, an edit then saves it that way. */
+export function withPlainEndings(file: TextFile): TextFile {
+  return { ...file, text: file.text?.replace(/\r\n?/g, '\n') };
 }

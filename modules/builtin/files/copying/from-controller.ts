@@ -46,15 +46,17 @@ async function planFolder(context: CopyContext, src: string, localFollow: boolea
   const result = { dest: joinPath(args.dest, ''), src };
   const found = [...walkSource(src, prefix, localFollow)];
   if (!found.length) return unchanged(result);
-  const [only] = found;
-  if (found.length === 1 && only?.type === 'file') {
-    const inFolder = { ...context, args: { ...args, dest: joinPath(joinPath(args.dest, prefix), '') } };
+  // Ansible heeds `follow` only for a folder that holds no others.
+  const follow = args.follow && found.every(({ type }) => type !== 'directory');
+  // A lone file, however deep it lies, gives the result of a single copy.
+  const only = found.at(-1)!;
+  if (only.type === 'file' && found.slice(0, -1).every(({ name }) => only.name.startsWith(`${name}/`))) {
+    const folder = only.name.slice(0, only.name.lastIndexOf('/') + 1);
+    const inFolder = { ...context, args: { ...args, follow, dest: joinPath(args.dest, folder) } };
     return planContent(inFolder, readSource(context.task, only.path, args.decrypt), only.path);
   }
 
   const entries = await treeEntries(context, found);
-  // Ansible heeds `follow` only for a folder that holds no others.
-  const follow = args.follow && found.every(({ type }) => type !== 'directory');
   const [missing, changes] = await Promise.all([
     missingFolders(host, joinPath(args.dest, prefix)),
     compareTree(host, entries, args.force, follow),

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import {
   change, checksumOf, type Content, contentDiff, describeFile, fail, type FileAttributes, type FileStat, type Host, operand,
-  permissionsFor, type Plan, planAttributes, replaceFile, type Result, unchanged,
+  permissionsFor, type Plan, planAttributes, replaceFile, resolveMode, type Result, unchanged,
 } from 'tsible/sdk';
 import { adding } from '../failures.ts';
 import { joinPath, missingFolders } from '../folders.ts';
@@ -43,19 +43,26 @@ export async function findDestination({ host, args }: CopyContext, name: string 
     missingFolders(host, dest.endsWith('/') ? dest : posix.dirname(dest)),
   ]);
   if (!dest.endsWith('/') && folder?.type !== 'directory') return { path: dest, current: asFile, missing };
-  return { path: inner ?? fail('can not use content with a dir as dest'), current: inFolder, missing };
+  if (inner === undefined) fail('can not use content with a dir as dest', dest.endsWith('/') ? {} : { diff: [] });
+  return { path: inner, current: inFolder, missing };
 }
 
-async function makeFolders({ host, args }: CopyContext, missing: readonly string[]): Promise<void> {
+export async function makeFolders({ host, args }: CopyContext, missing: readonly string[]): Promise<void> {
   const permissions = await permissionsFor(host, { ...args, mode: args.directory_mode }, 'directory');
   await host.makeDirectories(missing.map((path) => ({ path, ...permissions })));
 }
 
 /** A file copied within the host does not take over the owner and mode of the one it replaces: it brings its source's mode. */
 async function asHostCopy(host: Host, attributes: FileAttributes, source: FileSource): Promise<FileAttributes> {
-  const { uid, gid } = await host.identity();
-  const { owner = String(uid), group = String(gid), mode = source.mode() } = attributes;
+  const { uid, gid, umask } = await host.identity();
+  const { owner = String(uid), group = String(gid) } = attributes;
+  const mode = resolveMode(attributes.mode ?? source.mode(), { mode: source.mode(), isDirectory: false, umask });
   return { ...attributes, owner, group, mode };
+}
+
+/** Ansible shows no diff for content that is already on the host. */
+export function withoutDiff(plan: Plan): Plan {
+  return plan.kind === 'change' ? { ...plan, diff: undefined } : plan;
 }
 
 export async function planSingleFile(context: CopyContext, source: FileSource, { path, current, missing }: Destination): Promise<Plan> {
@@ -67,11 +74,14 @@ export async function planSingleFile(context: CopyContext, source: FileSource, {
 
   const attributes = { ...args, mode: args.mode === 'preserve' ? source.mode() : args.mode };
   const origin = { src: source.path, md5sum: source.md5sum };
-  if (args.checksum && args.checksum !== checksum && (inHost || current?.checksum !== checksum)) {
+  if (args.checksum && args.checksum !== checksum && (inHost || (current?.checksum !== checksum && !task.checkMode))) {
     fail('Copied file does not match the expected checksum. Transfer failed.', { checksum, expected_checksum: args.checksum });
   }
   if (current?.checksum === checksum) {
-    return planAttributes(context, { current, attributes, result: { dest, checksum, ...(inHost ? origin : { path: dest, diff: [] }) } });
+    const diff = task.diffMode ? { before: { path: dest }, after: { path: dest } } : [];
+    const result = { dest, checksum, ...(inHost ? origin : { path: dest, diff }) };
+    const plan = await planAttributes(context, { current, attributes, result });
+    return inHost ? withoutDiff(plan) : plan;
   }
 
   const diff = inHost ? undefined : await contentDiff(context, dest, content, source.path);
@@ -80,6 +90,9 @@ export async function planSingleFile(context: CopyContext, source: FileSource, {
     if (missing.length && !args.dest.endsWith('/')) fail(`Destination directory ${posix.dirname(dest)} does not exist`, attempted);
   };
   if (inHost) requireFolder();
+  if (inHost && task.checkMode && missing.length) {
+    return change({ result: { msg: `dest directory ${posix.dirname(dest)} would be created`, src: source.path }, apply() {} });
+  }
   return change({
     diff: diff && [diff],
     result: inHost && task.checkMode ? { dest, checksum, ...origin, ...describeFile(current) } : { diff: inHost ? undefined : [] },

@@ -4,13 +4,15 @@ import {
 } from 'tsible/sdk';
 import { joinPath } from '../folders.ts';
 import type { CopyContext } from './options.ts';
-import { findDestination, planSingleFile } from './single-file.ts';
+import { findDestination, makeFolders, planSingleFile, withoutDiff } from './single-file.ts';
 import { applyTree, compareTree, type TreeEntry } from './tree.ts';
 
 const COPY_TIMES = 'while [ $# -gt 0 ]; do touch -c -r "$1" "$2"; shift 2; done';
 
 /** Files and folders bring their own modes. `mode` is for `dest` itself, whereas the owner and group are for all that it holds. */
-async function planFolder({ host, task, args }: CopyContext, source: FileStat, follow: boolean): Promise<Plan> {
+async function planFolder(context: CopyContext, source: FileStat, follow: boolean, missing: readonly string[]): Promise<Plan> {
+  const { host, args } = context;
+  if (missing.length && !args.dest.endsWith('/')) fail(`Destination directory ${posix.dirname(args.dest)} does not exist`);
   const { owner, group } = args;
   const src = joinPath(source.path, '');
   const root = joinPath(args.dest, source.path.endsWith('/') ? '' : posix.basename(source.path));
@@ -40,11 +42,16 @@ async function planFolder({ host, task, args }: CopyContext, source: FileStat, f
   const changes = { stale, adjustments: [...adjustments, ...owned.filter((needed) => needed !== undefined)] };
 
   const attributes = { ...args, mode: args.mode === 'preserve' ? source.mode : args.mode };
-  if (top && !stale.length && !changes.adjustments.length) return planAttributes({ host, task }, { current: top, attributes, result });
+  if (top && !stale.length && !changes.adjustments.length) {
+    return withoutDiff(await planAttributes(context, { current: top, attributes, result }));
+  }
   return change({
     result: { ...result, ...describeFile(top) },
     async apply() {
-      await applyTree(host, changes, { force: true });
+      // A `dest` that ends in a slash is made first, and so does not take its source's mode.
+      await makeFolders(context, missing);
+      const rest = stale.filter(({ path }) => !missing.includes(path.replace(/\/$/, '')));
+      await applyTree(host, { ...changes, stale: rest }, { force: true });
       const copied = stale.flatMap((entry) => (entry.type === 'file' && !entry.current ? [entry.path] : []));
       const pairs = copied.map((path) => [operand(src + path.slice(joinPath(root, '').length)), operand(path)]);
       await Promise.all(inRuns(pairs, (pair) => pair.join().length).map((run) => host.script(COPY_TIMES, run.flat())));
@@ -62,7 +69,7 @@ export async function planWithinHost(context: CopyContext, src: string, localFol
     host.script('[ -f "$1" ] && md5sum <"$1"', [operand(src)]),
   ]);
   if (!source) fail(`Source ${src} not found`);
-  if (source.type === 'directory') return planFolder(context, source, localFollow);
+  if (source.type === 'directory') return planFolder(context, source, localFollow, destination.missing);
   if (source.type !== 'file') fail(`Cannot copy invalid source '${src}': not a file`);
   const checksum = source.checksum ?? fail(`Source ${src} not readable`);
   const md5sum = md5.stdout.split(' ')[0] || undefined;

@@ -1,8 +1,8 @@
 import {
-  change, describeFile, type FileStat, type Host, labelsOf, permissionsFor, type Plan, reviewAttributes, settleAttributes,
+  change, describeFile, type FileStat, type Host, labelsOf, permissionsFor, type Plan, reviewNewPath, settleAttributes,
 } from 'tsible/sdk';
 import { missingFolders } from '../folders.ts';
-import { planAdjustment, refuse, stateDiff, stateOf, type Subject } from './subject.ts';
+import { addToDiff, planAdjustment, refuse, stateDiff, stateOf, type Subject } from './subject.ts';
 import { setTimes } from './timestamps.ts';
 
 /** Everything below a folder, and with `follow`, whatever its links lead to. Each is given once, so a loop of links ends. */
@@ -22,15 +22,7 @@ async function descendants(host: Host, root: FileStat, follow: boolean): Promise
 async function planNewDirectory(subject: Subject, path: string, missing: readonly string[]): Promise<Plan> {
   const { host, task, args, times } = subject;
   const diff = stateDiff(path, 'absent', 'directory');
-  if (task.diffMode && !task.checkMode) {
-    // Ansible shows how the folder, as `mkdir` leaves it, is then changed.
-    const [{ uid, gid, umask }, root] = await Promise.all([host.identity(), host.stat('/')]);
-    const fresh = { ...root!, path, uid, gid, owner: '', group: '', mode: 0o777 & ~umask };
-    const needed = await reviewAttributes(subject, fresh, { owner: args.owner, group: args.group, mode: args.mode });
-    for (const [key, value] of Object.entries(needed?.after ?? {})) {
-      if (value !== needed!.before[key]) [diff.before[key], diff.after[key]] = [needed!.before[key], value];
-    }
-  }
+  if (task.diffMode) addToDiff(diff, await reviewNewPath(subject, path, 'directory', args));
   return change({
     diff,
     result: { path },

@@ -1,7 +1,7 @@
-import { change, describeFile, type FileStat, type Plan, settleAttributes, unchanged } from 'tsible/sdk';
+import { change, describeFile, type FileStat, type Plan, reviewAttributes, settleAttributes, unchanged } from 'tsible/sdk';
 import { joinPath } from '../folders.ts';
 import { makeLinks } from '../links.ts';
-import { planAdjustment, refuse, type StateDiff, stateDiff, stateOf, type Subject } from './subject.ts';
+import { addToDiff, planAdjustment, refuse, type StateDiff, stateDiff, stateOf, type Subject } from './subject.ts';
 import { setTimes } from './timestamps.ts';
 
 const DANGLING = 'Cannot set fs attributes on a non-existent symlink target. follow should be set to False to avoid this.';
@@ -11,9 +11,14 @@ export function linkDestination(path: string, src: string): string {
   return joinPath(path.slice(0, path.lastIndexOf('/') + 1), src);
 }
 
-function planNewLink(subject: Subject, target: string, kind: 'symbolic' | 'hard', diff: StateDiff): Plan {
+async function planNewLink(
+  subject: Subject, target: string, kind: 'symbolic' | 'hard', diff: StateDiff, source: FileStat | undefined,
+): Promise<Plan> {
   const { host, task, path, own, followed, args, times } = subject;
   if (own?.type === 'link') [diff.before.src, diff.after.src] = [own.linkTarget, args.src];
+  // Check mode makes no link, so it shows the change to what is there now.
+  const adjusted = task.checkMode ? followed && (args.follow ? followed : own) : (args.follow || kind === 'hard') && source;
+  if (task.diffMode && adjusted) addToDiff(diff, await reviewAttributes(subject, adjusted, args));
   return change({
     diff,
     result: { dest: path, src: args.src, ...(task.checkMode && followed && describeFile(own)) },
@@ -47,7 +52,7 @@ export async function planSymbolicLink(subject: Subject, source: FileStat | unde
 
   const diff = stateDiff(path, state, 'link');
   if (own?.type !== 'link' || (src !== undefined && src !== own.linkTarget)) {
-    return planNewLink(subject, src ?? refuse(subject, 'src is required for creating new symlinks'), 'symbolic', diff);
+    return planNewLink(subject, src ?? refuse(subject, 'src is required for creating new symlinks'), 'symbolic', diff, source);
   }
   const result = { dest: path, src: src ?? null };
   const stat = follow ? followed : own;
@@ -72,5 +77,5 @@ export async function planHardLink(subject: Subject, source: FileStat | undefine
     const obstacle = state === 'hard' ? 'different hard link' : state;
     refuse(subject, `Cannot link, ${obstacle} exists at destination`, { path: undefined, ...result });
   }
-  return planNewLink(subject, (follow && source!.resolved) || src!, 'hard', diff);
+  return planNewLink(subject, (follow && source!.resolved) || src!, 'hard', diff, source);
 }

@@ -1,5 +1,5 @@
-import { change, describeFile, fail, operand, permissionsFor, type Plan, settleAttributes, unchanged } from 'tsible/sdk';
-import { planAdjustment, refuse, stateDiff, stateOf, type Subject } from './subject.ts';
+import { change, describeFile, fail, operand, permissionsFor, type Plan, reviewNewPath, settleAttributes, unchanged } from 'tsible/sdk';
+import { addToDiff, planAdjustment, refuse, stateDiff, stateOf, type Subject } from './subject.ts';
 import { setTimes } from './timestamps.ts';
 
 export async function planAbsent({ host, task, path, own }: Subject): Promise<Plan> {
@@ -33,6 +33,7 @@ export async function planTouch(subject: Subject): Promise<Plan> {
     if (!stat) refuse(subject, `Error while updating modification or access time: ${path} leads nowhere`);
     return planAdjustment(subject, { stat, diff, result: { dest: path }, described: own });
   }
+  if (subject.task.diffMode) addToDiff(diff, await reviewNewPath(subject, path, 'file', args));
   return change({
     diff: subject.task.checkMode ? undefined : diff,
     result: { dest: path },

@@ -2,7 +2,6 @@ import {
   applyAttributes, attributeChange, change, describeFile, type Diff, exact, fail, type FileAttributes, type FileContext, type FileStat,
   type Plan, type Result, reviewAttributes, unchanged,
 } from 'tsible/sdk';
-import { adding } from '../failures.ts';
 import { setTimes, staleTimes, type Times } from './timestamps.ts';
 
 /** The path that a `file` task is about, as it stands, and what is wanted of it. */
@@ -34,6 +33,11 @@ export function stateDiff(path: string, before: string, after: string): StateDif
   return before === after ? { before: { path }, after: { path } } : { before: { path, state: before }, after: { path, state: after } };
 }
 
+export function addToDiff(diff: StateDiff, needed: StateDiff | undefined): void {
+  Object.assign(diff.before, needed?.before);
+  Object.assign(diff.after, needed?.after);
+}
+
 export interface Adjustment {
   /** The path whose attributes the diff shows. */
   readonly stat: FileStat;
@@ -57,8 +61,7 @@ export async function planAdjustment(subject: Subject, { stat, others = [], diff
   const known = { ...result, ...describeFile(described) };
   if (!changes.length && !stale.length) return unchanged({ ...known, diff: subject.task.diffMode ? diff : undefined });
 
-  Object.assign(diff.before, first?.before);
-  Object.assign(diff.after, first?.after);
+  addToDiff(diff, first);
   for (const key of staleTimes(stat, times)) [diff.before[key], diff.after[key]] = [exact(stat[key]), exact(times[key]!.seconds)];
   return change({
     diff,
@@ -66,7 +69,7 @@ export async function planAdjustment(subject: Subject, { stat, others = [], diff
     async apply() {
       const [, , after] = await Promise.all([
         setTimes(host, stale.map(({ path }) => path), times),
-        applyAttributes(host, changes).catch(adding({ path: diff.before.path, ...describeFile(described) })),
+        applyAttributes(host, changes),
         described && host.stat(described.resolved ?? described.path),
       ]);
       return describeFile(after);

@@ -26,7 +26,7 @@ const CASES = [
   ['find', (at) => ({ paths: [at], recurse: true, age: '-1d' }), 1, 1],
 ];
 
-const task = { given: new Map(), searchPath: [], baseDirectory: '/', findFile: (_, name) => name, templates: { renderFile: () => 'text' } };
+const task = { searchPath: [], baseDirectory: '/', findFile: (_, name) => name, templates: { renderFile: () => 'text' } };
 
 for (const [name, argumentsIn, ...expected] of CASES) {
   test(`${name} ${JSON.stringify(argumentsIn(''))}`, () => withCountedHost(async (host, count) => {
@@ -36,7 +36,7 @@ for (const [name, argumentsIn, ...expected] of CASES) {
     const args = { ...defaults, ...argumentsIn(folderWith({ f: 'old\n', ...(given.includes('tree') && tree) })) };
     const run = async () => {
       count.reset();
-      const plan = await module.plan({ args, host, task });
+      const plan = await module.plan({ args, host, task: { ...task, given: new Map(Object.entries(args)) } });
       await plan.apply?.();
       return count.trips;
     };

@@ -1,3 +1,3 @@
 import { compareWithAnsible } from '../../support/differential.ts';
 
-compareWithAnsible('files/unpacking.yml');
+compareWithAnsible('files/owners.yml');

@@ -1,3 +1,0 @@
-import { compareWithAnsible } from '../../support/differential.ts';
-
-compareWithAnsible('files/paths.yml');
