@@ -7,8 +7,10 @@ import { folderWith } from './playbook.ts';
 export async function withConnections(shared, use, { env = {}, options = {}, prompt } = {}) {
   const folder = folderWith();
   const said = { messages: [], warnings: [], secrets: [] };
+  // A busy machine must not pass for a silent host.
+  const base = { PATH: process.env.PATH, HOME: folder, ANSIBLE_SSH_CONTROL_PATH_DIR: folder, ANSIBLE_TIMEOUT: '60' };
   const connections = new Connections({
-    config: loadConfig({ cwd: folder, env: { PATH: process.env.PATH, HOME: folder, ANSIBLE_SSH_CONTROL_PATH_DIR: folder, ...env } }),
+    config: loadConfig({ cwd: folder, env: { ...base, ...env } }),
     options,
     prompt,
     message: (text) => said.messages.push(text),

@@ -32,7 +32,7 @@ function firstLine(channel: Channel): Promise<string> {
  * the password: the shell's own input and output go through named pipes to a second, plain channel.
  */
 export async function startOnTerminal(transport: Transport, route: Route): Promise<Channel> {
-  const login = new Handshake({ ...route, become: undefined });
+  const login = new Handshake({ ...route, become: undefined, guarded: false });
   const bridge = await transport.open(login.argv);
   await login.complete(bridge);
   bridge.stdin.write(`{ set -- tsible-${randomBytes(8).toString('hex')}; ${BRIDGE}; }\n`);

@@ -4,7 +4,9 @@ import { TsibleError, UnreachableError } from '../../errors/errors.ts';
 import type { Channel } from '../transports/transport.ts';
 import type { Call, StreamName } from './call.ts';
 import { FrameReader } from './frame-reader.ts';
-import { KILL_TREE, Mark, prologue, RequestWriter } from './wire.ts';
+import { settlesWithin } from './settles-within.ts';
+import { KILL_TREE } from './stopping.ts';
+import { Mark, prologue, RequestWriter } from './wire.ts';
 
 /**
  * Starts a shell and gives its channel once it has greeted. `writable` is called as soon as requests may be written, which
@@ -29,6 +31,7 @@ export interface SessionHolder {
 
 /** How long a process that a command left behind may go on adding to its output, as in Ansible. */
 const LINGER_MS = 1000;
+const STOP_MS = 2000;
 const MAX_BACKLOG = 2 ** 20;
 
 /** One long-lived shell. Requests are written without waiting for replies, and run in order. */
@@ -44,6 +47,8 @@ export class Session {
   #writer = new RequestWriter();
   #outgoing = '';
   #nextId = 1;
+  /** The request that follows the last word of a temporary folder. */
+  #afterLitter = 0;
   #channel: Channel | undefined;
   #pid: string | undefined;
   #greeted = false;
@@ -84,6 +89,7 @@ export class Session {
 
   removeAtExit(path: string): void {
     this.hasLitter = true;
+    this.#afterLitter = this.#nextId;
     this.#outgoing += RequestWriter.removeAtExit(path);
     this.#flush();
   }
@@ -103,11 +109,17 @@ export class Session {
   async #shutDown(running: boolean): Promise<void> {
     const channel = this.#channel;
     if (!channel) return;
-    // The shell is told first, so that it ends with the running command and starts none of those behind it.
-    if (running && this.#pid) await this.#holder.aside(`${KILL_TREE}\nkill ${this.#pid}; _ts_kill ${this.#pid}`);
-    else if (this.#pid && (this.hasLitter || this.#holder.awaitsExit)) {
+    const pid = this.#pid;
+    if (pid && (running || this.hasLitter || this.#holder.awaitsExit)) {
+      // The end of input overtakes what the shell has yet to read.
+      if (!running && this.#afterLitter === this.#nextId) {
+        channel.stdin.write('echo\n');
+        await Promise.race([new Promise((resolve) => channel.stdout.once('data', resolve)), channel.ended]);
+      }
       channel.stdin.end();
-      await channel.ended;
+      if (!running) await channel.ended;
+      // The end of input stops the command, unless it is stuck behind input that nothing reads.
+      else if (!(await settlesWithin(channel.ended, STOP_MS))) await this.#holder.aside(`${KILL_TREE}\nkill ${pid}; _ts_kill ${pid}`);
     }
     channel.close();
   }

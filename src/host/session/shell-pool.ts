@@ -4,6 +4,7 @@ import type { HostProcess, Identity } from '../shell.ts';
 import { Call } from './call.ts';
 import { IDENTITY, parseIdentity, parseEnvironment, ENVIRONMENT, MAKE_TEMPORARY } from './probes.ts';
 import { Session, type SessionHolder } from './session.ts';
+import { settlesWithin } from './settles-within.ts';
 import { spawnProcess, type StartedProcess } from './spawn-process.ts';
 import { type Route, ShellStarter } from './start-shell.ts';
 import type { Command } from './wire.ts';
@@ -20,6 +21,7 @@ export class ShellPool implements SessionHolder {
   /** Its shells run as an ordinary user other than the login, whose account a later task may want to alter. */
   readonly awaitsExit: boolean;
   readonly #starter: ShellStarter;
+  readonly #sessionStarter: ShellStarter;
   readonly #sessions = new Set<Session>();
   /** Out of date, and kept only for their temporary folders. */
   readonly #parked = new Set<Session>();
@@ -36,6 +38,7 @@ export class ShellPool implements SessionHolder {
     this.link = link;
     this.awaitsExit = route.become !== undefined && route.become.user !== 'root';
     this.#starter = new ShellStarter(link, route);
+    this.#sessionStarter = new ShellStarter(link, { ...route, guarded: true });
   }
 
   get open(): boolean {
@@ -53,7 +56,7 @@ export class ShellPool implements SessionHolder {
     return owners.some((other) => other !== undefined && other !== owner);
   }
 
-  readonly start: SessionHolder['start'] = (writable) => this.#starter.start(writable);
+  readonly start: SessionHolder['start'] = (writable) => this.#sessionStarter.start(writable);
 
   submit(owner: string, call: Call): void {
     const queue = this.#waiting.get(owner);
@@ -91,7 +94,7 @@ export class ShellPool implements SessionHolder {
   }
 
   async spawn(command: Command): Promise<HostProcess> {
-    const process = await spawnProcess(this.start, command);
+    const process = await spawnProcess((writable) => this.#starter.start(writable), command);
     const use = (used: boolean): void => {
       if (this.#processes.has(process)) this.#processes.set(process, used);
       if (!used) this.link.rest();
@@ -105,7 +108,6 @@ export class ShellPool implements SessionHolder {
   }
 
   async aside(text: string): Promise<void> {
-    let timer: NodeJS.Timeout | undefined;
     const run = async (): Promise<void> => {
       const channel = await this.#starter.start(({ stdin }) => stdin.write(`{ ${text}\n}; exit\n`), { urgent: true });
       channel.stdout.resume();
@@ -114,8 +116,7 @@ export class ShellPool implements SessionHolder {
       channel.close();
     };
     // A host that cannot be reached to stop a command has already failed its task.
-    await Promise.race([run().catch(() => {}), new Promise((resolve) => (timer = setTimeout(resolve, ASIDE_MS)))]);
-    clearTimeout(timer);
+    await settlesWithin(run(), ASIDE_MS);
   }
 
   idle(session: Session): void {

@@ -3,6 +3,7 @@ import type { Readable } from 'node:stream';
 import { TsibleError, UnreachableError } from '../../errors/errors.ts';
 import type { Become } from '../become/methods.ts';
 import type { Channel, ChannelEnd, ChannelOptions, Transport } from '../transports/transport.ts';
+import { GUARDED_SHELL, LINE_READER } from './stopping.ts';
 
 /** Which shell to start on a transport, and as whom. */
 export interface Route {
@@ -10,6 +11,8 @@ export interface Route {
   readonly become: Become | undefined;
   /** Seconds. */
   readonly timeout: number;
+  /** The end of the shell's input stops whatever it is running. */
+  readonly guarded?: boolean;
 }
 
 /** The shell did not start, so nothing that was written to it ran. */
@@ -65,9 +68,9 @@ export class Handshake {
 
   /** The greeting is split in two, so that an error which quotes the command is not taken for it. */
   get argv(): string[] {
-    const { executable, become } = this.#route;
+    const { executable, become, guarded } = this.#route;
     const greet = `echo ${this.greeting.replace('-', '""-')}`;
-    const shell = [executable, '-c', `${greet}; ${greet} >&2; exec ${executable}`];
+    const shell = [executable, '-c', `${greet}; ${greet} >&2; ${guarded ? LINE_READER : `exec ${executable}`}`];
     return become ? become.command(shell) : shell;
   }
 
@@ -122,10 +125,14 @@ export class ShellStarter {
   }
 
   async start(writable: (channel: Channel) => void, options?: ChannelOptions): Promise<Channel> {
-    const { become } = this.#route;
+    const { become, guarded } = this.#route;
     const terminal = this.#terminal;
+    const begin = (channel: Channel): void => {
+      if (guarded) channel.stdin.write(`${GUARDED_SHELL}\n`);
+      writable(channel);
+    };
     try {
-      return await (terminal ? this.#startOnTerminal(writable) : this.#startPlainly(writable, options));
+      return await (terminal ? this.#startOnTerminal(begin) : this.#startPlainly(begin, options));
     } catch (error) {
       if (!(error instanceof NotStarted)) throw error;
       const { end, message } = error;

@@ -2,6 +2,7 @@
 import { TsibleError } from '../../errors/errors.ts';
 import { encodeText } from '../files/text.ts';
 import { quote } from '../words.ts';
+import { KILL_TREE, OWN_PID } from './stopping.ts';
 
 /** What to run, and in which surroundings. */
 export interface Command {
@@ -18,24 +19,6 @@ export interface Command {
 
 /** A mark is `\x1e`, the session's token, the request's number, `:`, one of these, a value and a newline. */
 export const Mark = { end: 'e', status: 's', relay: 'r', hungry: 'h', stale: 'o' } as const;
-
-/** `_ts_pid` sets `_ts_p` to the id of the subshell that calls it, which `$$` does not give. */
-const OWN_PID = `_ts_pid() { read -r _ts_p _ts_x </proc/self/stat || _ts_p=$(exec sh -c 'echo $PPID'); } 2>/dev/null`;
-
-/** `_ts_kill PID SPARED` ends the descendants of PID, parents first. */
-export const KILL_TREE = `${OWN_PID}
-_ts_kill() {
-  _ts_all=$(if [ -r /proc/self/stat ]; then
-    for f in /proc/[0-9]*/stat; do read -r l <"$f" && p=\${l%% *} && l=\${l##*) ? } && echo "$p:\${l%% *}"; done
-  else ps -A -o pid= -o ppid= | while read -r p l; do echo "$p:$l"; done; fi)
-  _ts_level=" $1 " _ts_found=
-  while [ "$_ts_level" != ' ' ]; do
-    _ts_next=' '
-    for l in $_ts_all; do case $_ts_level in *" \${l#*:} "*) [ "\${l%:*}" = "$2" ] || _ts_next="$_ts_next\${l%:*} ";; esac; done
-    _ts_level=$_ts_next _ts_found=$_ts_found$_ts_next
-  done
-  kill $_ts_found
-} 2>/dev/null`;
 
 /** What a login and a become method read. Ansible goes through them for every task, so a shell older than these is out of date. */
 const LOGIN_FILES = `/etc/environment /etc/default/locale /etc/locale.conf /etc/security/limits.conf
@@ -82,7 +65,7 @@ _ts_end 0 $$
  * If they stop short the command is ended, or it would take half a file for the whole.
  */
 function feeder(id: number): string {
-  return `{ while _ts_mark ${id} ${Mark.hungry} >&9; read -r _ts_n && [ "$_ts_n" -ge 0 ] || { _ts_pid; _ts_kill $$ $_ts_p; exit; }
+  return `{ trap '' PIPE; while _ts_mark ${id} ${Mark.hungry} >&9; read -r _ts_n && [ "$_ts_n" -ge 0 ] || { _ts_pid; _ts_kill $$ $_ts_p; exit; }
 [ "$_ts_n" -gt 0 ]; do head -c "$_ts_n" || { _ts_pid; _ts_kill $$ $_ts_p; kill -9 $$; exit; }; done; }`;
 }
 

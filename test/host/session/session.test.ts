@@ -12,6 +12,7 @@ import { encodeText } from '../../../src/host/files/text.ts';
 import { openLocalShell } from '../../../src/host/local-shell.ts';
 import { prologue, RequestWriter } from '../../../src/host/session/wire.ts';
 import { folderWith } from '../../support/playbook.ts';
+import { eventually, isGone } from '../../support/processes.ts';
 import { SHELLS } from '../shells.ts';
 
 const awkward = fc.string({ unit: fc.constantFrom(...' \n\r\'"\\$`!*;#}%-aé😀\x01\x1e\x7f', '\udc81', '\udcff'), maxLength: 20 });
@@ -21,12 +22,6 @@ const failure = (promise) =>
     (error) => error,
   );
 const brief = ({ rc, stdout, stderr }) => [rc, stdout, stderr];
-
-async function isGone(pid) {
-  const alive = () => /^[^Z]/.test(spawnSync('sh', ['-c', `sed 's/.*) //' /proc/${pid}/stat`], { encoding: 'utf8' }).stdout);
-  for (let tries = 0; tries < 500 && alive(); tries++) await sleep(10);
-  return !alive();
-}
 
 for (const [name, executable] of SHELLS) {
   const test = suite(name);
@@ -138,9 +133,9 @@ for (const [name, executable] of SHELLS) {
       pid = Number(chunk);
       controller.abort(new Error('enough'));
     };
-    assert.is((await failure(own.shell.exec(['sh', '-c', 'sleep 60 & echo $!; wait'], { onStdout }))).message, 'enough');
+    assert.is((await failure(own.shell.exec(['sh', '-c', 'sleep 600 & echo $!; wait'], { onStdout }))).message, 'enough');
     await own.close();
-    assert.ok(await isGone(pid));
+    await eventually(() => isGone(pid), 'The command lives on.');
   });
 
   test('the next call works after a time-out, or the death of the shell', async () => {

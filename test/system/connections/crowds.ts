@@ -10,7 +10,7 @@ import { folderWith, ROOT } from '../../support/playbook.ts';
 const names = (count) => Array.from({ length: count }, (_, index) => `node${index + 1}`);
 
 async function play(fleet, site, { args = [], openFiles = 4096, onOutput = () => {} } = {}) {
-  const argv = [process.execPath, join(ROOT, 'bin/tsible-playbook'), '-i', fleet.inventory, ...args, 'site.yml'];
+  const argv = [process.execPath, join(ROOT, 'bin/tsible-playbook'), '-i', fleet.inventory, '-T', '120', ...args, 'site.yml'];
   const child = spawn('sh', ['-c', `ulimit -n ${openFiles}; exec "$@"`, 'sh', ...argv], {
     cwd: folderWith({ 'site.yml': site }),
     stdio: 'pipe',
@@ -59,7 +59,7 @@ export async function killDuringWrites(fleet, { count, writes }) {
     fleet,
     `- hosts: fleet\n  gather_facts: false\n  become: true\n  strategy: free\n  tasks:\n${tasks.join('\n')}\n`,
     // With every host at work, a kill lands within a write and not between two.
-    { onOutput, args: ['-f', String(count), '-T', '120'] },
+    { onOutput, args: ['-f', String(count)] },
   );
 
   assert.is(recap.size, count, output.slice(-2000));

@@ -10,6 +10,8 @@ export const run = (program, ...args) => execFileSync(program, args, { encoding:
 export function useFleet(options) {
   const hosts = useTestHosts({ python: false, ...options });
   const home = folderWith();
+  // A busy machine must not pass for a silent host.
+  const patient = { ANSIBLE_TIMEOUT: '60' };
   mkdirSync(`${home}/.ssh`, { mode: 0o700 });
   writeFileSync(`${home}/passwd`, readFileSync('/etc/passwd', 'utf8').replace(':/root:', `:${home}:`));
   run('mount', '--bind', `${home}/passwd`, '/etc/passwd');
@@ -19,6 +21,7 @@ export function useFleet(options) {
     ...hosts,
     home,
     trusting,
+    play: (files, settings = {}) => hosts.play(files, { ...settings, env: { ...patient, ...settings.env } }),
     /** `withConnections`, for `deploy` on node1 unless the variables say otherwise. */
     connect: (variables, use, settings) => withConnections({ ...login, ...variables }, use, settings),
     /** Starts another sshd on node1. */

@@ -10,6 +10,8 @@ const fleet = useFleet({ count: 2, debs: ['tcsh', 'fish'] });
 const { connect } = fleet;
 const SYSTEM = { ssh_extra_args: '-o CheckHostIP=yes' };
 
+const killLogin = (pid) => `kill -9 $(ps -o ppid= -p $(ps -o sid= -p ${pid}))`;
+
 function addUser(name, shell, setUp = '') {
   fleet.sh(
     'node1',
@@ -92,8 +94,8 @@ for (const [name, way] of [
   test(`a command whose connection dies is not run again, on ${name}`, () =>
     connect({ ...way, ssh_retries: '3' }, async (shell) => {
       const log = `/tmp/runs-${name.length}`;
-      const killLogin = `echo ran >>${log}; kill -9 $(ps -o ppid= -p $$); sleep 60`;
-      await assertFails(shell().script(killLogin), /connection to the host was lost/, UnreachableError);
+      const script = `echo ran >>${log}; ${killLogin('$$')}; sleep 60`;
+      await assertFails(shell().script(script), /connection to the host was lost/, UnreachableError);
       await assertClean(shell());
       assert.is(readFileSync(fleet.path('node1', log), 'utf8'), 'ran\n');
     }));
@@ -123,7 +125,7 @@ test('an upload that loses its connection is not taken for the whole', () =>
   connect({}, async (shell) => {
     async function* source() {
       yield Buffer.alloc(5e6);
-      fleet.sh('node1', `kill -9 $(ps -o ppid= -p ${pid})`);
+      fleet.sh('node1', killLogin(pid));
       yield Buffer.alloc(5e6);
     }
     const pid = (await shell().script('echo $$')).stdout.trim();
