@@ -54,7 +54,8 @@ _ts_mark $1 ${Mark.status}$_ts_r >&7; _ts_mark $1 ${Mark.status} >&8; }
 _ts_apart() { { {
 { (_ts_body) >&7 2>&8 6<&- 7>&- 8>&- 9>&-; echo "=$?"; } 2>&1 | _ts_status $1
 } 8>&1 | _ts_relay $1 >&9; } 7>&1 | _ts_relay $1; }
-_ts_tmp=; trap '[ -z "$_ts_tmp" ] || eval "rm -rf $_ts_tmp"' EXIT; trap exit HUP PIPE TERM
+_ts_quit() { trap '' HUP PIPE TERM; [ -z "$_ts_tmp" ] || eval "rm -rf $_ts_tmp"; _ts_tmp=; exit; }
+_ts_tmp=; trap _ts_quit EXIT HUP PIPE TERM
 [ -r "$PWD" ] || cd "$HOME" || cd /tmp
 _ts_end 0 $$
 `;
