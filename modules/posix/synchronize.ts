@@ -41,9 +41,19 @@ const options = {
 
 type Context = ModuleContext<Arguments<typeof options, 'src' | 'dest'>>;
 
+function firstText(values: readonly unknown[]): string | undefined {
+  const value = values.find((one) => one && ['string', 'number', 'bigint'].includes(typeof one));
+  return value === undefined ? undefined : String(value as string | number | bigint);
+}
+
 function setting(task: TaskContext, ...names: string[]): string | undefined {
-  const value = names.map((name) => (name.startsWith('ansible_') ? task.variable(name) : task.setting(name))).find(Boolean);
-  return typeof value === 'string' || typeof value === 'number' || typeof value === 'bigint' ? String(value) : undefined;
+  return firstText(names.map((name) => (name.startsWith('ansible_') ? task.variable(name) : task.setting(name))));
+}
+
+/** A variable of the task's own host. Under `delegate_to`, the task's `ansible_host` is the delegate's. */
+function inventorySetting({ templates, inventoryHostname }: TaskContext, ...names: string[]): string | undefined {
+  const own = templates.item(templates.variable('hostvars')!, inventoryHostname);
+  return firstText(names.map((name) => templates.item(own, name)));
 }
 
 /** A relative path is looked for as a task's files are. */
@@ -100,10 +110,10 @@ interface Route {
 
 async function findRoute(context: Context): Promise<Route> {
   const { args, host, task } = context;
-  const address = setting(task, 'ansible_host', 'ansible_ssh_host') ?? task.inventoryHostname;
+  const address = inventorySetting(task, 'ansible_host', 'ansible_ssh_host') ?? task.inventoryHostname;
   const delegated = host.name !== task.inventoryHostname;
   // Delegating to the controller only says where rsync starts: the other end is still the task's host.
-  const isLocal = host.connection === 'local' && (!delegated || (LOOPBACK.includes(address) && !setting(task, 'ansible_port')));
+  const isLocal = host.connection === 'local' && (!delegated || (LOOPBACK.includes(address) && !inventorySetting(task, 'ansible_port')));
   if (isLocal || (delegated && host.name === address)) return { runner: host, prefix: '', flags: [] };
 
   const login = task.otherHost('login');
