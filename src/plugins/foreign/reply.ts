@@ -52,6 +52,12 @@ function markSecrets(given: Value | undefined, shown: Value | undefined, task: L
   else if (shown === HIDDEN && given && given !== true) task.markSecret(str(given));
 }
 
+/** Ansible drops its own keys at any depth, and below the top without a word. */
+function stripNested(value: Value): void {
+  if (isDict(value)) for (const key of value.keys()) if (str(key).startsWith('_ansible_')) value.delete(key);
+  if (isDict(value) || Array.isArray(value)) for (const item of value.values()) stripNested(item);
+}
+
 function stripInternal(data: Dict, task: Listener): void {
   data.delete('_ansible_suppress_tmpdir_delete');
   data.delete('_ansible_parsed');
@@ -60,6 +66,7 @@ function stripInternal(data: Dict, task: Listener): void {
     task.warn(`Removed unexpected internal key in module return: ${str(key)}`);
     data.delete(key);
   }
+  stripNested(data);
   const facts = data.get('ansible_facts');
   if (isDict(facts)) for (const key of facts.keys()) if (INTERPRETER_FACT.test(str(key))) facts.delete(key);
   if (!data.has('results') || Array.isArray(data.get('results'))) return;
