@@ -1,7 +1,10 @@
-import { Composer, type Document, Lexer, Parser } from 'yaml';
+import { Composer, type CST, type Document, Lexer, Parser } from 'yaml';
+import { EarlyEntries } from './early-entries.ts';
 import type { Source } from './source.ts';
 
 const MAX_DEPTH = 200;
+/** How many characters are parsed before what is finished is composed. A directive bears on all that follows, so it rules that out. */
+const STRIDE = 32_768;
 
 /** The private parts of the library's lexer that `LenientLexer` relies on. */
 interface LexerInternals {
@@ -39,15 +42,25 @@ class LenientLexer extends BaseLexer {
   }
 }
 
+function compose(tokens: CST.Token[]): Document.Parsed[] {
+  const composer = new Composer({ schema: 'failsafe', merge: false, resolveKnownTags: false, uniqueKeys: false, strict: false });
+  return [...composer.compose(tokens)];
+}
+
 /** Syntax trees in which every scalar is still text. */
-export function composeDocuments(source: Source): Document.Parsed[] {
+export function composeDocuments(source: Source, stride = /^%/m.test(source.text) ? Infinity : STRIDE): Document.Parsed[] {
   const parser = new Parser();
+  const early = new EarlyEntries(compose);
   const tokens = [];
+  let due = stride;
   for (const lexeme of new LenientLexer().lex(source.text)) {
     for (const token of parser.next(lexeme)) tokens.push(token);
     if (parser.stack.length > MAX_DEPTH) throw source.error(`The data is nested more than ${MAX_DEPTH} levels deep.`, parser.offset);
+    if (parser.offset < due) continue;
+    early.takeFrom(parser.stack);
+    due = parser.offset + stride;
   }
   tokens.push(...parser.end());
-  const composer = new Composer({ schema: 'failsafe', merge: false, resolveKnownTags: false, uniqueKeys: false, strict: false });
-  return [...composer.compose(tokens)];
+  const documents = compose(tokens);
+  return early.restore(documents) ? documents : composeDocuments(source, Infinity);
 }
