@@ -1,7 +1,6 @@
-import { resolve } from 'node:path';
 import { inspectPath } from '../config/paths.ts';
 import type { RunOptions } from '../engine/run-options.ts';
-import { ExitCode, OptionsError, TsibleError } from '../errors/errors.ts';
+import { ExitCode, TsibleError } from '../errors/errors.ts';
 import type { Display } from '../output/display.ts';
 import { splitFullName } from '../plugins/find/located.ts';
 import { repr } from '../values/text.ts';
@@ -10,7 +9,7 @@ import { RUN_FLAGS } from './flags.ts';
 import { INSPECTION_FLAGS, inspectedRun } from './inspected-run.ts';
 import { retryFileWriter } from './retry-file.ts';
 import { runOptions, runWithOutputs } from './run-options.ts';
-import { inSession, type Session } from './session.ts';
+import { inSession } from './session.ts';
 
 const NAME = 'tsible-playbook';
 
