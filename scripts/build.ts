@@ -34,6 +34,12 @@ const options: BuildOptions = {
 /** See src/cli/launch.ts. */
 const LIBRARIES = ['ssh2', 'undici', 'iconv-lite', 'tar', 'ajv'];
 
+/** ssh2 loads Node's HTTP and TLS for its HTTP agents, which tsible does not use. */
+const withoutHttpAgents: Plugin = {
+  name: 'without-http-agents',
+  setup: (bundler) => bundler.onLoad({ filter: /ssh2\/lib\/http-agents\.js$/ }, () => ({ contents: 'module.exports = {};' })),
+};
+
 async function bundle(name: string, contents: string, plugins: Plugin[] = []): Promise<{ name: string; code: string; metafile: Metafile }> {
   const { outputFiles, metafile } = await build({
     ...options, stdin: { contents, resolveDir: root }, plugins, minifyWhitespace: true, lineLimit: 200, write: false, metafile: true,
@@ -66,7 +72,7 @@ function writeEntryPoints(): void {
 }
 
 mkdirSync(dist, { recursive: true });
-const bundles = await Promise.all([bundleMain(), ...LIBRARIES.map((name) => bundle(name, `module.exports = require('${name}');`))]);
+const bundles = await Promise.all([bundleMain(), ...LIBRARIES.map((name) => bundle(name, `module.exports = require('${name}');`, [withoutHttpAgents]))]);
 const id = bundles.reduce((hash, { code }) => hash.update(code), createHash('sha256')).digest('hex').slice(0, 12);
 for (const { name, code } of bundles) writeFileSync(join(dist, `${name}.cjs`), code);
 const define = { ...options.define, BUILD_ID: `'${id}'`, LIBRARIES: JSON.stringify(LIBRARIES) };

@@ -6,12 +6,12 @@ const { connect } = net;
 let flights = 0;
 net.connect = (...args) => {
   const socket = connect(...args);
-  const { write } = socket;
+  const write = socket.write.bind(socket);
   let heard = -1;
   socket.write = (...chunk) => {
     if (socket.bytesRead !== heard) flights++;
     heard = socket.bytesRead;
-    return write.apply(socket, chunk);
+    return write(...chunk);
   };
   return socket;
 };
