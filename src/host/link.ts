@@ -70,16 +70,16 @@ export class Link implements Transport, Evictable {
   }
 
   /** Ends the shells and the connection. They open again when next used. */
-  async reset(): Promise<void> {
+  async reset(renewing = false): Promise<void> {
     const pools = [...this.#pools.values()];
     await Promise.all(pools.map((pool) => pool.close()));
-    if (this.#retired || !pools.some((pool) => pool.open)) this.close();
+    if (this.#retired || !pools.some((pool) => pool.open)) this.close(renewing);
   }
 
   /** `reset`, once other hosts' tasks that share the link have had their replies. */
   async renew(owner: string): Promise<void> {
     while ([...this.#pools.values()].some((pool) => pool.servesOthers(owner))) await sleep(10);
-    await this.reset();
+    await this.reset(true);
   }
 
   /** Ends the idle shells of ordinary users, since an account cannot be removed or moved while it has a process. */
@@ -99,8 +99,8 @@ export class Link implements Transport, Evictable {
     return this.reset();
   }
 
-  close(): void {
-    this.#transport?.close();
+  close(renewing = false): void {
+    this.#transport?.close(renewing);
     const paid = this.#connectionPaid;
     this.#connectionPaid = undefined;
     void paid?.then((count) => this.#budget.give(count));

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
 import type { Readable } from 'node:stream';
 import { TsibleError, UnreachableError } from '../../errors/errors.ts';
 import type { Channel } from '../transports/transport.ts';
@@ -32,6 +33,8 @@ export interface SessionHolder {
 /** How long a process that a command left behind may go on adding to its output, as in Ansible. */
 const LINGER_MS = 1000;
 const STOP_MS = 2000;
+/** A shell that does not exit cannot keep the run from ending. */
+const LEAVE_MS = 60_000;
 const MAX_BACKLOG = 2 ** 20;
 
 /** One long-lived shell. Requests are written without waiting for replies, and run in order. */
@@ -110,18 +113,22 @@ export class Session {
     const channel = this.#channel;
     if (!channel) return;
     const pid = this.#pid;
-    if (pid && (running || this.hasLitter || this.#holder.awaitsExit)) {
-      // The end of input overtakes what the shell has yet to read.
-      if (!running && this.#afterLitter === this.#nextId) {
-        channel.stdin.write('echo\n');
-        await Promise.race([new Promise((resolve) => channel.stdout.once('data', resolve)), channel.ended]);
-      }
+    if (pid && running) {
       channel.stdin.end();
-      if (!running) await channel.ended;
       // The end of input stops the command, unless it is stuck behind input that nothing reads.
-      else if (!(await settlesWithin(channel.ended, STOP_MS))) await this.#holder.aside(`${KILL_TREE}\nkill ${pid}; _ts_kill ${pid}`);
-    }
+      if (!(await settlesWithin(channel.ended, STOP_MS))) await this.#holder.aside(`${KILL_TREE}\nkill ${pid}; _ts_kill ${pid}`);
+    } else if (pid && (this.hasLitter || this.#holder.awaitsExit)) await settlesWithin(this.#leave(channel), LEAVE_MS);
     channel.close();
+  }
+
+  async #leave(channel: Channel): Promise<void> {
+    // The end of input would overtake what the shell has yet to read.
+    if (this.#afterLitter === this.#nextId) {
+      channel.stdin.write('echo\n');
+      await Promise.race([once(channel.stdout, 'data'), channel.ended]);
+    }
+    channel.stdin.end();
+    await channel.ended;
   }
 
   #attach(channel: Channel): void {
@@ -204,7 +211,7 @@ export class Session {
   async #cutRelays(call: Call): Promise<void> {
     if (call.ends > 0) return;
     await this.#holder.aside(`kill -9 ${call.relays.join(' ')}`);
-    if (call.settled) return;
+    if (call.settled || call.ends === 2) return;
     // If they could not be ended, as when the command took away the right to become, this shell is of no more use.
     this.#linger = setTimeout(() => {
       call.finish();

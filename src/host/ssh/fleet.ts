@@ -57,10 +57,10 @@ class SshTransport implements Transport {
     return this.#current.blame?.(end, output);
   }
 
-  close(): void {
+  close(renewing?: boolean): void {
     this.#closed.abort();
     this.#closed = new AbortController();
-    this.#current.close();
+    this.#current.close(renewing);
   }
 }
 

@@ -26,6 +26,8 @@ export class SystemTransport implements Transport {
   readonly #folder: string;
   readonly #arguments: string[];
   readonly #shared: boolean;
+  /** The operator named the control socket, and may have logged in by hand to make it. */
+  readonly #borrowed: boolean;
   readonly #askpass: string;
   #stopped: Promise<unknown> = Promise.resolve();
   #used = false;
@@ -41,6 +43,7 @@ export class SystemTransport implements Transport {
     this.#folder = settings.controlFolder.replace(/^~(?=\/|$)/, homedir());
     this.#askpass = join(this.#folder, `${name}.askpass`);
     this.#shared = given.some((word) => /controlpersist/i.test(word));
+    this.#borrowed = given.some((word) => /controlpath|^-S/i.test(word));
     const defaults = [
       `ServerAliveInterval=${Math.ceil(settings.timeout / 4)}`,
       ...(this.#shared ? [`ControlPath="${join(this.#folder, name)}"`] : []),
@@ -68,13 +71,13 @@ export class SystemTransport implements Transport {
     return rc === SSH_FAILED ? new SshFailure(output) : undefined;
   }
 
-  close(): void {
+  close(renewing = false): void {
     for (const channel of this.#connecting) channel.close();
     this.#connecting = new Set();
     if (!this.#used) return;
     this.#used = false;
     rmSync(this.#askpass, { force: true });
-    if (!this.#shared) return;
+    if (!this.#shared || (this.#borrowed && !renewing)) return;
     this.#stopped = openChild([...this.#arguments, '-O', 'stop', this.#settings.host], { env: this.#fleet.context.config.env }).then(
       ({ stdin, stdout, stderr, ended }) => {
         stdin.end();

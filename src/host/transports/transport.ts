@@ -31,7 +31,8 @@ export interface Transport {
   open(argv: readonly string[], options?: ChannelOptions): Promise<Channel>;
   /** The error for a channel that ended before its program ran, if the transport is to blame. */
   blame?(end: ChannelEnd, output: string): Error | undefined;
-  close(): void;
+  /** With `renewing`, the next channel must get a new login, even if the present one is shared with other programs. */
+  close(renewing?: boolean): void;
 }
 
 /** A machine and a login, as a host's settings name them. */

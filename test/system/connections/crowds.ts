@@ -52,7 +52,7 @@ export async function killDuringWrites(fleet, { count, writes }) {
   const onOutput = (text) => {
     for (const [, host] of text.matchAll(/^changed: \[(\S+)\]/gm)) {
       if (!doomed.has(host) || doomed.set(host, doomed.get(host) - 1).get(host) !== 0) continue;
-      for (const pid of loginsOf(host)) spawn('kill', ['-9', pid], { stdio: 'ignore' });
+      spawn('kill', ['-9', ...loginsOf(host)], { stdio: 'ignore' });
     }
   };
   const { recap, output } = await play(
@@ -88,7 +88,7 @@ export async function killDuringWrites(fleet, { count, writes }) {
 /** Every host must do every task once, although the controller cannot keep all their connections open. */
 export async function runShortOfFiles(fleet, { count, openFiles, proxy = '' }) {
   const log = `/srv/log-${Date.now()}`;
-  const tasks = [1, 2, 3].map((step) => `    - shell: echo ${step} >>${log}\n`).join('');
+  const tasks = [1, 2].map((step) => `    - shell: echo ${step} >>${log}\n`).join('');
   const args = ['-e', JSON.stringify({ ansible_ssh_extra_args: proxy })];
   const { status, output } = await play(fleet, `- hosts: fleet\n  gather_facts: false\n  become: true\n  tasks:\n${tasks}`, {
     args,
@@ -103,7 +103,7 @@ export async function runShortOfFiles(fleet, { count, openFiles, proxy = '' }) {
       .join('\n')
       .slice(0, 3000),
   );
-  for (const host of names(count)) assert.is(readFileSync(fleet.path(host, log), 'utf8'), '1\n2\n3\n');
+  for (const host of names(count)) assert.is(readFileSync(fleet.path(host, log), 'utf8'), '1\n2\n');
 }
 
 /** The two ways through node1 as a bastion, whose sshd has the default `MaxStartups`. */

@@ -103,6 +103,8 @@ for (const [name, way] of [
   test(`a host that goes silent becomes unreachable while another goes on, on ${name}`, () =>
     connect(way, async (shell) => {
       const doomed = shell({ host: fleet.address('node2'), ssh_timeout: '2' });
+      // So short a time-out may take a busy machine several tries.
+      for (let tries = 0; tries < 20 && !(await doomed.script(':').catch(() => false)); ) tries++;
       const cut = () =>
         void run(
           'nft',
@@ -120,6 +122,18 @@ for (const [name, way] of [
       }
     }));
 }
+
+test("the operator's own master connection outlasts the run, but not a reset", async () => {
+  const socket = `${fleet.home}/master`;
+  const way = { ...SYSTEM, ssh_args: `-o ControlMaster=auto -o ControlPersist=600 -o ControlPath=${socket}` };
+  const connection = (shell) => output(shell(), 'echo $SSH_CONNECTION');
+  const first = await connect(way, connection);
+  await connect(way, async (shell) => {
+    assert.is(await connection(shell), first);
+    await shell().reset();
+    assert.is.not(await connection(shell), first);
+  });
+});
 
 test('an upload that loses its connection is not taken for the whole', () =>
   connect({}, async (shell) => {
