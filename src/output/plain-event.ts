@@ -14,6 +14,8 @@ export function plainEvent(event: RunEvent): PlaybookEvent {
   if ('label' in event && event.label !== undefined) plain['label'] = toPlain(event.label);
   if ('diffs' in event) plain['diffs'] = event.diffs.map(toPlain);
   if (event.type === 'stats') {
+    // They are not masked.
+    delete plain['artifacts'];
     plain['hosts'] = Object.fromEntries(structuredClone(event.hosts));
     plain['custom'] = toPlain(new Map(event.custom));
   }

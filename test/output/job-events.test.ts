@@ -26,6 +26,12 @@ test("a host's text cannot pass for a marker", () => {
   assert.is(events.length, 6);
 });
 
+test('a secret is masked in results but reaches the next job as an artifact', () => {
+  const events = eventsOf(`- set_stats: { data: { token: "{{ lookup('password', '/dev/null', length=20, chars='ascii_letters') }}" } }`);
+  assert.is(events[4].event_data.res.ansible_stats.data.token, '********');
+  assert.match(events[5].event_data.artifact_data.token, /^[a-z]{20}$/i);
+});
+
 test("the runner's limits on event data hold", () => {
   const tasks = '- debug: { msg: "{{ 2000 * \'x\' }}" }\n- fail:';
   assert.equal(eventsOf(tasks, { MAX_EVENT_RES: '1000' })[4].event_data.res, {});

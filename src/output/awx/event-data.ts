@@ -54,13 +54,13 @@ export function resultOf(event: EventOf<'item' | 'result' | 'retry' | 'async'>):
   return shown;
 }
 
-export function statsFields({ hosts, custom }: EventOf<'stats'>): Fields {
+export function statsFields({ hosts, artifacts }: EventOf<'stats'>): Fields {
   const counts = (key: keyof HostStats): Dict =>
     new Map([...hosts].flatMap(([host, stats]) => (stats[key] ? [[host, BigInt(stats[key])]] : [])));
   return {
     ...Object.fromEntries(Object.entries(COUNTERS).map(([name, key]) => [name, counts(key)])),
     processed: new Map(Array.from(hosts.keys(), (host) => [host, 1n])),
-    artifact_data: custom.get('_run') ?? dict({}),
+    artifact_data: artifacts ?? dict({}),
   };
 }
 
