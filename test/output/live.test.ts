@@ -12,7 +12,7 @@ test('lines stay whole however the text is cut, and hosts do not mix', () => {
     for (const text of wanted.join(ending).match(new RegExp(`.{1,${size}}`, 'gs'))) {
       for (const host of ['a', 'b']) live.handle({ type: 'output', host, stream: 'stdout', text });
     }
-    live.close();
+    void live.close();
     for (const host of ['a', 'b']) assert.equal(shown.filter((line) => line[1] === host), wanted.map((line) => `[${host}] ${line}`));
   }), { seed: 1 });
 });
