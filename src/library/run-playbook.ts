@@ -5,7 +5,8 @@ import { authoredData } from '../inventory/sources/entries.ts';
 import type { PromptRequest } from '../sdk/module.ts';
 import type { HostStats, PlaybookEvent } from '../sdk/output.ts';
 import { fromPlain } from '../values/plain.ts';
-import { engineOptions, type ProjectOptions } from './options.ts';
+import { engineOptions } from './engine-options.ts';
+import type { ProjectOptions } from './options.ts';
 
 export type TaskResult = Extract<PlaybookEvent, { type: 'result' }>;
 

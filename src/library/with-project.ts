@@ -1,5 +1,6 @@
 import { openProject, type Project } from '../engine/project.ts';
-import { engineOptions, type ProjectOptions } from './options.ts';
+import { engineOptions } from './engine-options.ts';
+import type { ProjectOptions } from './options.ts';
 
 /** Opens a project as if a playbook were in its folder, for as long as `use` takes. */
 export async function withProject<T>(options: ProjectOptions, use: (project: Project) => T): Promise<T> {

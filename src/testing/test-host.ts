@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { runPlaybooks } from '../engine/run.ts';
 import { TsibleError } from '../errors/errors.ts';
 import { quote } from '../host/words.ts';
-import { engineOptions } from '../library/options.ts';
+import { engineOptions } from '../library/engine-options.ts';
 import type { Module } from '../sdk/module.ts';
 import type { PlaybookEvent, Status } from '../sdk/output.ts';
 import { fromPlain, type PlainObject } from '../values/plain.ts';
