@@ -1,6 +1,7 @@
 import { openSync, readSync } from 'node:fs';
 import { harmless, writeAll } from '../output/terminal.ts';
 import type { PromptRequest } from '../sdk/module.ts';
+import { isInForeground, readKeys } from './keys.ts';
 import { interruptibly } from './signals.ts';
 
 function openTerminal(): number | undefined {
@@ -23,8 +24,9 @@ function readInputLine(): string | undefined {
 }
 
 /** Asks on the terminal, or on standard input if there is none. Nothing comes back at the end of input or once aborted. */
-export async function ask({ message, hidden, signal }: PromptRequest): Promise<string | undefined> {
-  if (signal?.aborted) return undefined;
+export async function ask(request: PromptRequest): Promise<string | undefined> {
+  const { message, hidden, signal, keys } = request;
+  if (signal?.aborted || (keys && !isInForeground())) return undefined;
   const descriptor = openTerminal();
   if (descriptor === undefined) {
     writeAll('stderr', `${harmless(message)}\n`);
@@ -32,6 +34,7 @@ export async function ask({ message, hidden, signal }: PromptRequest): Promise<s
   }
   const [{ createInterface }, { ReadStream, WriteStream }] = await Promise.all([import('node:readline'), import('node:tty')]);
   const [input, output] = [new ReadStream(descriptor), new WriteStream(openTerminal()!)];
+  if (keys) return readKeys(input, output, request);
   // The terminal itself echoes a visible answer: readline would surround the question with codes that ansible-runner does not expect.
   const reader = createInterface({ input, terminal: Boolean(hidden), historySize: 0, signal });
   try {

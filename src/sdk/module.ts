@@ -19,6 +19,8 @@ export interface Job {
 export interface PromptRequest {
   readonly message: string;
   readonly hidden?: boolean;
+  /** The keys that end the answer, in lower case. Enter (`\r`) gives what was typed; any other, such as Ctrl-C, gives itself. */
+  readonly keys?: readonly string[];
   readonly signal?: AbortSignal;
 }
 
