@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { basename, posix } from 'node:path';
-import { change, checksumOf, encodeText, type LocalContent, type Plan, unchanged } from 'tsible/sdk';
+import { change, checksumOf, encodeText, fail, type LocalContent, type Plan, unchanged } from 'tsible/sdk';
 import { joinPath, missingFolders } from '../folders.ts';
 import type { CopyContext } from './options.ts';
 import { findDestination, planSingleFile } from './single-file.ts';
@@ -69,6 +69,8 @@ async function planFolder(context: CopyContext, src: string, localFollow: boolea
 
 export function planFromController(context: CopyContext, src: string, localFollow: boolean): Promise<Plan> {
   const path = findSource(context.task, 'files', src).replace(/(?<=.)\/+$/, '');
-  if (statSync(encodeText(path)).isDirectory()) return planFolder(context, src.endsWith('/') ? `${path}/` : path, localFollow);
+  const contentsOnly = /(\/|(^|\/)\.)$/.test(src);
+  if (statSync(encodeText(path)).isDirectory()) return planFolder(context, contentsOnly ? `${path}/` : path, localFollow);
+  if (contentsOnly) fail(`could not find src=${path}/, which is not a folder`);
   return planContent(context, readSource(context.task, path, context.args.decrypt), path);
 }
