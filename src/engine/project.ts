@@ -61,7 +61,8 @@ export class Project {
       duplicateKeys: config.get('DUPLICATE_YAML_DICT_KEY'),
     });
     const { plugins, vaultSecrets } = options;
-    this.registry = new Registry({ config, plugins, vaultSecrets, verbosity: this.verbosity, warn: reporter.warn, message: reporter.message });
+    const { warn, message } = reporter;
+    this.registry = new Registry({ config, plugins, vaultSecrets, verbosity: this.verbosity, warn, message });
     this.templates = new TemplateEnvironment({ dialect: config.get('DIALECT') as Dialect, plugins: this.registry });
     this.inventory = new Inventory(config, reporter.warn);
     this.#extraVars = readExtraVars(options.extraVars ?? [], this.loader, config.cwd);
@@ -74,7 +75,8 @@ export class Project {
   }
 
   get inventoryVariables(): InventoryVariables {
-    return (this.#inventoryVariables ??= new InventoryVariables(this.inventory, this.loader, this.config, () => this.registry.varsPlugins()));
+    const { inventory, loader, config, registry } = this;
+    return (this.#inventoryVariables ??= new InventoryVariables(inventory, loader, config, () => registry.varsPlugins()));
   }
 
   get variables(): Variables {
@@ -105,9 +107,11 @@ export class Project {
   async readInventory(): Promise<void> {
     const { config, loader, templar, reporter: { warn, message } } = this;
     const sources = this.options.inventory?.length ? this.options.inventory : config.get('DEFAULT_HOST_LIST');
-    const cachedFacts = (host: string): Dict | undefined => (this.#variables ? this.#variables.stateOf(host).facts : openFactCache(config)?.read(host));
+    const cachedFacts = (host: string): Dict | undefined =>
+      (this.#variables ? this.#variables.stateOf(host).facts : openFactCache(config)?.read(host));
     const plugin = (name: string): InventorySource | undefined => this.registry.inventorySource(name);
-    await reloadInventory(this.inventory, { sources, config, loader, templar, warn, message, extraVars: this.extraVars, cachedFacts, plugin });
+    const { inventory, extraVars } = this;
+    await reloadInventory(inventory, { sources, config, loader, templar, warn, message, extraVars, cachedFacts, plugin });
   }
 
   readPlaybook(source: PlaybookSource, reader = this.reader): Playbook {
@@ -129,7 +133,8 @@ export class Project {
       warn: this.reporter.warn,
       resolve: (value, { directory, play, roster }, inherited: Inherited) => {
         if (typeof value === 'string') return value;
-        const standpoint = { directory, play: play && roster && new PlayVariables(play, roster), task: { ...inherited, origin: undefined } };
+        const task = { ...inherited, origin: undefined };
+        const standpoint = { directory, play: play && roster && new PlayVariables(play, roster), task };
         return this.templar(this.variables.scope(standpoint)).resolve(value);
       },
     };

@@ -3,10 +3,12 @@ import { messageOf, type Origin, TsibleError } from '../errors/errors.ts';
 import { type Plan, TaskFailure } from '../sdk/plan.ts';
 import type { Definition } from './find/located.ts';
 
+const FRAME = /^ +at (?:.*? \(|async )?(\/.*):(\d+):\d+\)?$/gm;
+
 /** The innermost line of a stack that is in the plugin, or in a file beside it. Compiling keeps lines, but not columns. */
 function originIn(error: unknown, file: string): Origin {
   const stack = error instanceof Error ? (error.stack ?? '') : '';
-  const frames = Array.from(stack.matchAll(/^ +at (?:.*? \(|async )?(\/.*):(\d+):\d+\)?$/gm), ([, path, line]) => ({ file: path!, line: Number(line) }));
+  const frames = Array.from(stack.matchAll(FRAME), ([, path, line]) => ({ file: path!, line: Number(line) }));
   const isOwn = ({ file: path }: Origin): boolean => path === file || (dirname(path) === dirname(file) && !path.endsWith('.cjs'));
   return frames.find(isOwn) ?? { file };
 }
@@ -48,7 +50,8 @@ export function blaming(plugin: Definition, file: string): Definition {
     if ((plan as Plan | undefined)?.kind === 'unchanged') return plan;
     throw new Error(`The plan of '${plugin.name}' must return unchanged(), change() or skip().`);
   };
-  const methods = Object.entries(plugin).flatMap(([key, value]) =>
-    typeof value === 'function' ? [[key, guard(value as () => unknown, plugin, file, key === 'plan' ? checkPlan : undefined)] as const] : []);
+  const methods = Object.entries(plugin)
+    .filter(([, value]) => typeof value === 'function')
+    .map(([key, value]) => [key, guard(value as () => unknown, plugin, file, key === 'plan' ? checkPlan : undefined)] as const);
   return { ...plugin, ...Object.fromEntries(methods) };
 }

@@ -19,7 +19,7 @@ export interface CatalogEntry {
   /** Its name, then its aliases. */
   readonly names: readonly string[];
   readonly ports?: readonly string[];
-  load(): Plugin;
+  readonly load: () => Plugin;
   /** A module's schema, compiled by the build. */
   readonly validator?: () => Validator;
 }

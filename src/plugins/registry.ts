@@ -33,7 +33,8 @@ export interface RegistryServices {
   readonly message: (text: string, verbosity: number, host?: string) => void;
 }
 
-const COMMAND_LINE_MODULES = /^((ansible\.(builtin|legacy)\.)?(command|shell|raw|script)|(ansible\.(builtin|legacy|windows)\.)?win_(command|shell))$/;
+const COMMAND_LINE_MODULES =
+  /^((ansible\.(builtin|legacy)\.)?(command|shell|raw|script)|(ansible\.(builtin|legacy|windows)\.)?win_(command|shell))$/;
 const FILES_PLUGIN = /^(ansible\.(builtin|legacy)\.)?host_group_vars$/;
 
 const ignore = (): void => {};
@@ -100,7 +101,8 @@ export class Registry implements Catalog, TemplatePlugins {
   checkDefaultsKey(key: string): void {
     if (key.startsWith('group/')) this.defaultsApply(key, '');
     else if (!this.hasModule(key, [])) {
-      throw new ParseError(`Could not resolve action ${key.includes('.') ? '' : 'ansible.legacy.'}${key} in module_defaults`, { help: this.explainMissingModule(key, []) });
+      const name = key.includes('.') ? key : `ansible.legacy.${key}`;
+      throw new ParseError(`Could not resolve action ${name} in module_defaults`, { help: this.explainMissingModule(key, []) });
     }
   }
 
@@ -123,14 +125,16 @@ export class Registry implements Catalog, TemplatePlugins {
   /** Whether a template could come upon a Python plugin, short of those that come with ansible-core. */
   mayHavePythonFunctions(): boolean {
     const { searchPath, collections } = this.#locator;
-    return (['filter', 'test', 'lookup'] as const).some((kind) => searchPath.folders(kind).length > 0) || collections.roots(false).length > 0;
+    const kinds = ['filter', 'test', 'lookup'] as const;
+    return kinds.some((kind) => searchPath.folders(kind).length > 0) || collections.roots(false).length > 0;
   }
 
   module(name: string, collections: readonly string[]): FoundModule | undefined {
     const key = collections.length === 0 ? name : `${name} ${collections.join()}`;
     return this.#modules.get(key) ?? remember(this.#modules, key, () => {
-      const found = name.startsWith(MODULE_ONLY) ? this.locate('module', name.slice(MODULE_ONLY.length), collections) : this.locate('task', name, collections);
-      return found && remember(this.#modulesByPlace, `${found.fullName} ${found.file}`, () => foundModule(found, () => this.#loadModule(found)));
+      const found = this.locate(name.startsWith(MODULE_ONLY) ? 'module' : 'task', name.replace(MODULE_ONLY, ''), collections);
+      const place = `${found?.fullName} ${found?.file}`;
+      return found && remember(this.#modulesByPlace, place, () => foundModule(found, () => this.#loadModule(found)));
     });
   }
 
@@ -155,15 +159,15 @@ export class Registry implements Catalog, TemplatePlugins {
   }
 
   filter(name: string): TemplateFunction | undefined {
-    return this.#filters.get(name) ?? remember(this.#filters, name, () => this.#open('filter', name, (found) => this.#python.function(found)));
+    return this.#filters.get(name) ?? remember(this.#filters, name, () => this.#open<TemplateFunction>('filter', name));
   }
 
   test(name: string): TemplateFunction | undefined {
-    return this.#tests.get(name) ?? remember(this.#tests, name, () => this.#open('test', name, (found) => this.#python.function(found)));
+    return this.#tests.get(name) ?? remember(this.#tests, name, () => this.#open<TemplateFunction>('test', name));
   }
 
   lookup(name: string): LookupFunction | undefined {
-    return this.#lookups.get(name) ?? remember(this.#lookups, name, () => this.#open('lookup', name, (found) => this.#python.lookup(found)));
+    return this.#lookups.get(name) ?? remember(this.#lookups, name, () => this.#open<LookupFunction>('lookup', name));
   }
 
   inventorySource(name: string): InventorySource | undefined {
@@ -199,12 +203,12 @@ export class Registry implements Catalog, TemplatePlugins {
     this.#python.close();
   }
 
-  #open<Plugin>(kind: Kind, name: string, inPython: (found: Located) => Plugin): Plugin | undefined {
+  #open<Plugin>(kind: Kind, name: string): Plugin | undefined {
     // This is asked only to word an error about a plugin of the project's own, which is no reason to look for ansible-core.
     const short = name.startsWith(`${BUILTIN}.`) ? name.slice(BUILTIN.length + 1) : undefined;
     if (short && !this.#locator.bundled.find(kind, short) && this.locate(kind, short)?.fullName === short) return undefined;
     const found = this.locate(kind, name);
-    return found && (found.definition ? (found.definition() as Plugin) : inPython(found));
+    return found && ((found.definition?.() ?? (kind === 'lookup' ? this.#python.lookup(found) : this.#python.function(found))) as Plugin);
   }
 
   #loadModule(found: Located): Module {

@@ -53,7 +53,8 @@ export class Collections {
   }
 
   names(withPython = true): string[] {
-    const inSpace = (root: string, space: string): string[] => listFolder(join(root, HOLDER, space)).folders.map((name) => `${space}.${name}`);
+    const inSpace = (root: string, space: string): string[] =>
+      listFolder(join(root, HOLDER, space)).folders.map((name) => `${space}.${name}`);
     const names = this.roots(withPython).flatMap((root) => listFolder(join(root, HOLDER)).folders.flatMap((space) => inSpace(root, space)));
     return [...new Set(names)].filter((name) => /^\w+\.\w+$/.test(name) && !name.includes('__pycache__'));
   }

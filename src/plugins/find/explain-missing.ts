@@ -37,6 +37,7 @@ export function explainMissingModule(locator: Locator, name: string, collections
   const installed = locator.list('module', { installed: true });
   const namesake = installed.find((module) => module.name === name && module.fullName !== name);
   if (namesake) return `${USUAL} Did you mean '${namesake.fullName}'?`;
-  if (core && !splitFullName(name.replace(/^ansible\.(builtin|legacy)\./, ''))) return `${USUAL} It is not bundled, and may be Ansible's. ${core}`;
+  const isCoreName = !splitFullName(name.replace(/^ansible\.(builtin|legacy)\./, ''));
+  if (core && isCoreName) return `${USUAL} It is not bundled, and may be Ansible's. ${core}`;
   return USUAL + didYouMean(name, installed.map((module) => module.fullName));
 }

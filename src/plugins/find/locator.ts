@@ -56,7 +56,9 @@ export class Locator {
     const isKnown = this.#isKnown(wanted, name);
     const searched = collections.includes(BUILTIN) || collections.includes(LEGACY) ? collections : [...collections, LEGACY];
     return first(searched, (collection) =>
-      isKnown && this.bundled.covers(collection) ? this.bundled.find(lastKind(wanted), `${collection}.${name}`) : this.#inCollection(wanted, collection, name, trail));
+      isKnown && this.bundled.covers(collection)
+        ? this.bundled.find(lastKind(wanted), `${collection}.${name}`)
+        : this.#inCollection(wanted, collection, name, trail));
   }
 
   /** The full name of a task's plugin, for a name that is only being compared. It may be deprecated, or gone. */
@@ -84,7 +86,8 @@ export class Locator {
   list(kind: Kind, { installed }: { installed: boolean }): Located[] {
     const own = this.#ownSources(kind).flatMap((source) => source.list()).map((one) => this.bundled.portOf(one) ?? one);
     const collections = installed ? [...this.collections.names(), BUILTIN] : [];
-    const all = [...own, ...this.bundled.list(kind), ...collections.flatMap((name) => this.#collectionSource(kind, name, [])?.list() ?? [])];
+    const others = collections.flatMap((name) => this.#collectionSource(kind, name, [])?.list() ?? []);
+    const all = [...own, ...this.bundled.list(kind), ...others];
     return [...new Map(all.toReversed().map((one) => [one.fullName, one])).values()].toReversed();
   }
 
@@ -157,7 +160,9 @@ export class Locator {
       return this.#collectionSource(kind, collection, path.slice(0, -1))?.find(path.at(-1)!, false);
     }
     const step = `${kind} ${redirect}`;
-    if (trail.filter((earlier) => earlier === step).length > 2) throw new TsibleError(`The redirects of '${collection}.${name}' form a loop.`);
+    // A task's name is followed as a module and as an action, so one step may fairly come up again.
+    const repeats = trail.filter((earlier) => earlier === step).length;
+    if (repeats > 2) throw new TsibleError(`The redirects of '${collection}.${name}' form a loop.`);
     trail.push(step);
     return this.locate(kind === 'module' ? wanted : kind, redirect, [collection], trail);
   }

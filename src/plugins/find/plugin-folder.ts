@@ -23,7 +23,8 @@ export interface PluginSource {
 }
 
 const SCRIPT = /\.[cm]?[jt]s$/;
-const NEVER_PLUGINS = /^__init__\.py$|^(package(-lock)?|tsconfig)\.json$|\.(test|spec|d)\.[cm]?[jt]s$|\.(py[co]|swp|bak|rpm|md|txt|rst|ya?ml|ini)$|~$/;
+const NEVER_PLUGINS =
+  /^__init__\.py$|^(package(-lock)?|tsconfig)\.json$|\.(test|spec|d)\.[cm]?[jt]s$|\.(py[co]|swp|bak|rpm|md|txt|rst|ya?ml|ini)$|~$/;
 
 const namesOf = ({ name, aliases = [] }: Definition): string[] => [name, ...aliases];
 
@@ -34,7 +35,8 @@ function pluginFiles(kind: Kind, folder: string): string[] {
   const names = listFolder(folder).files.filter((name) => !NEVER_PLUGINS.test(name));
   const rank = (name: string): number => (SCRIPT.test(name) ? 0 : name.endsWith('.py') ? 1 : 2);
   const takesScripts = kind !== 'action' && kind !== 'vars';
-  return names.filter((name) => kind === 'module' || rank(name) === 1 || (takesScripts && rank(name) === 0)).toSorted((a, b) => rank(a) - rank(b));
+  const usable = names.filter((name) => kind === 'module' || rank(name) === 1 || (takesScripts && rank(name) === 0));
+  return usable.toSorted((a, b) => rank(a) - rank(b));
 }
 
 /** A folder in which each file is one plugin, of the file's name. */
@@ -55,7 +57,8 @@ function folderOfFiles(kind: Kind, folder: string, prefix: string, { scripts }: 
 
 /** A folder of filters or tests, in which a file may define any number. */
 function folderOfTables(kind: 'filter' | 'test', folder: string, prefix: string, services: FolderServices): PluginSource {
-  const at = (name: string, file: string, definition?: () => Definition): Located => ({ kind, name, fullName: prefix + name, file, definition });
+  const at = (name: string, file: string, definition?: () => Definition): Located =>
+    ({ kind, name, fullName: prefix + name, file, definition });
   const spelled = new Map<string, Located>();
   const doubtful = new Map<string, PythonNames>();
   const add = (located: Located): unknown => spelled.has(located.name) || spelled.set(located.name, located);
@@ -91,5 +94,7 @@ export function sourceOfOne(kind: Kind, plugin: Definition, file?: string): Plug
 
 /** `prefix` is what the full names of the folder's plugins begin with. */
 export function openPluginFolder(kind: Kind, folder: string, prefix: string, services: FolderServices): PluginSource {
-  return kind === 'filter' || kind === 'test' ? folderOfTables(kind, folder, prefix, services) : folderOfFiles(kind, folder, prefix, services);
+  return kind === 'filter' || kind === 'test'
+    ? folderOfTables(kind, folder, prefix, services)
+    : folderOfFiles(kind, folder, prefix, services);
 }

@@ -81,7 +81,7 @@ function describeTask({ host, task }: ModuleContext<never>): Dict {
 /** Some keys of an action's result are orders to Ansible itself. */
 function obey(result: Dict, { run }: TaskContext): Dict {
   const names = (value: Value | undefined): string[] => (Array.isArray(value) ? value.map(str) : []);
-  const [host, group, stats] = ['add_host', 'add_group', 'ansible_stats'].map((key) => (result.get('failed') ? undefined : result.get(key)));
+  const [host, group, stats] = result.get('failed') ? [] : ['add_host', 'add_group', 'ansible_stats'].map((key) => result.get(key));
   if (isDict(host)) {
     const added = run.addHost(str(host.get('host_name')!), names(host.get('groups')), (host.get('host_vars') ?? dict()) as Dict);
     result.set('changed', added.changed);

@@ -24,8 +24,10 @@ export interface PythonServices {
   readonly verbosity?: number;
   core(): AnsibleCore | undefined;
   warn(diagnostic: Diagnostic): void;
-  message(text: string, verbosity: number, host?: string): void;
+  readonly message: (text: string, verbosity: number, host?: string) => void;
 }
+
+type InventoryReply = [hosts: [string, Dict][], groups: [name: string, vars: Dict, hosts: string[], children: string[]][]];
 
 const titleOf = ({ kind, fullName }: Located): string => `${kind === 'module' ? kind : `${kind} plugin`} '${fullName}'`;
 
@@ -74,7 +76,8 @@ export class PythonPlugins {
   lookup(found: Located): LookupFunction {
     return {
       call: (terms, keywords = dict(), context) => {
-        const results = this.#call(found, 'lookup', [found.fullName, terms, keywords, variablesOf(context), context.surroundings.baseDirectory]);
+        const { baseDirectory } = context.surroundings;
+        const results = this.#call(found, 'lookup', [found.fullName, terms, keywords, variablesOf(context), baseDirectory]);
         if (Array.isArray(results)) return [...results];
         if (context.dialect === 'classic') return results === null ? [] : [results];
         throw new TsibleError(`It returned ${typeName(results)} instead of a list.`);
@@ -104,7 +107,7 @@ export class PythonPlugins {
     return {
       accepts: (source) => this.#call(found, 'accepts', [found.fullName, source]) === true,
       load: (file, { inventory }) => {
-        const [hosts, groups] = this.#call(found, 'inventory', [found.fullName, file]) as [[string, Dict][], [string, Dict, string[], string[]][]];
+        const [hosts, groups] = this.#call(found, 'inventory', [found.fullName, file]) as InventoryReply;
         for (const [name, vars] of hosts) setVariables(inventory, inventory.addHost(name), vars, { file });
         for (const [name, vars, members, children] of groups) {
           const group = inventory.addGroup(name);
@@ -122,7 +125,8 @@ export class PythonPlugins {
       const entities = members.map((member) => [member.name, member instanceof Group, Array.from(member.ancestors(), ({ name }) => name)]);
       const key = JSON.stringify([directory, entities]);
       const vars = known.get(key) ?? this.#call(found, 'vars', [found.fullName, directory, entities]);
-      if (!isDict(vars)) throw new TsibleError(`The ${titleOf(found)} returned ${typeName(vars)}, not a dict.`, { origin: { file: found.file! } });
+      const origin = { file: found.file! };
+      if (!isDict(vars)) throw new TsibleError(`The ${titleOf(found)} returned ${typeName(vars)}, not a dict.`, { origin });
       known.set(key, vars);
       return vars;
     };

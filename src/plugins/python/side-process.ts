@@ -95,7 +95,8 @@ export class SideProcess {
         const message = wire.read(line);
         if ('value' in message) return message.value;
         try {
-          socket.write(wire.answer(await (answers?.[message.ask] ?? wire.answers[message.ask] ?? this.#always[message.ask]!)(...message.args)));
+          const answer = answers?.[message.ask] ?? wire.answers[message.ask] ?? this.#always[message.ask]!;
+          socket.write(wire.answer(await answer(...message.args)));
         } catch (error) {
           socket.write(wire.refusal((refused = error)));
         }

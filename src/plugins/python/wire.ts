@@ -3,7 +3,9 @@ import { LazyDict } from '../../template/lazy.ts';
 import { DateTime } from '../../values/dates.ts';
 import { formatJson, parseJson } from '../../values/json.ts';
 import { str } from '../../values/text.ts';
-import { authored, type Dict, dict, isDict, OMIT, Opaque, Tuple, tuple, Undefined, UndefinedError, type Value } from '../../values/value.ts';
+import {
+  authored, type Dict, dict, isDict, OMIT, Opaque, Tuple, tuple, Undefined, UndefinedError, type Value,
+} from '../../values/value.ts';
 import { VirtualDict } from '../../values/virtual-dict.ts';
 
 /** What Python may ask while it works on a request. */
