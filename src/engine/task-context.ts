@@ -1,6 +1,7 @@
 import type { ShellRequest } from '../host/connections.ts';
 import { createHost } from '../host/files/create-host.ts';
 import type { Host } from '../host/host.ts';
+import { MODULE_ONLY } from '../plugins/find/located.ts';
 import type { Job, PromptRequest, RunControl, TaskContext } from '../sdk/module.ts';
 import { fail, type Plan } from '../sdk/plan.ts';
 import type { TemplateContext } from '../template/contracts.ts';
@@ -136,7 +137,8 @@ export class ModuleTask extends Controller implements TaskContext {
   plan(module: string, args: object): Promise<Plan> {
     const { view } = this.attempt;
     const found = findModule(view, module);
-    return planModule(found, new ModuleTask(this.attempt, withModuleDefaults(view, found, dictFromPlain(args)), this.host), module);
+    const given = module.startsWith(MODULE_ONLY) ? dictFromPlain(args) : withModuleDefaults(view, found, dictFromPlain(args));
+    return planModule(found, new ModuleTask(this.attempt, given, this.host), module.replace(MODULE_ONLY, ''));
   }
 
   async call(module: string, args: object): Promise<PlainObject> {

@@ -39,7 +39,7 @@ export interface Located {
 
 export const BUILTIN = 'ansible.builtin';
 export const LEGACY = 'ansible.legacy';
-/** Before a module's name, it passes over any action plugin of that name. */
+/** Before a module's name, it passes over any action plugin of that name, and over `module_defaults`. */
 export const MODULE_ONLY = 'module/';
 
 /** `a.b.c.d` is `c.d` in the collection `a.b`. */

@@ -28,7 +28,7 @@ async function executeModule({ host, task }: ModuleContext<never>, written: stri
   if (isBuiltin && given.get('_diff_peek')) return peek(host, str(given.get('path') ?? ''));
   const { name, args } = isBuiltin ? await forBundledModule(found.name, given, host) : { name: written, args: given };
   try {
-    return dictFromPlain(await task.call(isBuiltin ? `${BUILTIN}.${name}` : MODULE_ONLY + name, args));
+    return dictFromPlain(await task.call(MODULE_ONLY + (isBuiltin ? `${BUILTIN}.${name}` : name), args));
   } catch (error) {
     if (!(error instanceof TaskFailure)) throw error;
     return new Map([...dict({ msg: error.message }), ...dictFromPlain(error.result), ['failed', true]]);
