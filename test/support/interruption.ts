@@ -14,7 +14,9 @@ const SITE = `
     - shell: echo $$ >{{ notes }}/job-{{ inventory_hostname }}; exec sleep 600
       async: 600
       poll: 0
-    - shell: sleep 600 & echo $! >{{ notes }}/command-{{ inventory_hostname }}; wait`;
+    - shell: |
+        nohup sh -c 'echo $$ >{{ notes }}/nohup-{{ inventory_hostname }}; exec sleep 600' >/dev/null 2>&1 &
+        sleep 600 & echo $! >{{ notes }}/command-{{ inventory_hostname }}; wait`;
 
 /**
  * Signals a run while each host is in a long command, which must end, unlike what earlier tasks left behind. The hosts share
@@ -27,13 +29,14 @@ export async function interrupt({ signals, hosts, args, notes = folderWith(), lo
   const exit = once(child, 'exit');
   const pids = (kind) =>
     hosts.map((host) => locate(host, `${notes}/${kind}-${host}`)).map((file) => existsSync(file) && Number(readFileSync(file, 'utf8')));
-  const all = () => ['daemon', 'job', 'command'].flatMap(pids);
+  const all = () => ['daemon', 'job', 'nohup', 'command'].flatMap(pids);
   try {
     await eventually(() => all().every(Boolean), 'The commands did not start.');
     for (const signal of signals) child.kill(signal);
     const [status] = await exit;
     await eventually(() => pids('command').every(isGone), 'A command lives on.');
     assert.ok([...pids('daemon'), ...pids('job')].every(isRunning), 'What a finished task left behind was stopped.');
+    if (signals.includes('SIGKILL')) assert.ok(pids('nohup').every(isRunning), 'nohup gave no protection.');
     return status;
   } finally {
     child.kill('SIGKILL');

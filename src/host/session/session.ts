@@ -115,7 +115,7 @@ export class Session {
     const pid = this.#pid;
     if (pid && running) {
       channel.stdin.end();
-      // The end of input stops the command, unless it is stuck behind input that nothing reads.
+      // The end of input stops the command, unless that ignores hang-ups or leaves earlier input unread.
       if (!(await settlesWithin(channel.ended, STOP_MS))) await this.#holder.aside(`${KILL_TREE}\nkill ${pid}; _ts_kill ${pid}`);
     } else if (pid && (this.hasLitter || this.#holder.awaitsExit)) await settlesWithin(this.#leave(channel), LEAVE_MS);
     channel.close();
