@@ -72,6 +72,7 @@ export default defineModule({
     const elapsed = (performance.now() - began) / 1000;
     const [amount, unit] = given === undefined ? [elapsed / 60, 'minutes'] : [elapsed, 'seconds'];
     const stdout = `Paused for ${amount.toFixed(2).replace(/0$/, '')} ${unit}`;
-    return unchanged({ rc: 0, stderr: '', stdout, start, stop: localTime(), delta: Math.trunc(elapsed), echo: args.echo, user_input: answer ?? '' });
+    const times = { start, stop: localTime(), delta: Math.trunc(elapsed) };
+    return unchanged({ rc: 0, stderr: '', stdout, ...times, echo: args.echo, user_input: answer ?? '' });
   },
 });
