@@ -35,12 +35,13 @@ export const LINE_READER = 'while read -r _ts_l; do eval "${_ts_l}"; done';
 
 /**
  * A line for `LINE_READER` that starts the session's shell. A shell does not read while a command runs, so its input passes
- * through `cat`, whose end stops the command, even if the controller is dead. The outermost shell is the root of what is
+ * through `tee`, whose end stops the command, even if the controller is dead. The outermost shell is the root of what is
  * stopped: it outlasts a polite signal, but not the session's shell. A /proc that does not name it as the parent is not trusted.
  * The signal is a terminal's hang-up, so `nohup` and `setsid` protect what restarts sshd or the network, as under Ansible.
+ * BusyBox's `cat` would not do: on a host that has only BusyBox, the session hangs with it.
  */
 export const GUARDED_SHELL = `${KILL_TREE}; trap : TERM; {
-  exec 2>/dev/null; cat;
+  exec 2>/dev/null; tee;
   read -r _ts_x _ts_x _ts_x _ts_r _ts_x _ts_n _ts_x </proc/self/stat || _ts_r=$$ _ts_n=;
   _ts_pid; [ "$_ts_r" != $$ ] || _ts_kill $$ "$_ts_p" HUP $_ts_n;
 } | { trap exit HUP TERM; "$0"; kill -9 $$; }; exit`.replace(/\n */g, ' ');
