@@ -1,5 +1,5 @@
 import {
-  compileRegex, defineModule, editingOptions, fail, linesOf, openTextFile, planTextEdit, unchanged, withPlainEndings,
+  compileRegex, defineModule, editingOptions, fail, lineEndingOf, linesOf, openTextFile, planTextEdit, unchanged,
 } from 'tsible/sdk';
 
 interface LineRequest {
@@ -12,15 +12,22 @@ interface LineRequest {
   readonly firstmatch: boolean;
 }
 
+const ENDING = /\r\n?$|\n$/;
+
+/** A line as patterns see it, whatever its ending. */
+function visible(line: string): string {
+  return line.replace(ENDING, '\n');
+}
+
 function bare(line: string): string {
-  return line.replace(/\n$/, '');
+  return line.replace(ENDING, '');
 }
 
 /** The test that `regexp` or `search_string` stands for. */
 function selector({ regexp, search_string: wanted }: LineRequest): ((line: string) => boolean) | undefined {
-  if (regexp === undefined) return wanted === undefined ? undefined : (line) => line.includes(wanted);
+  if (regexp === undefined) return wanted === undefined ? undefined : (line) => visible(line).includes(wanted);
   const pattern = compileRegex(regexp);
-  return (line) => pattern.search(line) !== undefined;
+  return (line) => pattern.search(visible(line)) !== undefined;
 }
 
 /** The line that `insertafter` or `insertbefore` picks, or -1. */
@@ -28,11 +35,11 @@ function findAnchor(lines: readonly string[], { insertafter, insertbefore, first
   const source = insertafter === 'EOF' ? undefined : insertafter ?? insertbefore;
   if (!source || source === 'BOF') return -1;
   const pattern = compileRegex(source);
-  return lines[firstmatch ? 'findIndex' : 'findLastIndex']((line) => pattern.search(line));
+  return lines[firstmatch ? 'findIndex' : 'findLastIndex']((line) => pattern.search(visible(line)));
 }
 
 /** Edits the lines in place, and says what it did. */
-function putLine(lines: string[], request: LineRequest, line: string): string {
+function putLine(lines: string[], request: LineRequest, line: string, ending: string): string {
   const { insertafter, insertbefore, backrefs, firstmatch } = request;
   const selects = selector(request);
   const matched = selects ? lines[firstmatch ? 'findIndex' : 'findLastIndex'](selects) : -1;
@@ -43,10 +50,10 @@ function putLine(lines: string[], request: LineRequest, line: string): string {
 
   if (at >= 0) {
     const old = lines[at]!;
-    const text = backrefs && matched >= 0 ? compileRegex(request.regexp!).search(old)!.expand(line) : line;
+    const text = backrefs && matched >= 0 ? compileRegex(request.regexp!).search(visible(old))!.expand(line) : line;
     const whole = text.endsWith('\n') ? text : `${text}\n`;
-    if (whole === old) return '';
-    lines[at] = whole;
+    if (visible(whole) === visible(old)) return '';
+    lines[at] = whole.replace(/\r?\n/g, (end) => (end === '\n' ? ENDING.exec(old)?.[0] ?? ending : end));
     return 'line replaced';
   }
   if (backrefs) return '';
@@ -54,8 +61,8 @@ function putLine(lines: string[], request: LineRequest, line: string): string {
   let position = anchor < 0 ? lines.length : anchor + (insertafter ? 1 : 0);
   if (insertafter === 'BOF' || insertbefore === 'BOF') position = 0;
   else if (anchor >= 0 && insertafter && position < lines.length && bare(lines[position]!) === line) return '';
-  if (position > 0 && !lines[position - 1]!.endsWith('\n')) lines[position - 1] += '\n';
-  lines.splice(position, 0, `${line}\n`);
+  if (position > 0 && !ENDING.test(lines[position - 1]!)) lines[position - 1] += ending;
+  lines.splice(position, 0, `${line}\n`.replace(/(?<!\r)\n/g, ending));
   return 'line added';
 }
 
@@ -85,7 +92,7 @@ export default defineModule({
       const name = args.regexp === '' ? 'regular expression' : 'search string';
       task.warn(`The ${name} is an empty string, which will match every line in the file. Use the regexp '^' if that is what you want.`);
     }
-    const file = withPlainEndings(await openTextFile(host, args.path, args.encoding));
+    const file = await openTextFile(host, args.path, args.encoding);
     const mark = file.text?.startsWith('\ufeff') ? '\ufeff' : '';
     const lines = linesOf(file.text?.slice(mark.length) ?? '');
     const edit = { file, options: args, backupKey: 'backup' };
@@ -103,7 +110,7 @@ export default defineModule({
     if (args.backrefs && args.regexp === undefined) fail('regexp is required with backrefs=true');
     if (args.line === undefined) fail('line is required with state=present');
     if (!file.stat && !args.create) fail(`Destination ${args.path} does not exist !`, { rc: 257 });
-    const message = putLine(lines, args, args.line);
+    const message = putLine(lines, args, args.line, lineEndingOf(file.text ?? ''));
     return planTextEdit(context, { ...edit, text: message ? mark + lines.join('') : undefined, message, result: { backup: '' } });
   },
 });

@@ -1,6 +1,30 @@
 import {
-  compileRegex, defineModule, editingOptions, fail, messageOf, openTextFile, planTextEdit, unchanged, withPlainEndings,
+  compileRegex, defineModule, editingOptions, fail, lineEndingOf, messageOf, openTextFile, planTextEdit, unchanged,
 } from 'tsible/sdk';
+
+interface Replacement {
+  readonly start: number;
+  readonly end: number;
+  readonly text: string;
+}
+
+/** Makes replacements, whose positions are in the text as read with LF endings, in the text as it is saved. */
+function splice(saved: string, replacements: readonly Replacement[]): string {
+  const pairs = Array.from(saved.matchAll(/\r\n/g), ({ index }, earlier) => index - earlier);
+  const ending = lineEndingOf(saved);
+  let passed = 0;
+  const locate = (position: number): number => {
+    while (passed < pairs.length && pairs[passed]! < position) passed++;
+    return position + passed;
+  };
+  let done = 0;
+  let result = '';
+  for (const { start, end, text } of replacements) {
+    result += saved.slice(done, locate(start)) + text.replace(/(?<!\r)\n/g, ending);
+    done = locate(end);
+  }
+  return result + saved.slice(done);
+}
 
 /** The part of the text that lies between `after` and `before`. */
 function findSection(text: string, after = '', before = ''): { start: number; section: string } | undefined {
@@ -10,15 +34,6 @@ function findSection(text: string, after = '', before = ''): { start: number; se
   const match = compileRegex(source, { dotAll: true }).search(text);
   const section = match?.group('subsection');
   return match && typeof section === 'string' ? { start: match.end - section.length, section } : undefined;
-}
-
-function substitute(regexp: string, replacement: string, text: string): readonly [string, number] {
-  const pattern = compileRegex(regexp, { multiline: true });
-  try {
-    return pattern.subn(replacement, text);
-  } catch (error) {
-    return fail(`Unable to process replace due to error: ${messageOf(error)}`);
-  }
 }
 
 export default defineModule({
@@ -37,17 +52,27 @@ export default defineModule({
 
   async plan(context) {
     const { args, host } = context;
-    const file = withPlainEndings(await openTextFile(host, args.path, args.encoding));
+    const file = await openTextFile(host, args.path, args.encoding);
     if (file.text === undefined) fail(`Path ${args.path} does not exist !`, { rc: 257 });
-    const found = findSection(file.text, args.after, args.before);
+    const found = findSection(file.text.replace(/\r\n?/g, '\n'), args.after, args.before);
     if (!found) {
       const pattern = `${args.after ?? ''}(?P<subsection>.*${args.after && args.before ? '?' : ''})${args.before ?? ''}`;
       return unchanged({ rc: 0, msg: `Pattern for before/after params did not match the given file: ${pattern}` });
     }
 
-    const [replaced, count] = substitute(args.regexp, args.replace, found.section);
-    const text = file.text.slice(0, found.start) + replaced + file.text.slice(found.start + found.section.length);
-    const message = `${count} replacements made`;
+    const pattern = compileRegex(args.regexp, { multiline: true });
+    try {
+      pattern.subn(args.replace, '');
+    } catch (error) {
+      fail(`Unable to process replace due to error: ${messageOf(error)}`);
+    }
+    const matches = pattern.finditer(found.section);
+    const replacements = matches.flatMap((match) => {
+      const text = match.expand(args.replace);
+      return text === match.group() ? [] : [{ start: found.start + match.start, end: found.start + match.end, text }];
+    });
+    const message = `${matches.length} replacements made`;
+    const text = splice(file.text, replacements);
     return planTextEdit(context, { file, text, options: args, message, result: { rc: 0, diff: undefined }, diffHeader: args.path });
   },
 });

@@ -107,3 +107,8 @@ export function linesOf(text: string): string[] {
 export function withPlainEndings(file: TextFile): TextFile {
   return { ...file, text: file.text?.replace(/\r\n?/g, '\n') };
 }
+
+/** The ending to give new lines in this text. */
+export function lineEndingOf(text: string): string {
+  return /^[^\n]*\r\n/.test(text) ? '\r\n' : '\n';
+}
