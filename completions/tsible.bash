@@ -59,8 +59,8 @@ _tsible() {
       valued='-s --server --token --timeout --init-path'
       ;;
     'tsible '*)
-      flags='-m --module-name -a --args -o --one-line -t --tree -B --background -P --poll --task-timeout --version -v --verbose -i --inventory --inventory-file -l --limit -e --extra-vars --flush-cache --dialect --vault-id -J --ask-vault-password --ask-vault-pass --vault-password-file --vault-pass-file -C --check -D --diff --list-hosts -f --forks -M --module-path -u --user -c --connection -T --timeout --private-key --key-file -k --ask-pass --connection-password-file --conn-pass-file --ssh-common-args --ssh-extra-args --sftp-extra-args --scp-extra-args -b --become --become-user --become-method -K --ask-become-pass --become-password-file --become-pass-file --playbook-dir -h --help'
-      valued='-m --module-name -a --args -t --tree -B --background -P --poll --task-timeout -i --inventory --inventory-file -l --limit -e --extra-vars --dialect --vault-id --vault-password-file --vault-pass-file -f --forks -M --module-path -u --user -c --connection -T --timeout --private-key --key-file --connection-password-file --conn-pass-file --ssh-common-args --ssh-extra-args --sftp-extra-args --scp-extra-args --become-user --become-method --become-password-file --become-pass-file --playbook-dir'
+      flags='-m --module-name -a --args -o --one-line -t --tree -B --background -P --poll --task-timeout --version -v --verbose -i --inventory --inventory-file -l --limit -e --extra-vars --flush-cache --dialect --vault-id -J --ask-vault-password --ask-vault-pass --vault-password-file --vault-pass-file -C --check -D --diff --live --report --list-hosts -f --forks -M --module-path -u --user -c --connection -T --timeout --private-key --key-file -k --ask-pass --connection-password-file --conn-pass-file --ssh-common-args --ssh-extra-args --sftp-extra-args --scp-extra-args -b --become --become-user --become-method -K --ask-become-pass --become-password-file --become-pass-file --playbook-dir -h --help'
+      valued='-m --module-name -a --args -t --tree -B --background -P --poll --task-timeout -i --inventory --inventory-file -l --limit -e --extra-vars --dialect --vault-id --vault-password-file --vault-pass-file --report -f --forks -M --module-path -u --user -c --connection -T --timeout --private-key --key-file --connection-password-file --conn-pass-file --ssh-common-args --ssh-extra-args --sftp-extra-args --scp-extra-args --become-user --become-method --become-password-file --become-pass-file --playbook-dir'
       ;;
     'tsible-config '*)
       flags='-c --config --only-changed --changed-only -f --format --disabled -t --type --version -v --verbose -h --help'
@@ -72,17 +72,17 @@ _tsible() {
       valued='-t --type --new-module -M --module-path --playbook-dir'
       ;;
     'tsible-galaxy '*)
-      flags='-h --help'
+      flags='--version -h --help'
       valued=''
       actions='role collection install list remove init'
       ;;
     'tsible-inventory '*)
-      flags='--list --host --graph --vars -y --yaml --toml --export --output --version -v --verbose -i --inventory --inventory-file -l --limit -e --extra-vars --flush-cache --dialect --vault-id -J --ask-vault-password --ask-vault-pass --vault-password-file --vault-pass-file --playbook-dir -h --help'
-      valued='--host --output -i --inventory --inventory-file -l --limit -e --extra-vars --dialect --vault-id --vault-password-file --vault-pass-file --playbook-dir'
+      flags='--list --host --explain --graph --vars -y --yaml --toml --export --output --version -v --verbose -i --inventory --inventory-file -l --limit -e --extra-vars --flush-cache --dialect --vault-id -J --ask-vault-password --ask-vault-pass --vault-password-file --vault-pass-file --playbook-dir -h --help'
+      valued='--host --explain --output -i --inventory --inventory-file -l --limit -e --extra-vars --dialect --vault-id --vault-password-file --vault-pass-file --playbook-dir'
       ;;
     'tsible-playbook '*)
-      flags='--version -v --verbose -i --inventory --inventory-file -l --limit -e --extra-vars --flush-cache --dialect --vault-id -J --ask-vault-password --ask-vault-pass --vault-password-file --vault-pass-file -C --check -D --diff --list-hosts -f --forks -M --module-path -u --user -c --connection -T --timeout --private-key --key-file -k --ask-pass --connection-password-file --conn-pass-file --ssh-common-args --ssh-extra-args --sftp-extra-args --scp-extra-args -b --become --become-user --become-method -K --ask-become-pass --become-password-file --become-pass-file -t --tags --skip-tags --start-at-task --step --force-handlers --list-tasks --list-tags --syntax-check -h --help'
-      valued='-i --inventory --inventory-file -l --limit -e --extra-vars --dialect --vault-id --vault-password-file --vault-pass-file -f --forks -M --module-path -u --user -c --connection -T --timeout --private-key --key-file --connection-password-file --conn-pass-file --ssh-common-args --ssh-extra-args --sftp-extra-args --scp-extra-args --become-user --become-method --become-password-file --become-pass-file -t --tags --skip-tags --start-at-task'
+      flags='--version -v --verbose -i --inventory --inventory-file -l --limit -e --extra-vars --flush-cache --dialect --vault-id -J --ask-vault-password --ask-vault-pass --vault-password-file --vault-pass-file -C --check -D --diff --live --report --list-hosts -f --forks -M --module-path -u --user -c --connection -T --timeout --private-key --key-file -k --ask-pass --connection-password-file --conn-pass-file --ssh-common-args --ssh-extra-args --sftp-extra-args --scp-extra-args -b --become --become-user --become-method -K --ask-become-pass --become-password-file --become-pass-file -t --tags --skip-tags --start-at-task --step --force-handlers --list-tasks --list-tags --syntax-check --preflight --json --explain --journal --resume -h --help'
+      valued='-i --inventory --inventory-file -l --limit -e --extra-vars --dialect --vault-id --vault-password-file --vault-pass-file --report -f --forks -M --module-path -u --user -c --connection -T --timeout --private-key --key-file --connection-password-file --conn-pass-file --ssh-common-args --ssh-extra-args --sftp-extra-args --scp-extra-args --become-user --become-method --become-password-file --become-pass-file -t --tags --skip-tags --start-at-task --explain --journal --resume'
       ;;
     'tsible-vault '*)
       flags='--vault-id -J --ask-vault-password --ask-vault-pass --vault-password-file --vault-pass-file --encrypt-vault-id --output --new-vault-id --new-vault-password-file -n --name --stdin-name -p --prompt --show-input --skip-tty-check --version -v --verbose -h --help'

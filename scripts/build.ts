@@ -42,7 +42,13 @@ const withoutHttpAgents: Plugin = {
 
 async function bundle(name: string, contents: string, plugins: Plugin[] = []): Promise<{ name: string; code: string; metafile: Metafile }> {
   const { outputFiles, metafile } = await build({
-    ...options, stdin: { contents, resolveDir: root }, plugins, minifyWhitespace: true, lineLimit: 200, write: false, metafile: true,
+    ...options,
+    stdin: { contents, resolveDir: root },
+    plugins,
+    minifyWhitespace: true,
+    lineLimit: 200,
+    write: false,
+    metafile: true,
   });
   // ASCII loads fastest. esbuild leaves other characters only in regular expressions and comments, where an escape means the same.
   const code = outputFiles[0]!.text.replace(/[^\0-\x7f]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
@@ -72,14 +78,26 @@ function writeEntryPoints(): void {
 }
 
 mkdirSync(dist, { recursive: true });
-const bundles = await Promise.all([bundleMain(), ...LIBRARIES.map((name) => bundle(name, `module.exports = require('${name}');`, [withoutHttpAgents]))]);
-const id = bundles.reduce((hash, { code }) => hash.update(code), createHash('sha256')).digest('hex').slice(0, 12);
+const bundles = await Promise.all([
+  bundleMain(),
+  ...LIBRARIES.map((name) => bundle(name, `module.exports = require('${name}');`, [withoutHttpAgents])),
+]);
+const id = bundles
+  .reduce((hash, { code }) => hash.update(code), createHash('sha256'))
+  .digest('hex')
+  .slice(0, 12);
 for (const { name, code } of bundles) writeFileSync(join(dist, `${name}.cjs`), code);
 const define = { ...options.define, BUILD_ID: `'${id}'`, LIBRARIES: JSON.stringify(LIBRARIES) };
 await build({ ...options, entryPoints: ['src/cli/launch.ts'], outfile: join(dist, 'launch.cjs'), define });
 writeEntryPoints();
 if (process.argv.includes('--package')) {
-  writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), licenceNotices(root, bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs))));
+  writeFileSync(
+    join(dist, 'THIRD-PARTY-LICENSES.txt'),
+    licenceNotices(
+      root,
+      bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs)),
+    ),
+  );
   emitDeclarations(root);
 }
 

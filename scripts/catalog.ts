@@ -52,14 +52,19 @@ export async function findPlugins(root: string, options: BuildOptions): Promise<
   const { outputFiles } = await build({ ...options, stdin: { contents, resolveDir: root }, write: false });
   const scan = { exports: [] as Record<string, unknown>[] };
   compileFunction(outputFiles[0]!.text, ['module', 'require', '__filename', '__dirname'])(
-    scan, createRequire(import.meta.url), import.meta.filename, root);
+    scan,
+    createRequire(import.meta.url),
+    import.meta.filename,
+    root,
+  );
   const loaded = scan.exports;
   const found = new Map<Plugin, Found>();
   files.forEach((file, index) => {
     const collection = COLLECTIONS[file.split('/')[1]!]!;
     for (const [name, exported] of Object.entries(loaded[index]!)) {
-      const candidates: [string, unknown][] =
-        Array.isArray(exported) ? exported.map((item, i) => [`.${name}[${i}]`, item]) : [[`.${name}`, exported]];
+      const candidates: [string, unknown][] = Array.isArray(exported)
+        ? exported.map((item, i) => [`.${name}[${i}]`, item])
+        : [[`.${name}`, exported]];
       for (const [accessor, plugin] of candidates) {
         if (isPlugin(plugin) && !found.has(plugin)) found.set(plugin, { file, accessor, collection, plugin });
       }

@@ -19,7 +19,11 @@ const MARK = '# Written by `npm run docs` from the flags of the commands.';
 /** The entries below a heading of the help, each on one line. */
 function entries(help: string, heading: string): string[] {
   const [, body = ''] = new RegExp(`^${heading}:\\n((?: .*\\n)*)`, 'm').exec(help) ?? [];
-  return body.replace(/\n {3,}/g, '  ').split('\n').map((line) => line.trim()).filter(Boolean);
+  return body
+    .replace(/\n {3,}/g, '  ')
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean);
 }
 
 function flagOf(entry: string): Flag {
@@ -30,7 +34,9 @@ function flagOf(entry: string): Flag {
 
 async function usagesOf(ask: Ask, command: string, ...subcommands: string[]): Promise<Usage[]> {
   const help = await ask(command, ...subcommands, '--help');
-  const below = entries(help, 'Commands').map((entry) => entry.split(' ')[0]!).filter((name) => name !== 'help');
+  const below = entries(help, 'Commands')
+    .map((entry) => entry.split(' ')[0]!)
+    .filter((name) => name !== 'help');
   const actions = /^Usage: .* (\w+(?:\|\w+)+)/.exec(help)?.[1]!.split('|') ?? below;
   const usages = [{ path: [command, ...subcommands], flags: entries(help, 'Options').map(flagOf), actions }];
   for (const name of below) usages.push(...(await usagesOf(ask, command, ...subcommands, name)));
@@ -39,8 +45,9 @@ async function usagesOf(ask: Ask, command: string, ...subcommands: string[]): Pr
 
 /** The longest paths come first, so that the first match is the best. `typed` is the words so far that are not flags. */
 function cases(usages: Usage[], body: (usage: Usage) => string[]): string {
-  const branches = usages.toSorted((a, b) => b.path.length - a.path.length).map((usage) =>
-    [`    '${usage.path.join(' ')} '*)`, ...body(usage).map((line) => `      ${line}`), '      ;;'].join('\n'));
+  const branches = usages
+    .toSorted((a, b) => b.path.length - a.path.length)
+    .map((usage) => [`    '${usage.path.join(' ')} '*)`, ...body(usage).map((line) => `      ${line}`), '      ;;'].join('\n'));
   return `  case $typed in\n${branches.join('\n')}\n  esac`;
 }
 
@@ -68,10 +75,11 @@ complete -o default -F _tsible ${commands.join(' ')}
 
 function zsh(usages: Usage[], commands: string[]): string {
   const escaped = (text: string) => text.replace(/[[\]:\\]/g, '\\$&').replaceAll("'", "'\\''");
-  const specs = ({ names, value, help }: Flag) => names.map((name) => {
-    const completer = /^(file|folder|source|id$)/i.test(value ?? '') ? '_files' : ' ';
-    return `'*${name}${value ? (name.startsWith('--') ? '=' : '+') : ''}[${escaped(help)}]${value ? `:${escaped(value)}:${completer}` : ''}'`;
-  });
+  const specs = ({ names, value, help }: Flag) =>
+    names.map((name) => {
+      const completer = /^(file|folder|source|id$)/i.test(value ?? '') ? '_files' : ' ';
+      return `'*${name}${value ? (name.startsWith('--') ? '=' : '+') : ''}[${escaped(help)}]${value ? `:${escaped(value)}:${completer}` : ''}'`;
+    });
   const body = ({ path, flags, actions }: Usage) => [
     'specs=(',
     ...flags.flatMap(specs).map((spec) => `  ${spec}`),
@@ -93,5 +101,8 @@ _tsible "$@"
 
 export async function completionFiles(ask: Ask, commands: string[]): Promise<Map<string, string>> {
   const usages = (await Promise.all(commands.map((command) => usagesOf(ask, command)))).flat();
-  return new Map([['tsible.bash', bash(usages, commands)], ['_tsible', zsh(usages, commands)]]);
+  return new Map([
+    ['tsible.bash', bash(usages, commands)],
+    ['_tsible', zsh(usages, commands)],
+  ]);
 }

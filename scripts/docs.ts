@@ -15,14 +15,24 @@ const isCheck = process.argv.includes('--check');
 // An empty home and no search paths keep this machine's own plugins out.
 const home = mkdtempSync(join(tmpdir(), 'tsible-docs-'));
 process.on('exit', () => rmSync(home, { recursive: true }));
-writeFileSync(join(home, 'ansible.cfg'),
-  `[defaults]\n${['library', 'filter_plugins', 'test_plugins', 'lookup_plugins'].map((key) => `${key}=none\n`).join('')}`);
+writeFileSync(
+  join(home, 'ansible.cfg'),
+  `[defaults]\n${['library', 'filter_plugins', 'test_plugins', 'lookup_plugins'].map((key) => `${key}=none\n`).join('')}`,
+);
 const ask: Ask = async (command, ...args) =>
-  (await promisify(execFile)(process.execPath, [join(root, 'bin', command), ...args],
-    { cwd: home, env: { HOME: home }, maxBuffer: 1 << 26 })).stdout;
+  (
+    await promisify(execFile)(process.execPath, [join(root, 'bin', command), ...args], {
+      cwd: home,
+      env: { HOME: home },
+      maxBuffer: 1 << 26,
+    })
+  ).stdout;
 
 const [reference, completions] = await Promise.all([referencePages(ask), completionFiles(ask, Object.keys(manifest.bin))]);
-for (const [folder, files] of [['docs/reference', reference], ['completions', completions]] as const) {
+for (const [folder, files] of [
+  ['docs/reference', reference],
+  ['completions', completions],
+] as const) {
   mkdirSync(join(root, folder), { recursive: true });
   for (const name of new Set([...files.keys(), ...readdirSync(join(root, folder))])) {
     const [path, text] = [join(root, folder, name), files.get(name)];

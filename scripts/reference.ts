@@ -19,10 +19,19 @@ function section({ doc, examples, return: returns }: PluginDoc, type: string): s
   return [
     `## ${doc.name}`,
     ...[doc.short_description + aliases, ...doc.description].map(prose),
-    ...table(['Option', 'Type', 'Meaning'], flatOptions(doc.options).map(([name, option]) =>
-      [`\`${name}\``, typeLabel(option) + (option.required ? ', required' : ''), optionSentences(option).join(' ')])),
+    ...table(
+      ['Option', 'Type', 'Meaning'],
+      flatOptions(doc.options).map(([name, option]) => [
+        `\`${name}\``,
+        typeLabel(option) + (option.required ? ', required' : ''),
+        optionSentences(option).join(' '),
+      ]),
+    ),
     ...(doc.notes.length > 0 ? [doc.notes.map((note) => `- ${note}`).join('\n')] : []),
-    ...table(['Result', 'Meaning'], Object.entries(returns).map(([key, { description }]) => [`\`${key}\``, description.join(' ')])),
+    ...table(
+      ['Result', 'Meaning'],
+      Object.entries(returns).map(([key, { description }]) => [`\`${key}\``, description.join(' ')]),
+    ),
     ...(examples ? [`\`\`\`${type === 'module' ? 'yaml' : 'jinja'}\n${examples}\n\`\`\``] : []),
   ];
 }

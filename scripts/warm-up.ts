@@ -15,13 +15,15 @@ function serve(client: Connection, key: ParsedKey, env: NodeJS.ProcessEnv): void
     if (login.method === 'publickey' && login.blob && login.signature && key.verify(login.blob, login.signature) === true) login.accept();
     else login.reject(['publickey']);
   });
-  client.on('session', (open) => open().on('exec', (accept, _, { command }) => {
-    const [channel, shell] = [accept(), spawn('sh', ['-c', command], { env })];
-    channel.pipe(shell.stdin).on('error', () => {});
-    shell.stdout.pipe(channel);
-    shell.stderr.pipe(channel.stderr);
-    client.on('close', () => shell.stdin.end());
-  }));
+  client.on('session', (open) =>
+    open().on('exec', (accept, _, { command }) => {
+      const [channel, shell] = [accept(), spawn('sh', ['-c', command], { env })];
+      channel.pipe(shell.stdin).on('error', () => {});
+      shell.stdout.pipe(channel);
+      shell.stderr.pipe(channel.stderr);
+      client.on('close', () => shell.stdin.end());
+    }),
+  );
 }
 
 /** If it fails, the first real run fills the caches instead. */
@@ -37,7 +39,12 @@ export async function warmUp(root: string, dist: string): Promise<void> {
     writeFileSync(join(home, 'known_hosts'), `* ${pair.public}\n`);
     const { port } = server.address() as AddressInfo;
     writeFileSync(join(home, 'hosts'), `[warm]\nloopback ansible_host=127.0.0.1 ansible_port=${port}\n[warm:vars]\nlevel=1\n`);
-    const ssh = ['--private-key', join(home, 'key'), '--ssh-common-args', `-F none -o IdentitiesOnly=yes -o UserKnownHostsFile=${home}/known_hosts`];
+    const ssh = [
+      '--private-key',
+      join(home, 'key'),
+      '--ssh-common-args',
+      `-F none -o IdentitiesOnly=yes -o UserKnownHostsFile=${home}/known_hosts`,
+    ];
     const args = [join(root, 'bin/tsible-playbook'), '-i', join(home, 'hosts'), ...ssh, '--check', join(root, 'scripts/warm-up.yml')];
     await once(spawn(process.execPath, args, { cwd: dist, env, stdio: 'ignore', timeout: LIMIT_MS }), 'close');
   } catch (error) {

@@ -18,7 +18,11 @@ const files = readdirSync(import.meta.dirname, { recursive: true, encoding: 'utf
 async function runFile(file) {
   const started = performance.now();
   const env = { ...process.env, NO_COLOR: '1' };
-  const child = spawn(process.execPath, ['--import', 'tsx', join(import.meta.dirname, file)], { env, stdio: ['ignore', 'pipe', 'pipe'], timeout: TIMEOUT_MS });
+  const child = spawn(process.execPath, ['--import', 'tsx', join(import.meta.dirname, file)], {
+    env,
+    stdio: ['ignore', 'pipe', 'pipe'],
+    timeout: TIMEOUT_MS,
+  });
   let output = '';
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (output += chunk));
   const [status] = await once(child, 'close');

@@ -4,7 +4,9 @@ import { accounts, basename, dirname, joinPaths, namesIn, statOf } from '../buil
 
 /** Each folder's subfolders, then its files, then what is in the subfolders. Links are not followed. */
 function walk(root: string, below: string, excluded: (name: string) => boolean): string[] {
-  const paths = namesIn(joinPaths([root, below])).filter((name) => !excluded(name)).map((name) => joinPaths([below, name]));
+  const paths = namesIn(joinPaths([root, below]))
+    .filter((name) => !excluded(name))
+    .map((name) => joinPaths([below, name]));
   const isFolder = (path: string, follow: boolean) => statOf(joinPaths([root, path]), follow)?.isDirectory() ?? false;
   const deeper = paths.filter((path) => isFolder(path, false)).flatMap((path) => walk(root, path, excluded));
   return [...paths.filter((path) => isFolder(path, true)), ...paths.filter((path) => !isFolder(path, true)), ...deeper];

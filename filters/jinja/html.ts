@@ -1,8 +1,24 @@
 import {
-  defineFilter, formatJson, isDict, isIterable, iterate, str, TsibleError, typeName, Undefined, type Value, wrongType,
+  defineFilter,
+  formatJson,
+  isDict,
+  isIterable,
+  iterate,
+  str,
+  TsibleError,
+  typeName,
+  Undefined,
+  type Value,
+  wrongType,
 } from 'tsible/sdk';
 
-const ESCAPES = new Map([['&', '&amp;'], ['<', '&lt;'], ['>', '&gt;'], ['"', '&#34;'], ["'", '&#39;']]);
+const ESCAPES = new Map([
+  ['&', '&amp;'],
+  ['<', '&lt;'],
+  ['>', '&gt;'],
+  ['"', '&#34;'],
+  ["'", '&#39;'],
+]);
 
 export function escapeHtml(value: Value): string {
   return str(value).replace(/[&<>"']/g, (character) => ESCAPES.get(character)!);
@@ -20,10 +36,12 @@ export const xmlattr = defineFilter({
   options: { autospace: { type: 'boolean', default: true, description: 'Start with a space.' } },
   apply(input, { autospace }) {
     if (!isDict(input)) return wrongType(`'${typeName(input)}' object has no attribute 'items'`);
-    const written = [...input].filter(([, value]) => value !== null && !(value instanceof Undefined)).map(([key, value]) => {
-      if (/[ \t-\r/>=]/.test(str(key))) throw new TsibleError(`Invalid character in attribute name: '${str(key)}'`);
-      return ` ${escapeHtml(key)}="${escapeHtml(value)}"`;
-    });
+    const written = [...input]
+      .filter(([, value]) => value !== null && !(value instanceof Undefined))
+      .map(([key, value]) => {
+        if (/[ \t-\r/>=]/.test(str(key))) throw new TsibleError(`Invalid character in attribute name: '${str(key)}'`);
+        return ` ${escapeHtml(key)}="${escapeHtml(value)}"`;
+      });
     return written.join('').slice(autospace ? 0 : 1);
   },
 });
@@ -40,7 +58,8 @@ export const tojson = defineFilter({
 function percentEncode(value: Value, inQuery: boolean): string {
   const bytes = Buffer.from(value instanceof Uint8Array ? value : Buffer.from(str(value))).toString('latin1');
   return bytes.replace(inQuery ? /[^\w.~-]/g : /[^\w.~/-]/g, (byte) =>
-    inQuery && byte === ' ' ? '+' : `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`);
+    inQuery && byte === ' ' ? '+' : `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`,
+  );
 }
 
 export const urlencode = defineFilter({

@@ -5,8 +5,8 @@ export const caseSensitive = { type: 'boolean', default: false, description: 'Te
 
 /** Reads a dotted path such as `users.0.name` from an item; None reads the item itself. */
 export function reader(context: TemplateContext, path: Value = null, fallback: Value = null): (item: Value) => Value {
-  const steps = typeof path === 'string' ? path.split('.').map((step) =>
-    (/^\d+$/.test(step) ? BigInt(step) : step)) : path === null ? [] : [path];
+  const steps =
+    typeof path === 'string' ? path.split('.').map((step) => (/^\d+$/.test(step) ? BigInt(step) : step)) : path === null ? [] : [path];
   return (item) =>
     steps.reduce<Value>((value, step) => {
       const found = context.item(value, step);

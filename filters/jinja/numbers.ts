@@ -1,5 +1,16 @@
 import {
-  defineFilter, formatValue, numeric, operate, parseFloatText, parseInteger, repr, roundNumber, toIndex, truncate, typeName, type Value,
+  defineFilter,
+  formatValue,
+  numeric,
+  operate,
+  parseFloatText,
+  parseInteger,
+  repr,
+  roundNumber,
+  toIndex,
+  truncate,
+  typeName,
+  type Value,
   wrongType,
 } from 'tsible/sdk';
 

@@ -1,5 +1,16 @@
 import {
-  compare, defineFilter, equals, isDict, iterate, namedTuple, sorted, tuple, typeName, Undefined, type Value, wrongType,
+  compare,
+  defineFilter,
+  equals,
+  isDict,
+  iterate,
+  namedTuple,
+  sorted,
+  tuple,
+  typeName,
+  Undefined,
+  type Value,
+  wrongType,
 } from 'tsible/sdk';
 import { attribute, caseSensitive, folded, reader } from './keys.ts';
 
@@ -12,7 +23,8 @@ export const sort = defineFilter({
   options: { reverse, case_sensitive: caseSensitive, attribute: { description: 'Paths to sort by, with commas between them.' } },
   apply(input, args, context) {
     const readers = (typeof args.attribute === 'string' ? args.attribute.split(',') : [args.attribute]).map((path) =>
-      reader(context, path));
+      reader(context, path),
+    );
     return sorted(iterate(input), (item) => readers.map((read) => folded(read(item), args.case_sensitive)), args.reverse);
   },
 });

@@ -35,8 +35,9 @@ function pretty(value: Value, column: number, after: number): string {
   const entries = isDict(value)
     ? Array.from(value, ([key, item]) => [`${repr(key)}: `, item] as const)
     : value.map((item) => ['', item] as const);
-  const parts = entries.map(([label, item], index) =>
-    label + pretty(item, column + 1 + label.length, index === entries.length - 1 ? after + 1 : 1));
+  const parts = entries.map(
+    ([label, item], index) => label + pretty(item, column + 1 + label.length, index === entries.length - 1 ? after + 1 : 1),
+  );
   return flat.charAt(0) + stacked(parts, column + 1) + flat.slice(-1);
 }
 
@@ -46,5 +47,5 @@ export const pprint = defineFilter({
   exact: true,
   // In 2.20, Python's printer does not recognise Ansible's lists and dicts, and leaves them unsorted on one line.
   apply: (input, _, { dialect }) =>
-    (dialect === 'classic' || typeof input === 'string' ? pretty(withSortedKeys(input), 0, 0) : repr(input)),
+    dialect === 'classic' || typeof input === 'string' ? pretty(withSortedKeys(input), 0, 0) : repr(input),
 });

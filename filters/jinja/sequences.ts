@@ -1,6 +1,19 @@
 import {
-  Blank, defineFilter, type Filter, isDict, iterate, lengthOf, operate, reverseText, str, TsibleError, tuple, Undefined, type Value,
-  within, wrongType,
+  Blank,
+  defineFilter,
+  type Filter,
+  isDict,
+  iterate,
+  lengthOf,
+  operate,
+  reverseText,
+  str,
+  TsibleError,
+  tuple,
+  Undefined,
+  type Value,
+  within,
+  wrongType,
 } from 'tsible/sdk';
 import { attribute, reader } from './keys.ts';
 
@@ -22,7 +35,8 @@ export const basics = [
   simple('last', 'Give the last item.', (input) => end(input, 'last')),
   simple('reverse', 'Reverse text or a list.', (input) => (typeof input === 'string' ? reverseText(input) : [...iterate(input)].reverse())),
   simple('items', "List a dict's keys and values as pairs.", (input) =>
-    isDict(input) ? Array.from(input, tuple) : input instanceof Blank ? [] : wrongType('Can only get item pairs from a mapping.')),
+    isDict(input) ? Array.from(input, tuple) : input instanceof Blank ? [] : wrongType('Can only get item pairs from a mapping.'),
+  ),
 ];
 
 export const join = defineFilter({
@@ -32,7 +46,10 @@ export const join = defineFilter({
   options: { d: { default: '', description: 'What goes between them.' }, attribute },
   apply(input, args, context) {
     const [texts, separator] = [iterate(input).map(reader(context, args.attribute)).map(str), str(args.d)];
-    within('characters of text', texts.reduce((total, text) => total + text.length + separator.length, 0));
+    within(
+      'characters of text',
+      texts.reduce((total, text) => total + text.length + separator.length, 0),
+    );
     return texts.join(separator);
   },
 });
@@ -96,7 +113,8 @@ export const slice = defineFilter({
     const size = Math.floor(items.length / slices);
     const startOf = (index: number): number => index * size + Math.min(index, items.length % slices);
     return Array.from({ length: within('items in a list', slices) }, (_, index) =>
-      padded(items.slice(startOf(index), startOf(index + 1)), size + 1, filler));
+      padded(items.slice(startOf(index), startOf(index + 1)), size + 1, filler),
+    );
   },
 });
 

@@ -1,5 +1,18 @@
 import {
-  Blank, type Comparison, defineTest, equals, Failure, holds, isDict, isIterable, numeric, Opaque, operate, str, type Test, Undefined,
+  Blank,
+  type Comparison,
+  defineTest,
+  equals,
+  Failure,
+  holds,
+  isDict,
+  isIterable,
+  numeric,
+  Opaque,
+  operate,
+  str,
+  type Test,
+  Undefined,
   type Value,
 } from 'tsible/sdk';
 
@@ -48,10 +61,16 @@ export const kinds = [
 export const properties = [
   unary('odd', 'The number is odd.', (value) => leaves(value, 2n, 1n)),
   unary('even', 'The number is even.', (value) => leaves(value, 2n, 0n)),
-  unary('lower', 'All the letters are in lower case.', (value) =>
-    /\p{Lowercase}/u.test(str(value)) && !/[\p{Uppercase}\p{Lt}]/u.test(str(value))),
-  unary('upper', 'All the letters are in upper case.', (value) =>
-    /\p{Uppercase}/u.test(str(value)) && !/[\p{Lowercase}\p{Lt}]/u.test(str(value))),
+  unary(
+    'lower',
+    'All the letters are in lower case.',
+    (value) => /\p{Lowercase}/u.test(str(value)) && !/[\p{Uppercase}\p{Lt}]/u.test(str(value)),
+  ),
+  unary(
+    'upper',
+    'All the letters are in upper case.',
+    (value) => /\p{Uppercase}/u.test(str(value)) && !/[\p{Lowercase}\p{Lt}]/u.test(str(value)),
+  ),
   binary(['divisibleby'], 'The number divides by another with nothing left over.', 'num', (value, divisor) => leaves(value, divisor, 0n)),
   binary(['in'], 'The value is in a list, a dict or a text.', 'seq', (value, container) => holds('in', value, container)),
   defineTest({
@@ -75,4 +94,5 @@ export const comparisons = [
 ];
 
 export const plugins = (['filter', 'test'] as const).map((kind) =>
-  defineTest({ name: kind, summary: `The ${kind} exists.`, exact: true, apply: (input, _, context) => context.has(kind, str(input)) }));
+  defineTest({ name: kind, summary: `The ${kind} exists.`, exact: true, apply: (input, _, context) => context.has(kind, str(input)) }),
+);

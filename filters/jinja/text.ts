@@ -1,7 +1,25 @@
 import {
-  capitalize, center, characterCount, compileRegex, defineFilter, type Filter, lengthOf, percentFormat, repeatText, replaceText, slice,
+  capitalize,
+  center,
+  characterCount,
+  compileRegex,
+  defineFilter,
+  type Filter,
+  lengthOf,
+  percentFormat,
+  repeatText,
+  replaceText,
+  slice,
   SPACES,
-  splitLines, str, strip, toIndex, TsibleError, tuple, typeName, type Value, wrongType,
+  splitLines,
+  str,
+  strip,
+  toIndex,
+  TsibleError,
+  tuple,
+  typeName,
+  type Value,
+  wrongType,
 } from 'tsible/sdk';
 
 const TITLE_WORD = new RegExp(`([^-${SPACES}({[<])([^-${SPACES}({[<]*)`, 'gu');
@@ -17,7 +35,8 @@ export const basics = [
   onText('upper', 'Convert to upper case.', (text) => text.toUpperCase()),
   onText('capitalize', 'Put the first character in upper case and the rest in lower.', capitalize),
   onText('title', 'Start every word with a capital.', (text) =>
-    text.replace(TITLE_WORD, (_, first: string, rest: string) => first.toUpperCase() + rest.toLowerCase())),
+    text.replace(TITLE_WORD, (_, first: string, rest: string) => first.toUpperCase() + rest.toLowerCase()),
+  ),
   onText('wordcount', 'Count the words.', (text) => BigInt(compileRegex('\\w+').finditer(text).length)),
 ];
 
@@ -74,7 +93,9 @@ export const indent = defineFilter({
   apply(input, { width, first, blank }) {
     if (typeof input !== 'string') return wrongType(`indent() needs text, not '${typeName(input)}'`);
     const margin = typeof width === 'string' ? width : repeatText(' ', toIndex(width));
-    return splitLines(`${input}\n`).map((line, index) => ((index === 0 ? first : blank || line !== '') ? margin + line : line)).join('\n');
+    return splitLines(`${input}\n`)
+      .map((line, index) => ((index === 0 ? first : blank || line !== '') ? margin + line : line))
+      .join('\n');
   },
 });
 

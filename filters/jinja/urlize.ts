@@ -4,7 +4,10 @@ import { escapeHtml } from './html.ts';
 
 const ADDRESS = /^(https?:\/\/|www\.)?(\[[^\]]*\]|[^/?#:]+)(?::\d{1,5})?(?:[/?#].*)?$/i;
 const EMAIL = /^\S+@\w[\w.-]*\.\w+$/;
-const BRACKETS = [['(', ')'], ['&lt;', '&gt;']] as const;
+const BRACKETS = [
+  ['(', ')'],
+  ['&lt;', '&gt;'],
+] as const;
 
 function isWebAddress(word: string): boolean {
   const [, prefix = '', host = ''] = ADDRESS.exec(word) ?? [];

@@ -12,7 +12,9 @@ const WORD = '[\\p{L}\\p{N}_]';
 const WORD_END = `[\\p{L}\\p{N}_!"'&.,?]`;
 /** After a hyphen between letters, and on both sides of a dash between words. */
 const BREAKS = new RegExp(
-  `(?<=${LETTER}-?${LETTER}-)(?=${LETTER}-?${LETTER})|(?<=${WORD_END})(?=--+${WORD})|(?<=${WORD_END}--+)(?=${WORD})`, 'u');
+  `(?<=${LETTER}-?${LETTER}-)(?=${LETTER}-?${LETTER})|(?<=${WORD_END})(?=--+${WORD})|(?<=${WORD_END}--+)(?=${WORD})`,
+  'u',
+);
 
 /** How many characters of a word that fits on no line go on this one. */
 function longWordCut(word: string[], room: number, { break_on_hyphens }: Wrapping): number {
@@ -22,7 +24,11 @@ function longWordCut(word: string[], room: number, { break_on_hyphens }: Wrappin
 
 function wrapLine(text: string, wrapping: Wrapping): string[] {
   const { width } = wrapping;
-  const waiting = text.split(GAP).flatMap((piece) => (wrapping.break_on_hyphens ? piece.split(BREAKS) : piece)).filter(Boolean).reverse();
+  const waiting = text
+    .split(GAP)
+    .flatMap((piece) => (wrapping.break_on_hyphens ? piece.split(BREAKS) : piece))
+    .filter(Boolean)
+    .reverse();
   const lines: string[] = [];
   const isBlank = (piece: string | undefined): boolean => piece !== undefined && strip(piece) === '';
   while (waiting.length > 0) {
@@ -61,6 +67,8 @@ export const wordwrap = defineFilter({
   apply(input, args) {
     if (typeof input !== 'string') return wrongType(`wordwrap() needs text, not '${typeName(input)}'`);
     if (args.width <= 0) throw new TsibleError(`invalid width ${args.width} (must be > 0)`);
-    return splitLines(input).map((line) => wrapLine(line, args).join(args.wrapstring)).join(args.wrapstring);
+    return splitLines(input)
+      .map((line) => wrapLine(line, args).join(args.wrapstring))
+      .join(args.wrapstring);
   },
 });

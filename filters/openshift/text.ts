@@ -13,12 +13,17 @@ export const filters = [
     apply(input, { level, indent, keywords }, context) {
       if (input === null || input === '') return '';
       const yaml = context.filter('ansible.builtin.to_nice_yaml', input, [], new Map([...dict({ indent: BigInt(indent) }), ...keywords]));
-      return splitLines(str(yaml)).map((line) => `\n${repeatText(' ', level * indent)}${line}`).join('');
+      return splitLines(str(yaml))
+        .map((line) => `\n${repeatText(' ', level * indent)}${line}`)
+        .join('');
     },
   }),
   defineFilter({
     ...ported('oo_l_of_d_to_csv', 'Each item as JSON, joined by commas.'),
-    apply: (input) => iterate(input).map((item) => formatJson(item)).join(','),
+    apply: (input) =>
+      iterate(input)
+        .map((item) => formatJson(item))
+        .join(','),
   }),
   defineFilter({
     ...ported('oo_generate_secret', 'So many random bytes, as Base64.'),

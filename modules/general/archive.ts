@@ -1,8 +1,21 @@
 import { randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
 import {
-  change, decodeText, defineModule, describeFile, encodeText, fail, fileOptions, type FileStat, fnmatch, type Host, inRuns, operand,
-  planAttributes, settleAttributes, unchanged,
+  change,
+  decodeText,
+  defineModule,
+  describeFile,
+  encodeText,
+  fail,
+  fileOptions,
+  type FileStat,
+  fnmatch,
+  type Host,
+  inRuns,
+  operand,
+  planAttributes,
+  settleAttributes,
+  unchanged,
 } from 'tsible/sdk';
 
 const COMPRESSORS = { gz: ['gzip', '-z'], bz2: ['bzip2', '-j'], xz: ['xz', '-J'], zstd: ['zstd', '--zstd'] } as const;
@@ -20,9 +33,15 @@ esac
 old=$(held "$2") && [ -n "$old" ] && [ "$old" = "$(held "$3")" ]`;
 
 async function expand(host: Host, patterns: readonly string[]): Promise<string[]> {
-  const found = await Promise.all(patterns.map(async (pattern) => (
-    /[*?]/.test(pattern) ? decodeText((await host.script(GLOB, [pattern])).stdoutBytes).split('\0').slice(0, -1) : [pattern]
-  )));
+  const found = await Promise.all(
+    patterns.map(async (pattern) =>
+      /[*?]/.test(pattern)
+        ? decodeText((await host.script(GLOB, [pattern])).stdoutBytes)
+            .split('\0')
+            .slice(0, -1)
+        : [pattern],
+    ),
+  );
   return found.flat();
 }
 
@@ -110,7 +129,13 @@ export default defineModule({
     const root = commonFolder(paths);
     const missing = paths.filter((_, index) => !stats[index]);
     const known = {
-      archived: [], dest, dest_state: 'absent', arcroot: root, missing, expanded_paths: expanded, expanded_exclude_paths: excluded,
+      archived: [],
+      dest,
+      dest_state: 'absent',
+      arcroot: root,
+      missing,
+      expanded_paths: expanded,
+      expanded_exclude_paths: excluded,
     };
     if (missing.length === paths.length) {
       const result = { ...known, dest_state: /\.(tar(\.(gz|bz2|xz|zst))?|tgz|tbz2|tzst|zip)$/i.test(dest) ? 'archive' : 'compress' };
@@ -118,10 +143,13 @@ export default defineModule({
     }
     if (task.checkMode && current && !many) return planAttributes(context, { current, attributes: args, result: known });
 
-    const members = stats.flatMap((stat, index) => contents[index] ?? stat ?? []).filter(({ path, inode, device }) => (
-      !(inode === current?.inode && device === current.device)
-      && !args.exclusion_patterns.some((pattern) => fnmatch(format === 'zip' ? path : path.slice(root.length), pattern))
-    ));
+    const members = stats
+      .flatMap((stat, index) => contents[index] ?? stat ?? [])
+      .filter(
+        ({ path, inode, device }) =>
+          !(inode === current?.inode && device === current.device) &&
+          !args.exclusion_patterns.some((pattern) => fnmatch(format === 'zip' ? path : path.slice(root.length), pattern)),
+      );
     // What an earlier run left behind is no reason to replace its archive with an empty one.
     if (args.remove && current && members.every(({ type }) => type === 'directory')) {
       return planAttributes(context, { current, attributes: args, result: { ...known, dest_state: 'archive' } });
@@ -146,7 +174,7 @@ export default defineModule({
         } finally {
           await host.remove(temporary);
         }
-        if (args.remove) await removeSources(host, [...members, ...stats.filter((stat) => stat?.type === 'directory') as FileStat[]]);
+        if (args.remove) await removeSources(host, [...members, ...(stats.filter((stat) => stat?.type === 'directory') as FileStat[])]);
         const made = await host.stat(target);
         const [settled] = await settleAttributes(host, [made], args);
         const state = bare ? 'compress' : missing.length ? 'incomplete' : 'archive';

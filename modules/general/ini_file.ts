@@ -7,7 +7,7 @@ const valueOptions = {
 } as const;
 
 function valuesOf({ value, values }: { value?: string; values?: readonly string[] }): readonly string[] {
-  return value === undefined ? values ?? [] : [value];
+  return value === undefined ? (values ?? []) : [value];
 }
 
 export default defineModule({

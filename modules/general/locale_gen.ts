@@ -32,11 +32,17 @@ export default defineModule({
 
   async plan({ args: { name: names, state }, host }) {
     const [before, current, seen] = await Promise.all([
-      host.readText(LIST), host.stat(LIST, { follow: true }), survey(host, [{ files: SUPPORTED, script: 'part built; locale -a' }]),
+      host.readText(LIST),
+      host.stat(LIST, { follow: true }),
+      survey(host, [{ files: SUPPORTED, script: 'part built; locale -a' }]),
     ]);
     if (before === undefined) fail(`${LIST} is missing. Is the package "locales" installed?`);
     const built = new Set(lines(seen.output('built')).map(normalised));
-    const charsets = new Map(SUPPORTED.flatMap((path) => lines(seen.text(path))).map(words).map(([locale, charset]) => [locale, charset]));
+    const charsets = new Map(
+      SUPPORTED.flatMap((path) => lines(seen.text(path)))
+        .map(words)
+        .map(([locale, charset]) => [locale, charset]),
+    );
     const unknown = names.filter((name) => !charsets.has(name) && !built.has(normalised(name)));
     if (unknown.length > 0) fail(`The following locales you have entered are not available on your system: ${unknown.join(', ')}`);
     const wanted = state === 'present';

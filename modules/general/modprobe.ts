@@ -26,9 +26,12 @@ interface Edit {
 }
 
 function editsFor(seen: Survey, name: string, params: readonly string[], persistent: boolean): Edit[] {
-  const find = (folder: string, disable: RegExp) => seen.names(folder).map((file) => `${folder}/${file}`)
-    .map((path) => ({ path, disable, found: Array.from(seen.text(path)?.matchAll(disable) ?? [], (match) => match[1] ?? '') }))
-    .filter(({ found }) => found.length > 0);
+  const find = (folder: string, disable: RegExp) =>
+    seen
+      .names(folder)
+      .map((file) => `${folder}/${file}`)
+      .map((path) => ({ path, disable, found: Array.from(seen.text(path)?.matchAll(disable) ?? [], (match) => match[1] ?? '') }))
+      .filter(({ found }) => found.length > 0);
   const loadLine = new RegExp(`^ *${escapeRegex(name)} *(?:[#;].*)?$`, 'gm');
   const optionLine = new RegExp(`^options ${escapeRegex(name)} (\\w+=\\S+) *(?:[#;].*)?$`, 'gm');
   const [loads, settings] = [find(AT_BOOT, loadLine), find(OPTIONS, optionLine)];

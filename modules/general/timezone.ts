@@ -27,15 +27,16 @@ function currentZone(seen: Survey, wanted: string): string {
     : lines(seen.text('/etc/timezone'))[0];
   // Recent Debian releases have dropped /etc/timezone.
   if (configured === undefined && seen.has('dpkg-reconfigure')) return linked ?? 'n/a';
-  return configured === wanted ? linked ?? (seen.parts.has('copy') ? wanted : 'n/a') : configured ?? 'n/a';
+  return configured === wanted ? (linked ?? (seen.parts.has('copy') ? wanted : 'n/a')) : (configured ?? 'n/a');
 }
 
 function zoneSteps(host: Host, seen: Survey, name: string): Step[] {
   if (usesSystemd(seen)) return [['timedatectl', 'set-timezone', name]];
   const variable = /^TIMEZONE\s*=/m.test(seen.text(SYSCONFIG) ?? '') ? 'TIMEZONE' : 'ZONE';
-  const configure = async () => (usesSysconfig(seen)
-    ? host.write(SYSCONFIG, withLine(await host.readText(SYSCONFIG), /^(TIME)?ZONE\s*=/, `${variable}="${name}"`))
-    : host.write('/etc/timezone', `${name}\n`, { unsafe: true }));
+  const configure = async () =>
+    usesSysconfig(seen)
+      ? host.write(SYSCONFIG, withLine(await host.readText(SYSCONFIG), /^(TIME)?ZONE\s*=/, `${variable}="${name}"`))
+      : host.write('/etc/timezone', `${name}\n`, { unsafe: true });
   const debconf = seen.has('dpkg-reconfigure') ? [['dpkg-reconfigure', '--frontend', 'noninteractive', 'tzdata']] : [];
   return [configure, ['ln', '-sf', `${ZONES}/${name}`, '/etc/localtime'], ...debconf];
 }

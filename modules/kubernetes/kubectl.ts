@@ -1,9 +1,6 @@
 import { change, defineModule, fail } from 'tsible/sdk';
 
-const ALREADY_SO = {
-  present: /\(AlreadyExists\)|provided IP is already allocated/,
-  absent: /\(NotFound\)/,
-};
+const ALREADY_SO = { present: /\(AlreadyExists\)|provided IP is already allocated/, absent: /\(NotFound\)/ };
 
 export default defineModule({
   name: 'kubectl',
@@ -22,18 +19,19 @@ export default defineModule({
   returns: { message: 'What `kubectl` printed.' },
   checkMode: false,
 
-  plan: ({ args: { manifest, state, kubeconfig, timeout }, host }) => change({
-    async apply() {
-      const verb = state === 'present' ? ['create'] : ['delete', '--wait=false'];
-      const argv = ['kubectl', ...verb, `--kubeconfig=${kubeconfig}`, `--request-timeout=${timeout}s`, `--filename=${manifest}`];
-      const { rc, stdout, stderr } = await host.exec(argv);
-      const errors = stderr.split('\n').filter((line) => line.trim() !== '' && !line.startsWith('Warning:'));
-      const message = stdout + stderr;
-      const changed = stdout.trim() !== '';
-      if (rc !== 0 && (errors.length === 0 || !errors.every((line) => ALREADY_SO[state].test(line)))) {
-        fail(`Error: ${stderr}`, { message, changed });
-      }
-      return { message, changed };
-    },
-  }),
+  plan: ({ args: { manifest, state, kubeconfig, timeout }, host }) =>
+    change({
+      async apply() {
+        const verb = state === 'present' ? ['create'] : ['delete', '--wait=false'];
+        const argv = ['kubectl', ...verb, `--kubeconfig=${kubeconfig}`, `--request-timeout=${timeout}s`, `--filename=${manifest}`];
+        const { rc, stdout, stderr } = await host.exec(argv);
+        const errors = stderr.split('\n').filter((line) => line.trim() !== '' && !line.startsWith('Warning:'));
+        const message = stdout + stderr;
+        const changed = stdout.trim() !== '';
+        if (rc !== 0 && (errors.length === 0 || !errors.every((line) => ALREADY_SO[state].test(line)))) {
+          fail(`Error: ${stderr}`, { message, changed });
+        }
+        return { message, changed };
+      },
+    }),
 });

@@ -32,8 +32,10 @@ export default defineModule({
     const [found, files] = await Promise.all([oc.get({ kind: 'configmap', name }), readSources(context.host, paths)]);
     const literals = Object.entries(textMap(from_literal)).map(([key, text]) => [key, Buffer.from(text)] as const);
     const entries = Object.entries(byKey([...literals, ...files]));
-    const encoded = (encoding: 'utf8' | 'base64') => Object.fromEntries(
-      entries.filter(([, bytes]) => isUtf8(bytes) === (encoding === 'utf8')).map(([key, bytes]) => [key, bytes.toString(encoding)]));
+    const encoded = (encoding: 'utf8' | 'base64') =>
+      Object.fromEntries(
+        entries.filter(([, bytes]) => isUtf8(bytes) === (encoding === 'utf8')).map(([key, bytes]) => [key, bytes.toString(encoding)]),
+      );
     const update = (map: KubeObject) => withFields(map, { data: encoded('utf8'), binaryData: encoded('base64') });
     return planObject(oc, found, { state, create: update(newObject('v1', 'ConfigMap', name)), update });
   },

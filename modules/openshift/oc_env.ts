@@ -37,8 +37,9 @@ export default defineModule({
   async plan(context) {
     const { state, kind, name, env_vars } = context.args;
     const oc = new Oc(context);
-    const given = new Map(Array.from(isDict(env_vars) ? env_vars : [], ([key, value]): [unknown, string] =>
-      [str(key), value === null ? '' : str(value)]));
+    const given = new Map(
+      Array.from(isDict(env_vars) ? env_vars : [], ([key, value]): [unknown, string] => [str(key), value === null ? '' : str(value)]),
+    );
     const podSpec = kind === 'pods' ? ['spec'] : ['spec', 'template', 'spec'];
     const containers = (object: KubeObject | undefined) => listAt(object, ...podSpec, 'containers');
     return planEdit(oc, await oc.get({ kind, name }), {

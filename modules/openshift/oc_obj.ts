@@ -43,7 +43,11 @@ export default defineModule({
     all_namespaces: { type: 'boolean', default: false, description: 'Look in every namespace.' },
   },
   required: ['kind'],
-  mutuallyExclusive: [['content', 'files'], ['selector', 'name'], ['field_selector', 'name']],
+  mutuallyExclusive: [
+    ['content', 'files'],
+    ['selector', 'name'],
+    ['field_selector', 'name'],
+  ],
   requiredIf: [
     { option: 'state', value: 'present', requires: ['name'] },
     { option: 'state', value: 'absent', requires: ['name', 'selector', 'field_selector'], any: true },

@@ -73,7 +73,12 @@ export default defineModule({
     if (!reconcile && !create) return unchanged(outcome(state, processed));
     const result = outcome(state, { ...processed, results: items.map((item) => ({ kind: item.kind, name: nameOf(item) })) });
     if (!reconcile) {
-      return change({ result, async apply() { await oc.run(['create'], { manifest: { apiVersion: 'v1', kind: 'List', items } }); } });
+      return change({
+        result,
+        async apply() {
+          await oc.run(['create'], { manifest: { apiVersion: 'v1', kind: 'List', items } });
+        },
+      });
     }
 
     const changes = (await Promise.all(items.map((item) => planItem(oc, item)))).filter((plan) => plan.kind === 'change');

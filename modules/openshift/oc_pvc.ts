@@ -30,12 +30,15 @@ export default defineModule({
   async plan(context) {
     const { state, name, volume_capacity, access_modes, storage_class_name, selector } = context.args;
     const oc = new Oc(context);
-    const spec = withFields({}, {
-      accessModes: access_modes.length > 0 ? access_modes : ['ReadWriteOnce'],
-      resources: { requests: { storage: volume_capacity } },
-      storageClassName: storage_class_name || undefined,
-      selector: withFields({}, { matchLabels: textMap(selector) }),
-    });
+    const spec = withFields(
+      {},
+      {
+        accessModes: access_modes.length > 0 ? access_modes : ['ReadWriteOnce'],
+        resources: { requests: { storage: volume_capacity } },
+        storageClassName: storage_class_name || undefined,
+        selector: withFields({}, { matchLabels: textMap(selector) }),
+      },
+    );
     return planObject(oc, await oc.get({ kind: 'persistentvolumeclaim', name }), {
       state,
       create: { ...newObject('v1', 'PersistentVolumeClaim', name), spec },

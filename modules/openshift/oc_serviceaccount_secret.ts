@@ -33,9 +33,10 @@ export default defineModule({
     const oc = new Oc(context);
     return planEdit(oc, await oc.get({ kind: 'serviceaccount', name: service_account }), {
       state,
-      update: (live) => state === 'present'
-        ? withSecrets(live, 'secrets', [secret])
-        : withFields(live, { secrets: listAt(live, 'secrets').filter(({ name }) => name !== secret) }),
+      update: (live) =>
+        state === 'present'
+          ? withSecrets(live, 'secrets', [secret])
+          : withFields(live, { secrets: listAt(live, 'secrets').filter(({ name }) => name !== secret) }),
       report({ reply, object }) {
         const results = listAt(object, 'secrets');
         return state === 'list' ? results : { ...reply, results };

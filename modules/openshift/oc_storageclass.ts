@@ -39,12 +39,13 @@ export default defineModule({
       ...textMap(args.annotations),
       'storageclass.kubernetes.io/is-default-class': args.default_storage_class.toLowerCase(),
     };
-    const update = (storageClass: KubeObject) => withFields(withFieldsAt(storageClass, ['metadata', 'annotations'], annotations), {
-      provisioner: /[/.]/.test(args.provisioner) ? args.provisioner : `kubernetes.io/${args.provisioner}`,
-      parameters: args.parameters ? textMap(args.parameters) : { type: 'gp2' },
-      mountOptions: args.mount_options,
-      reclaimPolicy: args.reclaim_policy || storageClass.reclaimPolicy,
-    });
+    const update = (storageClass: KubeObject) =>
+      withFields(withFieldsAt(storageClass, ['metadata', 'annotations'], annotations), {
+        provisioner: /[/.]/.test(args.provisioner) ? args.provisioner : `kubernetes.io/${args.provisioner}`,
+        parameters: args.parameters ? textMap(args.parameters) : { type: 'gp2' },
+        mountOptions: args.mount_options,
+        reclaimPolicy: args.reclaim_policy || storageClass.reclaimPolicy,
+      });
     return planObject(oc, await oc.get({ kind: 'storageclass', name: args.name }), {
       state: args.state,
       create: update(newObject(`storage.k8s.io/${args.api_version}`, 'StorageClass', args.name)),

@@ -17,17 +17,21 @@ export default defineModule({
   register: versions`,
   ports: originals.oc_version,
   options: { ...accessOptions, state: { type: 'string', enum: ['list'], default: 'list', description: 'It only reads.' } },
-  returns: returning("`oc`, `openshift` and `kubernetes`, each also as `_numeric` (4.20.1) and `_short` (4.20). `openshift` is `oc`'s "
-    + 'version if the server has none.'),
+  returns: returning(
+    "`oc`, `openshift` and `kubernetes`, each also as `_numeric` (4.20.1) and `_short` (4.20). `openshift` is `oc`'s " +
+      'version if the server has none.',
+  ),
 
   async plan(context) {
     const { results } = await new Oc(context).run(['version'], { output: 'json' });
     const client = textAt(results, 'releaseClientVersion') ?? textAt(results, 'clientVersion', 'gitVersion');
-    return unchanged(outcome('list', {
-      returncode: 0,
-      ...spellings('oc', client),
-      ...spellings('openshift', textAt(results, 'openshiftVersion') ?? client),
-      ...spellings('kubernetes', textAt(results, 'serverVersion', 'gitVersion')),
-    }));
+    return unchanged(
+      outcome('list', {
+        returncode: 0,
+        ...spellings('oc', client),
+        ...spellings('openshift', textAt(results, 'openshiftVersion') ?? client),
+        ...spellings('kubernetes', textAt(results, 'serverVersion', 'gitVersion')),
+      }),
+    );
   },
 });

@@ -1,5 +1,17 @@
 import {
-  change, DateTime, defineModule, dict, equals, exact, fail, formatJson, parseJson, parseYaml, str, unchanged, type Value,
+  change,
+  DateTime,
+  defineModule,
+  dict,
+  equals,
+  exact,
+  fail,
+  formatJson,
+  parseJson,
+  parseYaml,
+  str,
+  unchanged,
+  type Value,
 } from 'tsible/sdk';
 import { outcome, returning } from './cluster/options.ts';
 import { originals } from './originals.ts';

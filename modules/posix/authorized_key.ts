@@ -1,7 +1,5 @@
 import { posix } from 'node:path';
-import {
-  change, decodeText, defineModule, describeFile, fail, type Host, linesOf, operand, unchanged,
-} from 'tsible/sdk';
+import { change, decodeText, defineModule, describeFile, fail, type Host, linesOf, operand, unchanged } from 'tsible/sdk';
 
 const KEY_TYPE = /(?:(?:webauthn-)?sk-)?(?:ssh-(?:rsa|dss|ed25519|xmss|mldsa)|ecdsa-sha2-nistp|rsa-sha2-)[\w.@-]*/;
 const KEY_LINE = new RegExp(`^(?:(.*?)\\s)??(${KEY_TYPE.source})\\s+(\\S+)(.*)$`);
@@ -23,7 +21,7 @@ interface Key {
 
 function parseKey(line: string): Key | undefined {
   const text = line.trim().replaceAll('\\#', '#');
-  const [, options = '', type, blob, comment = ''] = text.startsWith('#') ? [] : KEY_LINE.exec(text) ?? [];
+  const [, options = '', type, blob, comment = ''] = text.startsWith('#') ? [] : (KEY_LINE.exec(text) ?? []);
   return blob === undefined ? undefined : { options: options.trim(), type: type!, blob, comment: comment.trim().replace(/\s+/g, ' ') };
 }
 
@@ -40,12 +38,14 @@ function isSame(one: Key, other: Key): boolean {
 function editKeys(text: string, keys: readonly Key[], present: boolean, exclusive: boolean): string {
   const wanted = new Map(keys.map((key) => [key.blob, key]));
   const held = new Set<Key>();
-  const kept = linesOf(text).filter((line) => {
-    const key = parseKey(line);
-    const match = key && wanted.get(key.blob);
-    if (!match) return !(present && exclusive);
-    return present && isSame(key, match) && held.add(match);
-  }).join('');
+  const kept = linesOf(text)
+    .filter((line) => {
+      const key = parseKey(line);
+      const match = key && wanted.get(key.blob);
+      if (!match) return !(present && exclusive);
+      return present && isSame(key, match) && held.add(match);
+    })
+    .join('');
   const added = present ? [...wanted.values()].filter((key) => !held.has(key)) : [];
   const lines = added.map(({ options, type, blob, comment }) => `${options && `${options} `}${type} ${blob} ${comment}\n`);
   return (lines.length ? kept.replace(/[^\n]$/, '$&\n') : kept) + lines.join('');
@@ -54,7 +54,7 @@ function editKeys(text: string, keys: readonly Key[], present: boolean, exclusiv
 async function keyText(host: Host, key: string, validateCerts: boolean): Promise<string> {
   if (key.startsWith('file:')) {
     const path = decodeURIComponent(new URL(key).pathname);
-    return await host.readText(path) ?? fail(`Path to a key file not found: ${path}`);
+    return (await host.readText(path)) ?? fail(`Path to a key file not found: ${path}`);
   }
   if (!/^https?:/.test(key)) return key;
   const { fetchUrl } = await import('../builtin/network/http/fetch.ts');
@@ -64,7 +64,7 @@ async function keyText(host: Host, key: string, validateCerts: boolean): Promise
 
 async function writeKeys(host: Host, path: string, text: string, owners: { owner: string; group: string }, folder?: string): Promise<void> {
   // A missing home is not made here, where it would belong to the wrong user.
-  if (folder !== undefined && !await host.stat(posix.dirname(folder), { follow: true })) {
+  if (folder !== undefined && !(await host.stat(posix.dirname(folder), { follow: true }))) {
     fail(`Failed to create directory ${folder} : No such file or directory`);
   }
   await Promise.all([
@@ -108,10 +108,13 @@ export default defineModule({
     if (look.rc) fail(`Permission denied on file or path for authorized keys file: ${named}`);
     const keyfile = args.follow ? await host.realPath(named) : named;
 
-    const keys = given.split(/\r?\n/).filter((line) => line.trim() && !line.startsWith('#')).map((line) => {
-      const key = parseKey(line) ?? fail(`invalid key specified: ${line}`);
-      return { ...key, options: args.key_options ?? key.options, comment: args.comment ?? key.comment };
-    });
+    const keys = given
+      .split(/\r?\n/)
+      .filter((line) => line.trim() && !line.startsWith('#'))
+      .map((line) => {
+        const key = parseKey(line) ?? fail(`invalid key specified: ${line}`);
+        return { ...key, options: args.key_options ?? key.options, comment: args.comment ?? key.comment };
+      });
     const after = editKeys(before, keys, args.state === 'present', args.exclusive);
     const result = { ...args, path: args.path ?? null, key_options: args.key_options ?? null, comment: args.comment ?? null, keyfile };
     if (after === before) return unchanged({ ...result, ...describeFile(stat) });

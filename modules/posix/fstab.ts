@@ -30,5 +30,7 @@ export function withEntry(text: string, entry: FstabEntry): string {
 }
 
 export function withoutEntry(text: string, entry: FstabEntry): string {
-  return linesOf(text).filter((line) => !isFor(entry, line)).join('');
+  return linesOf(text)
+    .filter((line) => !isFor(entry, line))
+    .join('');
 }

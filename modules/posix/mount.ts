@@ -19,8 +19,9 @@ const options = {
   state: {
     type: 'string',
     enum: ['absent', 'absent_from_fstab', 'mounted', 'present', 'unmounted', 'remounted', 'ephemeral'],
-    description: '`present` and `absent_from_fstab` touch only fstab; `ephemeral`, `unmounted` and `remounted` only the running system; '
-      + '`mounted` and `absent` both.',
+    description:
+      '`present` and `absent_from_fstab` touch only fstab; `ephemeral`, `unmounted` and `remounted` only the running system; ' +
+      '`mounted` and `absent` both.',
   },
 } as const;
 

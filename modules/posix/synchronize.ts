@@ -1,6 +1,16 @@
 import { dirname, resolve } from 'node:path';
 import {
-  type Arguments, change, defineModule, dict, fail, type Host, joinWords, type ModuleContext, splitWords, str, type TaskContext,
+  type Arguments,
+  change,
+  defineModule,
+  dict,
+  fail,
+  type Host,
+  joinWords,
+  type ModuleContext,
+  splitWords,
+  str,
+  type TaskContext,
   unchanged,
 } from 'tsible/sdk';
 
@@ -65,11 +75,19 @@ function controllerPath(task: TaskContext, path: string): string {
 
 function transferFlags({ args, task }: Context): string[] {
   const flags: Record<string, boolean> = {
-    '--delay-updates': args.delay_updates, '-F': args.delay_updates, '--compress': args.compress,
-    [`--timeout=${args.rsync_timeout}`]: args.rsync_timeout > 0, '--dry-run': task.checkMode, '--delete-after': args.delete,
-    '--existing': args.existing_only, '--checksum': args.checksum, '--copy-links': args.copy_links, '--archive': args.archive,
+    '--delay-updates': args.delay_updates,
+    '-F': args.delay_updates,
+    '--compress': args.compress,
+    [`--timeout=${args.rsync_timeout}`]: args.rsync_timeout > 0,
+    '--dry-run': task.checkMode,
+    '--delete-after': args.delete,
+    '--existing': args.existing_only,
+    '--checksum': args.checksum,
+    '--copy-links': args.copy_links,
+    '--archive': args.archive,
     ...Object.fromEntries(KEPT.map((name) => [args.archive ? `--no-${name}` : `--${name}`, args[name] === !args.archive])),
-    '--dirs': args.dirs, '--partial': args.partial,
+    '--dirs': args.dirs,
+    '--partial': args.partial,
   };
   const linked = (args.link_dest ?? []).map((path) => resolve(task.baseDirectory, path));
   if (linked.some((path) => resolve(dirname(args.dest)).startsWith(path))) {
@@ -86,18 +104,26 @@ function connectionArguments(task: TaskContext, name: string): string {
   if (given !== undefined || !file) return given ?? '';
   if (!/^\[ssh_connection\]/m.test(task.readFile(file).toString())) return '';
   const where = dict({ file, section: 'ssh_connection', default: '', interpolation: false });
-  return task.templates.query('ansible.builtin.ini', [name], where).map((value) => str(value).replace(/^(["'])(.*)\1$/s, '$2')).join(' ');
+  return task.templates
+    .query('ansible.builtin.ini', [name], where)
+    .map((value) => str(value).replace(/^(["'])(.*)\1$/s, '$2'))
+    .join(' ');
 }
 
 function sshCommand({ args, host, task }: Context): string {
   const key = args.private_key ?? setting(task, 'ansible_ssh_private_key_file', 'ansible_private_key_file', 'DEFAULT_PRIVATE_KEY_FILE');
   const port = args.dest_port ?? setting(task, 'ansible_port', 'ansible_ssh_port', 'DEFAULT_REMOTE_PORT');
   const own = args.use_ssh_args && host.connection !== 'local' ? ['ssh_args', 'ssh_common_args', 'ssh_extra_args'] : [];
-  return [joinWords([
-    'ssh', ...(args.ssh_connection_multiplexing ? [] : ['-S', 'none']),
-    ...(key ? ['-i', key] : []), ...(port ? ['-o', `Port=${port}`] : []),
-    ...(args.verify_host ? [] : ['-o', 'StrictHostKeyChecking=no', '-o', 'UserKnownHostsFile=/dev/null']),
-  ]), ...own.map((name) => connectionArguments(task, name)).filter(Boolean)].join(' ');
+  return [
+    joinWords([
+      'ssh',
+      ...(args.ssh_connection_multiplexing ? [] : ['-S', 'none']),
+      ...(key ? ['-i', key] : []),
+      ...(port ? ['-o', `Port=${port}`] : []),
+      ...(args.verify_host ? [] : ['-o', 'StrictHostKeyChecking=no', '-o', 'UserKnownHostsFile=/dev/null']),
+    ]),
+    ...own.map((name) => connectionArguments(task, name)).filter(Boolean),
+  ].join(' ');
 }
 
 interface Route {
@@ -150,10 +176,14 @@ export default defineModule({
     const viaDaemon = ends.some((end) => end.startsWith('rsync://'));
     const password = prefix && setting(task, 'ansible_ssh_pass', 'ansible_password');
     const argv = [
-      ...(password ? ['sshpass', '-e'] : []), setting(task, 'ansible_rsync_path') ?? 'rsync',
-      ...transferFlags(context), ...(viaDaemon ? [] : flags),
-      ...(args.rsync_path ? [`--rsync-path=${args.rsync_path}`] : []), ...args.rsync_opts.flatMap((option) => splitWords(option)),
-      `--out-format=${MARKER}%i %n%L`, ...ends,
+      ...(password ? ['sshpass', '-e'] : []),
+      setting(task, 'ansible_rsync_path') ?? 'rsync',
+      ...transferFlags(context),
+      ...(viaDaemon ? [] : flags),
+      ...(args.rsync_path ? [`--rsync-path=${args.rsync_path}`] : []),
+      ...args.rsync_opts.flatMap((option) => splitWords(option)),
+      `--out-format=${MARKER}%i %n%L`,
+      ...ends,
     ];
 
     async function transfer(): Promise<Record<string, unknown>> {

@@ -11,7 +11,9 @@ function settingIn(line: string): [key: string, value: string] | undefined {
 function withSetting(lines: readonly string[], name: string, value: string | undefined): string {
   const first = lines.findIndex((line) => settingIn(line)?.[0] === name);
   const own = value === undefined ? [] : [`${name}=${value}`];
-  const kept = lines.flatMap((line, at) => (at === first ? own : settingIn(line)?.[0] === name ? [] : settingIn(line)?.join('=') ?? line));
+  const kept = lines.flatMap((line, at) =>
+    at === first ? own : settingIn(line)?.[0] === name ? [] : (settingIn(line)?.join('=') ?? line),
+  );
   return [...kept, ...(first < 0 ? own : [])].map((line) => `${line}\n`).join('');
 }
 
@@ -45,9 +47,17 @@ export default defineModule({
     if (given?.includes('\n')) fail('value cannot hold a line break');
     const value = given === undefined || toBoolean(given) === undefined ? given : String(Number(toBoolean(given)));
     const [before = '', current, live] = await Promise.all([
-      host.readText(path), host.stat(path, { follow: true }), runTool(host, ['sysctl', '-e', '-n', name]),
+      host.readText(path),
+      host.stat(path, { follow: true }),
+      runTool(host, ['sysctl', '-e', '-n', name]),
     ]);
-    const lines = before === '' ? [] : before.replace(/\n$/, '').split('\n').map((line) => line.trim());
+    const lines =
+      before === ''
+        ? []
+        : before
+            .replace(/\n$/, '')
+            .split('\n')
+            .map((line) => line.trim());
     const writes = lines.map(settingIn).findLast((setting) => setting?.[0] === name)?.[1] !== value;
     const stale = value !== undefined && words(live.stdout).join() !== words(value).join();
     if (!writes && !(stale && (reload || sysctl_set))) return unchanged();

@@ -72,8 +72,9 @@ function show({ flags, names, kind, registry, display }: Job): string {
     throw new TsibleError(`The ${flags.type ?? kind} '${name}' was not found.${other ? ` Try -t ${other}.` : didYouMean(name, known)}`);
   });
   if (flags.json) return asJson(docs);
-  return docs.map(([, one]) =>
-    (flags.snippet ? snippetText(one) : pageText(one, flags.type ?? kind, Math.min(display.columns, 120)))).join('\n\n');
+  return docs
+    .map(([, one]) => (flags.snippet ? snippetText(one) : pageText(one, flags.type ?? kind, Math.min(display.columns, 120))))
+    .join('\n\n');
 }
 
 function newModule({ config, registry }: Job, name: string): string {

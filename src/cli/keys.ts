@@ -7,7 +7,9 @@ import type { PromptRequest } from '../sdk/module.ts';
 /** A job in the background is stopped if it changes the terminal's mode. */
 export function isInForeground(): boolean {
   if (existsSync('/proc/self/stat')) {
-    const [, , group, , , terminalGroup] = readFileSync('/proc/self/stat', 'utf8').replace(/^.*\) /s, '').split(' ');
+    const [, , group, , , terminalGroup] = readFileSync('/proc/self/stat', 'utf8')
+      .replace(/^.*\) /s, '')
+      .split(' ');
     return group === terminalGroup;
   }
   const groups = execFileSync('ps', ['-o', 'pgid=', '-o', 'tpgid=', '-p', String(process.pid)], { encoding: 'utf8' });
@@ -23,15 +25,17 @@ export function readKeys(input: ReadStream, output: WriteStream, request: Prompt
   return new Promise<string | undefined>((resolve) => {
     if (signal?.aborted) resolve(undefined);
     signal?.addEventListener('abort', () => resolve(undefined), { once: true });
-    input.on('end', () => resolve(undefined)).on('data', (text: string) => {
-      for (const character of text) {
-        const key = character === '\n' ? '\r' : character.toLowerCase();
-        if (keys.includes(key)) return resolve(key === '\r' ? typed.join('') : key);
-        const erased = (key === '\x7f' || key === '\b') && typed.pop() !== undefined;
-        const added = !/\p{Cc}/u.test(key) && typed.push(character) > 0;
-        if (!hidden && (erased || added)) output.write(erased ? '\b \b' : character);
-      }
-    });
+    input
+      .on('end', () => resolve(undefined))
+      .on('data', (text: string) => {
+        for (const character of text) {
+          const key = character === '\n' ? '\r' : character.toLowerCase();
+          if (keys.includes(key)) return resolve(key === '\r' ? typed.join('') : key);
+          const erased = (key === '\x7f' || key === '\b') && typed.pop() !== undefined;
+          const added = !/\p{Cc}/u.test(key) && typed.push(character) > 0;
+          if (!hidden && (erased || added)) output.write(erased ? '\b \b' : character);
+        }
+      });
   }).finally(() => {
     if (!hidden && typed.length > 0) output.write('\n');
     input.setRawMode(false).destroy();

@@ -47,16 +47,20 @@ function loadBundle(name: string): unknown {
 function loadWhenRead(name: string): object {
   let found: object | undefined;
   const load = (): object => (found ??= require(name) as object);
-  return new Proxy({}, {
-    get: (_, key): unknown => Reflect.get(load(), key),
-    ownKeys: () => Object.keys(load()),
-    getOwnPropertyDescriptor: (_, key) => ({ ...Reflect.getOwnPropertyDescriptor(load(), key), configurable: true }),
-  });
+  return new Proxy(
+    {},
+    {
+      get: (_, key): unknown => Reflect.get(load(), key),
+      ownKeys: () => Object.keys(load()),
+      getOwnPropertyDescriptor: (_, key) => ({ ...Reflect.getOwnPropertyDescriptor(load(), key), configurable: true }),
+    },
+  );
 }
 
 const bundleRequire: NodeJS.Require = new Proxy(require, {
   apply(_, __, [name]: [string]): unknown {
-    if (!loaded.has(name)) loaded.set(name, (LIBRARIES.includes(name) ? loadBundle : SLOW_BUILT_INS.has(name) ? loadWhenRead : require)(name));
+    if (!loaded.has(name))
+      loaded.set(name, (LIBRARIES.includes(name) ? loadBundle : SLOW_BUILT_INS.has(name) ? loadWhenRead : require)(name));
     return loaded.get(name);
   },
 });

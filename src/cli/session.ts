@@ -52,7 +52,10 @@ function version(name: string, config: Config): string {
   return [
     `${calledAs.startsWith('ansible') ? calledAs : name} [core 2.20.3] (tsible ${manifest.version})`,
     `config file = ${config.file ?? 'None'}`,
-    `configured module search path = [${config.get('DEFAULT_MODULE_PATH').map((path) => `'${path}'`).join(', ')}]`,
+    `configured module search path = [${config
+      .get('DEFAULT_MODULE_PATH')
+      .map((path) => `'${path}'`)
+      .join(', ')}]`,
     `ansible collection location = ${config.get('COLLECTIONS_PATHS').join(':')}`,
     `executable location = ${process.argv[1]}`,
     `node version = ${process.versions.node} (${process.execPath})`,

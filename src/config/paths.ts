@@ -7,7 +7,10 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 /** An absolute path, with `~` and the variables that are set expanded. Links are not followed. */
 export function expandPath(path: string, base: string, env: Environment): string {
   const expanded = path.replace(/\$(?:(\w+)|\{([^}]*)\})/g, (whole, bare?: string, braced?: string) => env[bare ?? braced!] ?? whole);
-  return resolve(base, expanded.replace(/^~(?=\/|$)/, () => env['HOME'] ?? homedir()));
+  return resolve(
+    base,
+    expanded.replace(/^~(?=\/|$)/, () => env['HOME'] ?? homedir()),
+  );
 }
 
 /** What a path leads to; nothing if it cannot be reached, whatever the reason. */

@@ -3,7 +3,12 @@ import { flag, integer, list, path, pathlist, pathspec, type Setting, text } fro
 const SEVERITIES = ['error', 'warning', 'ignore'];
 const SPARE_FILES = ['.pyc', '.pyo', '.swp', '.bak', '~', '.rpm', '.md', '.txt', '.rst'];
 const VARIABLE_LEVELS = [
-  'all_inventory', 'groups_inventory', 'all_plugins_inventory', 'all_plugins_play', 'groups_plugins_inventory', 'groups_plugins_play',
+  'all_inventory',
+  'groups_inventory',
+  'all_plugins_inventory',
+  'all_plugins_play',
+  'groups_plugins_inventory',
+  'groups_plugins_play',
 ];
 
 function plugins(kind: string, key = `${kind}_plugins`): Setting<string[]> {
@@ -21,7 +26,9 @@ const become = (key: string) => ({ ini: `privilege_escalation.${key}` });
 /** Every setting, under the name that `ansible-config list` gives it. */
 export const SETTINGS = {
   DIALECT: text('current', 'Templating as in ansible-core 2.20 (current) or as up to 2.18 (classic).', {
-    env: 'TSIBLE_DIALECT', ini: 'tsible.dialect', choices: ['current', 'classic'],
+    env: 'TSIBLE_DIALECT',
+    ini: 'tsible.dialect',
+    choices: ['current', 'classic'],
   }),
   ANSIBLE_CORE: path(undefined, 'The ansible-core that runs Python plugins.', { env: 'TSIBLE_ANSIBLE_CORE', ini: 'tsible.ansible_core' }),
   PLUGIN_PACKAGES: list([], 'npm packages that hold plugins.', { env: 'TSIBLE_PLUGIN_PACKAGES', ini: 'tsible.plugin_packages' }),
@@ -54,15 +61,18 @@ export const SETTINGS = {
   INJECT_FACTS_AS_VARS: flag(true, 'Make each fact a variable as well.', { env: 'ANSIBLE_INJECT_FACT_VARS' }),
   VARIABLE_PRECEDENCE: list(VARIABLE_LEVELS, 'The order of group variables, weakest first.', named('precedence')),
   VARIABLE_PLUGINS_ENABLED: list(['host_group_vars'], 'The vars plugins in use.', {
-    env: 'ANSIBLE_VARS_ENABLED', ini: 'vars_plugins_enabled',
+    env: 'ANSIBLE_VARS_ENABLED',
+    ini: 'vars_plugins_enabled',
   }),
   RUN_VARS_PLUGINS: text('demand', 'When group_vars and host_vars beside the inventory are read.', { choices: ['demand', 'start'] }),
   PLAYBOOK_VARS_ROOT: text('top', 'Which playbooks of an import chain supply group_vars.', { choices: ['top', 'bottom', 'all'] }),
   YAML_FILENAME_EXTENSIONS: list(['.yml', '.yaml', '.json'], 'The endings of variables files.', {
-    env: 'ANSIBLE_YAML_FILENAME_EXT', ini: 'yaml_valid_extensions',
+    env: 'ANSIBLE_YAML_FILENAME_EXT',
+    ini: 'yaml_valid_extensions',
   }),
   DUPLICATE_YAML_DICT_KEY: text('warn', 'What a repeated YAML key causes.', {
-    ini: 'duplicate_dict_key', choices: ['error', 'warn', 'ignore'],
+    ini: 'duplicate_dict_key',
+    choices: ['error', 'warn', 'ignore'],
   }),
   ALLOW_BROKEN_CONDITIONALS: flag(false, 'Accept conditions that are empty or not boolean.'),
   ALLOW_EMBEDDED_TEMPLATES: flag(true, 'Evaluate templates in the string constants of conditions and lookups.'),
@@ -83,23 +93,28 @@ export const SETTINGS = {
     ini: 'inventory.enable_plugins',
   }),
   INVENTORY_IGNORE_EXTS: list([...SPARE_FILES, '.orig', '.cfg', '.retry'], 'Endings of files to pass over in an inventory folder.', {
-    env: 'ANSIBLE_INVENTORY_IGNORE', ini: ['inventory_ignore_extensions', 'inventory.ignore_extensions'],
+    env: 'ANSIBLE_INVENTORY_IGNORE',
+    ini: ['inventory_ignore_extensions', 'inventory.ignore_extensions'],
   }),
   INVENTORY_IGNORE_PATTERNS: list([], 'Regular expressions for files to pass over in an inventory folder.', {
-    env: 'ANSIBLE_INVENTORY_IGNORE_REGEX', ini: ['inventory_ignore_patterns', 'inventory.ignore_patterns'],
+    env: 'ANSIBLE_INVENTORY_IGNORE_REGEX',
+    ini: ['inventory_ignore_patterns', 'inventory.ignore_patterns'],
   }),
   INVENTORY_ANY_UNPARSED_IS_FAILED: flag(false, 'Stop if any source cannot be read.', { ini: 'inventory.any_unparsed_is_failed' }),
   INVENTORY_UNPARSED_IS_FAILED: flag(false, 'Stop if no source can be read.', {
-    env: 'ANSIBLE_INVENTORY_UNPARSED_FAILED', ini: 'inventory.unparsed_is_failed',
+    env: 'ANSIBLE_INVENTORY_UNPARSED_FAILED',
+    ini: 'inventory.unparsed_is_failed',
   }),
   INVENTORY_UNPARSED_WARNING: flag(true, 'Warn if no source can be read.', { ini: 'inventory.inventory_unparsed_warning' }),
   INVENTORY_EXPORT: flag(false, 'Make --export the default of tsible-inventory.', { ini: 'inventory.export' }),
   LOCALHOST_WARNING: flag(true, 'Warn if the inventory has no hosts.'),
   HOST_PATTERN_MISMATCH: text('warning', 'What a pattern that matches nothing causes.', {
-    ini: 'inventory.host_pattern_mismatch', choices: SEVERITIES,
+    ini: 'inventory.host_pattern_mismatch',
+    choices: SEVERITIES,
   }),
   TRANSFORM_INVALID_GROUP_CHARS: text('never', 'Whether group names are made into valid variable names.', {
-    ini: 'force_valid_group_names', choices: ['always', 'never', 'ignore', 'silently'],
+    ini: 'force_valid_group_names',
+    choices: ['always', 'never', 'ignore', 'silently'],
   }),
 
   // Connecting and becoming
@@ -114,7 +129,8 @@ export const SETTINGS = {
   DEFAULT_EXECUTABLE: text('/bin/sh', 'The shell on the hosts.'),
   ASYNC_DIR: text('~/.ansible_async', 'The folder on the hosts for the status of async jobs.'),
   SSH_USE_TTY: flag(true, 'Give raw and script the output that a terminal would over SSH.', {
-    env: 'ANSIBLE_SSH_USETTY', ini: 'ssh_connection.usetty',
+    env: 'ANSIBLE_SSH_USETTY',
+    ini: 'ssh_connection.usetty',
   }),
   SSH_AGENT: text('none', 'An agent to load ansible_private_key into.', { ini: 'connection.ssh_agent', unsupported: true }),
   ANSIBLE_PIPELINING: flag(false, 'Has no effect: requests are always pipelined.', { ini: ['pipelining', 'connection.pipelining'] }),
@@ -149,7 +165,9 @@ export const SETTINGS = {
   ANSIBLE_HOME: path('~/.ansible', 'The folder that other default paths are below.'),
   DEFAULT_ROLES_PATH: pathspec(['$ANSIBLE_HOME/roles', '/usr/share/ansible/roles', '/etc/ansible/roles'], 'Folders searched for roles.'),
   COLLECTIONS_PATHS: pathspec(
-    ['$ANSIBLE_HOME/collections', '/usr/share/ansible/collections'], 'Folders searched for collections.', named('collections_path'),
+    ['$ANSIBLE_HOME/collections', '/usr/share/ansible/collections'],
+    'Folders searched for collections.',
+    named('collections_path'),
   ),
   COLLECTIONS_SCAN_SYS_PATH: flag(true, "Search Python's own path for collections too."),
   DEFAULT_MODULE_PATH: plugins('modules', 'library'),
@@ -171,7 +189,8 @@ export const SETTINGS = {
   GALAXY_SERVER_LIST: list(undefined, 'Names of [galaxy_server.NAME] sections.', { ini: 'galaxy.server_list' }),
   GALAXY_SERVER_TIMEOUT: integer(60, 'Seconds to wait for a Galaxy server.', { ini: 'galaxy.server_timeout' }),
   GALAXY_IGNORE_CERTS: flag(undefined, "Do not check a Galaxy server's certificate.", {
-    env: 'ANSIBLE_GALAXY_IGNORE', ini: 'galaxy.ignore_certs',
+    env: 'ANSIBLE_GALAXY_IGNORE',
+    ini: 'galaxy.ignore_certs',
   }),
 
   // Output

@@ -6,13 +6,29 @@ import { Controller } from './controller.ts';
 import type { Project } from './project.ts';
 
 /** Lookups that only rearrange what they are given. */
-export const REARRANGING_LOOKUPS = new Set(['items', 'list', 'dict', 'nested', 'together', 'indexed_items', 'subelements', 'sequence', 'vars', 'varnames']);
+export const REARRANGING_LOOKUPS = new Set([
+  'items',
+  'list',
+  'dict',
+  'nested',
+  'together',
+  'indexed_items',
+  'subelements',
+  'sequence',
+  'vars',
+  'varnames',
+]);
 
 /**
  * Whether an evaluation draws only on what the playbook's author wrote: no fact, result, file or command output.
  * Only such text may be run as an expression, as by `when: "{{ condition }}"`.
  */
-export function isAuthored(project: Project, scope: VariableScope, isLocalAuthored: (name: string) => boolean, evaluate: (templar: Templar) => Value): boolean {
+export function isAuthored(
+  project: Project,
+  scope: VariableScope,
+  isLocalAuthored: (name: string) => boolean,
+  evaluate: (templar: Templar) => Value,
+): boolean {
   let authored = true;
   const refuse = (): never => {
     authored = false;
@@ -20,7 +36,9 @@ export function isAuthored(project: Project, scope: VariableScope, isLocalAuthor
   };
   const guarded: Scope = {
     get(name) {
-      const isSafe = scope.locals?.has(name) ? isLocalAuthored(name) : name !== 'hostvars' && name !== 'vars' && scope.winner(name)?.isAuthored?.(name) !== false;
+      const isSafe = scope.locals?.has(name)
+        ? isLocalAuthored(name)
+        : name !== 'hostvars' && name !== 'vars' && scope.winner(name)?.isAuthored?.(name) !== false;
       return isSafe ? scope.get(name) : refuse();
     },
     names: () => scope.names(),

@@ -55,7 +55,14 @@ export class Batch implements PlayHosts {
   /** `play` leaves out the play's other batches, and `playbook` the other plays too. */
   stop: 'play' | 'playbook' | undefined;
 
-  constructor(run: RunState, settings: PlaySettings, variables: PlayVariables, hosts: readonly InventoryHost[], all: string[], removed: Set<string>) {
+  constructor(
+    run: RunState,
+    settings: PlaySettings,
+    variables: PlayVariables,
+    hosts: readonly InventoryHost[],
+    all: string[],
+    removed: Set<string>,
+  ) {
     this.run = run;
     this.project = run.project;
     this.settings = settings;

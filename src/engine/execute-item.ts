@@ -28,7 +28,8 @@ export interface ItemOptions {
 }
 
 const GATHERING = new Set(['ansible.builtin.gather_facts', 'ansible.builtin.setup']);
-const DIALECT_HELP = 'A template here gave text that spells a list or dict, which Ansible up to 2.18 turned into data. For that, set dialect = classic under [tsible] in ansible.cfg, or pass --dialect classic.';
+const DIALECT_HELP =
+  'A template here gave text that spells a list or dict, which Ansible up to 2.18 turned into data. For that, set dialect = classic under [tsible] in ansible.cfg, or pass --dialect classic.';
 
 /** The variables that an execution's effects give the task's own host. */
 export function* variablesFrom({ effects, delegateFacts }: Execution, view: TaskView): Generator<readonly [Value, Value]> {
@@ -37,7 +38,8 @@ export function* variablesFrom({ effects, delegateFacts }: Execution, view: Task
     if (effect.kind !== 'facts') continue;
     const { variables, config } = view.project;
     const added = factVariables(effect.facts, config.get('INJECT_FACTS_AS_VARS'));
-    const known = view.scope.locals?.get('ansible_facts') ?? variables.stateOf(view.scope.hostname!).factLayers.layers[0]!.vars.get('ansible_facts');
+    const known =
+      view.scope.locals?.get('ansible_facts') ?? variables.stateOf(view.scope.hostname!).factLayers.layers[0]!.vars.get('ansible_facts');
     yield* added.set('ansible_facts', new Map([...(known as Dict), ...(added.get('ansible_facts') as Dict)]));
   }
 }
@@ -61,16 +63,22 @@ function judge(view: TaskView, execution: Execution): void {
 }
 
 async function attemptOnce(found: FoundModule, attempt: Attempt, given: Dict): Promise<void> {
-  const { execution, view, run: { project } } = attempt;
+  const {
+    execution,
+    view,
+    run: { project },
+  } = attempt;
   const timeout = view.keywords.number('timeout') ?? project.config.get('TASK_TIMEOUT');
   const async = view.keywords.number('async') ?? 0;
-  const work = (one: Attempt): Promise<Dict> => (async > 0 ? runAsJob(found, one, given, async) : callModule(found, new ModuleTask(one, given)));
+  const work = (one: Attempt): Promise<Dict> =>
+    async > 0 ? runAsJob(found, one, given, async) : callModule(found, new ModuleTask(one, given));
   if (timeout < 0) throw new TsibleError(`Timeout ${timeout} is invalid, it must not be negative.`);
   execution.effects.length = 0;
   execution.error = undefined;
   const result = (execution.result = await (timeout > 0 ? withTimeLimit(attempt, timeout, work) : work(attempt)));
   const facts = result.get('ansible_facts');
-  if (isDict(facts) && !found.module.onController) execution.effects.push({ kind: 'facts', facts, gathered: found.fullName === 'ansible.builtin.gather_facts' });
+  if (isDict(facts) && !found.module.onController)
+    execution.effects.push({ kind: 'facts', facts, gathered: found.fullName === 'ansible.builtin.gather_facts' });
   execution.quiet = GATHERING.has(found.fullName);
   if (!result.has('failed')) result.set('failed', result.has('rc') && result.get('rc') !== 0n && result.get('rc') !== '0');
   if (!result.has('changed')) result.set('changed', false);
@@ -166,7 +174,12 @@ export async function executeItem(run: RunState, view: TaskView, info: TaskInfo,
     run.throwIfInterrupted();
     if (error instanceof NotYet) throw error;
     execution.ignoreErrors = orElse(() => view.keywords.flag('ignore_errors') ?? false, false);
-    const extra = error instanceof TimedOut ? dict({ timedout: dict({ frame: 'Configure `DISPLAY_TRACEBACK` to see a traceback on timeout errors.', period: BigInt(error.seconds) }) }) : undefined;
+    const extra =
+      error instanceof TimedOut
+        ? dict({
+            timedout: dict({ frame: 'Configure `DISPLAY_TRACEBACK` to see a traceback on timeout errors.', period: BigInt(error.seconds) }),
+          })
+        : undefined;
     recordError(execution, error, task.origin, extra);
   }
   if (statusOf(execution.result) !== 'failed') return execution;

@@ -44,7 +44,8 @@ export class Handlers {
   /** Each handler that is due, in the order written, with its hosts. One may notify a later one meanwhile. */
   *flush(runners: readonly Runner[]): Generator<[Task, Runner[]]> {
     for (const runner of runners) {
-      for (const notification of this.#notifications.get(runner) ?? []) for (const handler of this.#find(notification)) this.#makeDue(handler, runner);
+      for (const notification of this.#notifications.get(runner) ?? [])
+        for (const handler of this.#find(notification)) this.#makeDue(handler, runner);
       this.#notifications.delete(runner);
     }
     for (const handler of this.#due.size > 0 ? this.#batch.variables.roster.handlers.flat() : []) {

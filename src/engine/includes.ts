@@ -32,11 +32,17 @@ function groupRequests(requests: readonly HostInclude[]): HostInclude[][] {
     return lists.get(list)!;
   };
   const brief = (name: Value, value: Value): string =>
-    name === 'ansible_loop' && isDict(value) ? Array.from(value, ([key, part]) => (key === 'allitems' ? idOf(part) : repr(part))).join() : repr(value);
+    name === 'ansible_loop' && isDict(value)
+      ? Array.from(value, ([key, part]) => (key === 'allitems' ? idOf(part) : repr(part))).join()
+      : repr(value);
   const groups = new Map<string, HostInclude[]>();
   const repeats = new Map<string, number>();
   for (const request of requests) {
-    const key = [repr(request.args), repr(request.label ?? null), ...Array.from(request.loop?.vars ?? [], ([name, value]) => brief(name, value))].join('\0');
+    const key = [
+      repr(request.args),
+      repr(request.label ?? null),
+      ...Array.from(request.loop?.vars ?? [], ([name, value]) => brief(name, value)),
+    ].join('\0');
     const own = `${request.runner.name}\0${key}`;
     const repeat = repeats.set(own, (repeats.get(own) ?? 0) + 1).get(own)!;
     const group = groups.get(`${repeat}\0${key}`);
@@ -50,7 +56,12 @@ function read(batch: Batch, task: Task, group: readonly HostInclude[]): { name: 
   const { args, loop } = group[0]!;
   const { place } = batch;
   const passed = loop && { vars: loop.vars, isAuthored: () => group.every((request) => request.loop?.isAuthored?.() ?? true) };
-  const base: Inherited = { ...task.enclosing, collections: task.collections, vars: task.vars, parameters: passed ? [...task.parameters, passed] : task.parameters };
+  const base: Inherited = {
+    ...task.enclosing,
+    collections: task.collections,
+    vars: task.vars,
+    parameters: passed ? [...task.parameters, passed] : task.parameters,
+  };
   const apply = args.get('apply');
   const outer = isDict(apply) ? inherit(base, apply) : base;
   if (task.statement === 'include_role') {
@@ -69,8 +80,21 @@ function failInclude(batch: Batch, info: TaskInfo, runners: readonly Runner[], e
   for (const runner of runners) {
     batch.fail(runner);
     batch.run.count(runner.name, 'failed');
-    const outcome = { status: 'failed', result: info.noLog ? censor(result) : result, error: info.noLog ? undefined : diagnostic, verbose: false } as const;
-    batch.project.reporter.emit({ type: 'result', task: info, host: runner.name, loop: false, ignored: false, rescued: runner.rescues > 0, ...outcome });
+    const outcome = {
+      status: 'failed',
+      result: info.noLog ? censor(result) : result,
+      error: info.noLog ? undefined : diagnostic,
+      verbose: false,
+    } as const;
+    batch.project.reporter.emit({
+      type: 'result',
+      task: info,
+      host: runner.name,
+      loop: false,
+      ignored: false,
+      rescued: runner.rescues > 0,
+      ...outcome,
+    });
   }
 }
 

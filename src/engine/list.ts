@@ -36,7 +36,10 @@ async function listPlay(project: Project, play: Play): Promise<PlayListing> {
     get hosts() {
       return project.inventory.match(patterns).map((host) => host.name);
     },
-    tasks: tasks.map((task) => ({ name: task.name === undefined ? str(task.action.name) : titleOf(task), tags: tagsOf(project, variables, task) })),
+    tasks: tasks.map((task) => ({
+      name: task.name === undefined ? str(task.action.name) : titleOf(task),
+      tags: tagsOf(project, variables, task),
+    })),
   };
 }
 
@@ -46,7 +49,9 @@ export async function listPlaybooks(options: RunOptions): Promise<PlaybookListin
   try {
     checkHostsExist(project);
     const playbooks = options.playbooks.map((source) => project.readPlaybook(source));
-    return await Promise.all(playbooks.map(async ({ file, plays }) => ({ file, plays: await Promise.all(plays.map((play) => listPlay(project, play))) })));
+    return await Promise.all(
+      playbooks.map(async ({ file, plays }) => ({ file, plays: await Promise.all(plays.map((play) => listPlay(project, play))) })),
+    );
   } finally {
     await project.close();
   }

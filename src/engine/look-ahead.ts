@@ -9,17 +9,39 @@ import type { TaskView } from './task-view.ts';
 
 export const WIDEST_LOOK_AHEAD = 256;
 
-export const READING_LOOKUPS = new Set([...REARRANGING_LOOKUPS, 'file', 'fileglob', 'first_found', 'template', 'env', 'ini', 'csvfile', 'config', 'unvault']);
+export const READING_LOOKUPS = new Set([
+  ...REARRANGING_LOOKUPS,
+  'file',
+  'fileglob',
+  'first_found',
+  'template',
+  'env',
+  'ini',
+  'csvfile',
+  'config',
+  'unvault',
+]);
 
 /** Whether a loop's items can be looked at together, in one round trip. */
 export function canLookAhead({ task, project }: TaskView): boolean {
   const { name } = task.action;
   const module = typeof name === 'string' && !task.statement ? project.registry.module(name, task.collections)?.module : undefined;
-  const waits = ['until', 'retries', 'async', 'timeout'].some((keyword) => task.keywords.has(keyword)) || project.config.get('TASK_TIMEOUT') > 0;
+  const waits =
+    ['until', 'retries', 'async', 'timeout'].some((keyword) => task.keywords.has(keyword)) || project.config.get('TASK_TIMEOUT') > 0;
   // An earlier item may make the user or host that a later one logs in to.
   const item = str(task.loopControl.get('loop_var')?.value ?? 'item');
-  const travels = ['delegate_to', 'become_user', 'remote_user'].some((keyword) => str(task.keywords.get(keyword)?.value ?? '').includes(item));
-  return module !== undefined && !travels && !module.acts && !module.onController && !waits && !task.loopControl.has('pause') && !task.loopControl.has('break_when');
+  const travels = ['delegate_to', 'become_user', 'remote_user'].some((keyword) =>
+    str(task.keywords.get(keyword)?.value ?? '').includes(item),
+  );
+  return (
+    module !== undefined &&
+    !travels &&
+    !module.acts &&
+    !module.onController &&
+    !waits &&
+    !task.loopControl.has('pause') &&
+    !task.loopControl.has('break_when')
+  );
 }
 
 /**

@@ -13,7 +13,9 @@ type Loop = NonNullable<Task['loop']>;
 export function evaluateLoop(templar: Templar, { loop, action }: Task): Value[] {
   const { value, lookup, origin } = loop!;
   if (lookup) {
-    const terms = templar.lazy(value instanceof TemplateText && value.source !== value.source.trim() ? new TemplateText(value.source.trim(), value.origin) : value);
+    const terms = templar.lazy(
+      value instanceof TemplateText && value.source !== value.source.trim() ? new TemplateText(value.source.trim(), value.origin) : value,
+    );
     // Which subfolder `first_found` looks in goes by the task's module.
     const keywords = lookup.endsWith('first_found') ? dict({ _action: str(action.name) }) : undefined;
     if (terms instanceof Undefined && !keywords) terms.fail();
@@ -50,11 +52,19 @@ export function loopControlOf(view: TaskView, items: Value[]): LoopControl {
   const indexVariable = control.text('index_var');
   const [extended, withAll] = [control.flag('extended'), control.flag('extended_allitems') ?? true];
   const { length } = items;
-  const position = (index: number): Dict => dict({
-    index: BigInt(index + 1), index0: BigInt(index), first: index === 0, last: index === length - 1, length: BigInt(length),
-    revindex: BigInt(length - index), revindex0: BigInt(length - index - 1),
-    allitems: withAll ? items : undefined, nextitem: items[index + 1], previtem: items[index - 1],
-  });
+  const position = (index: number): Dict =>
+    dict({
+      index: BigInt(index + 1),
+      index0: BigInt(index),
+      first: index === 0,
+      last: index === length - 1,
+      length: BigInt(length),
+      revindex: BigInt(length - index),
+      revindex0: BigInt(length - index - 1),
+      allitems: withAll ? items : undefined,
+      nextitem: items[index + 1],
+      previtem: items[index - 1],
+    });
   return {
     variable,
     pause: control.number('pause', 'float') ?? 0,

@@ -26,7 +26,11 @@ const ACTIONS: Record<MetaAction, Meta> = {
   noop: { done: 'noop', unconditional: true },
   flush_handlers: { done: 'triggered running handlers for HOST', otherwise: 'not running handlers for HOST' },
   end_host: { done: 'ending play for HOST', otherwise: 'continuing execution for HOST', act: (batch, runner) => batch.end(runner) },
-  end_role: { done: 'ending role for HOST', otherwise: 'continuing role for HOST', act: (_, runner, task) => void (runner.leaving = task.role) },
+  end_role: {
+    done: 'ending role for HOST',
+    otherwise: 'continuing role for HOST',
+    act: (_, runner, task) => void (runner.leaving = task.role),
+  },
   end_batch: { done: 'ending batch', otherwise: 'continuing current batch', once: true, act: endBatch },
   end_play: {
     done: 'ending play',
@@ -82,8 +86,10 @@ export async function runMeta(batch: Batch, task: Task, runners: readonly Runner
   const { reporter } = batch.project;
   const name = task.action.args.get('_raw_params') as MetaAction;
   const { once, unconditional, act, done, otherwise } = ACTIONS[name];
-  if (name === 'flush_handlers' && task.handler) throw new TsibleError('flush_handlers cannot be used as a handler', { origin: task.origin });
-  if (unconditional && task.when.length > 0) reporter.warn({ message: `${name} task does not support when conditional`, origin: task.origin });
+  if (name === 'flush_handlers' && task.handler)
+    throw new TsibleError('flush_handlers cannot be used as a handler', { origin: task.origin });
+  if (unconditional && task.when.length > 0)
+    reporter.warn({ message: `${name} task does not support when conditional`, origin: task.origin });
   const acting: Runner[] = [];
   for (const runner of once ? runners.slice(0, 1) : runners) {
     const view = batch.view(task, runner);
@@ -98,7 +104,17 @@ export async function runMeta(batch: Batch, task: Task, runners: readonly Runner
     const reason = `${name} conditional evaluated to False, ${otherwise}`.replace('HOST', () => runner.name);
     const result = dict({ msg: name, skipped: true, skip_reason: reason });
     reporter.message(`META: ${reason}`, 2);
-    reporter.emit({ type: 'result', task: info, host: runner.name, status: 'skipped', result, verbose: false, loop: false, ignored: false, rescued: false });
+    reporter.emit({
+      type: 'result',
+      task: info,
+      host: runner.name,
+      status: 'skipped',
+      result,
+      verbose: false,
+      loop: false,
+      ignored: false,
+      rescued: false,
+    });
   }
   return name === 'flush_handlers' ? acting : [];
 }

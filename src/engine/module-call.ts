@@ -32,7 +32,8 @@ function markSecrets(task: ModuleTask, options: Options, given: Value, isSecret 
   } else if (isSecret && given !== null && typeof given !== 'boolean') task.markSecret(str(given));
 }
 
-const needsExpanding = (option: Option | undefined, value: unknown): value is string => option?.format === 'path' && typeof value === 'string' && /^~|\$/.test(value);
+const needsExpanding = (option: Option | undefined, value: unknown): value is string =>
+  option?.format === 'path' && typeof value === 'string' && /^~|\$/.test(value);
 
 /** The last steps from checked arguments to those that the module gets. Only `~` and `$` in a path have to ask the host. */
 function completeArguments(task: ModuleTask, options: Options, args: Record<string, unknown>): Promise<unknown>[] {
@@ -41,7 +42,8 @@ function completeArguments(task: ModuleTask, options: Options, args: Record<stri
   return indexOptions(options).unfinished.flatMap((name) => {
     const [option, value] = [options[name], args[name]];
     if (value instanceof Expressions) args[name] = value.list;
-    if (Array.isArray(value)) return value.flatMap((item, index) => (needsExpanding(option?.items, item) ? [expand(value, index, item)] : []));
+    if (Array.isArray(value))
+      return value.flatMap((item, index) => (needsExpanding(option?.items, item) ? [expand(value, index, item)] : []));
     return needsExpanding(option, value) ? [expand(args, name, value)] : [];
   });
 }
@@ -71,19 +73,26 @@ export async function finishPlan(plan: Plan, task: ModuleTask): Promise<Dict> {
 }
 
 async function converge(found: FoundModule, task: ModuleTask): Promise<Dict> {
-  const { run: { turns }, aside, lookOnly } = task.attempt;
+  const {
+    run: { turns },
+    aside,
+    lookOnly,
+  } = task.attempt;
   const looked = turns.now;
   const plan = await planModule(found, task, task.action);
   if (plan.kind === 'unchanged' || task.checkMode || found.module.acts || found.module.onController || aside) return finishPlan(plan, task);
   if (lookOnly) throw new NotYet();
-  return turns.take(task.host.target, looked, async (isStale) => finishPlan(isStale ? await planModule(found, task, task.action) : plan, task));
+  return turns.take(task.host.target, looked, async (isStale) =>
+    finishPlan(isStale ? await planModule(found, task, task.action) : plan, task),
+  );
 }
 
 function invocationOf({ module: { options } }: FoundModule, given: Dict): Dict {
   const args: Dict = new Map(Object.entries(options).map(([name, option]) => [name, fromPlain(option.default)]));
   for (const [key, value] of given) {
     const name = optionNames(options).get(str(key)) ?? str(key);
-    for (const one of [key, name]) args.set(one, options[name]?.secret || options[name]?.unlogged ? 'VALUE_SPECIFIED_IN_NO_LOG_PARAMETER' : value);
+    for (const one of [key, name])
+      args.set(one, options[name]?.secret || options[name]?.unlogged ? 'VALUE_SPECIFIED_IN_NO_LOG_PARAMETER' : value);
   }
   return dict({ module_args: args });
 }
@@ -98,7 +107,10 @@ export function addLines(result: Dict): Dict {
 
 /** Runs a module to its result. The module's own failure is a result too, which `failed_when` and `until` may judge. */
 export async function callModule(found: FoundModule, task: ModuleTask): Promise<Dict> {
-  const { execution, view: { task: written } } = task.attempt;
+  const {
+    execution,
+    view: { task: written },
+  } = task.attempt;
   let result: Dict;
   try {
     result = await converge(found, task);
@@ -107,7 +119,11 @@ export async function callModule(found: FoundModule, task: ModuleTask): Promise<
     result = new Map([...dict({ msg: error.message }), ...dictFromPlain(error.result), ['failed', true]]);
     const isGiven = error instanceof ArgumentError && written.action.args.has(error.option ?? null);
     const origin = error.origin ?? (isGiven ? originOf(written.action.args, error.option, 'key') : undefined);
-    execution.error = { message: 'Task failed.', origin: written.origin, cause: { message: `Module failed: ${error.message}`, origin, help: error.help } };
+    execution.error = {
+      message: 'Task failed.',
+      origin: written.origin,
+      cause: { message: `Module failed: ${error.message}`, origin, help: error.help },
+    };
   }
   const keepsInvocation = task.verbosity >= 3 || (written.loop && written.register);
   if (!keepsInvocation) result.delete('invocation');

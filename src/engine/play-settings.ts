@@ -30,22 +30,34 @@ export interface PlaySettings {
 
 function strategyOf(written: string, { keywords, origin }: Play): PlaySettings['strategy'] {
   // Mitogen's strategies differ from Ansible's in speed alone.
-  const name = builtinName(written).replace(/^mitogen$/, 'linear').replace(/^mitogen_/, '');
+  const name = builtinName(written)
+    .replace(/^mitogen$/, 'linear')
+    .replace(/^mitogen_/, '');
   const known = STRATEGIES.find((strategy) => strategy === name);
   if (known) return known;
   const message = `Invalid play strategy specified: ${written}. The strategies are ${STRATEGIES.join(', ')}.${didYouMean(name, STRATEGIES)}`;
   throw new TsibleError(message, { origin: keywords.get('strategy')?.origin ?? origin });
 }
 
-function validationTask({ loader, reader, config }: Project, play: Play, wanted: Value | undefined, playName: string | undefined): Task | undefined {
+function validationTask(
+  { loader, reader, config }: Project,
+  play: Play,
+  wanted: Value | undefined,
+  playName: string | undefined,
+): Task | undefined {
   if (!wanted || !play.origin) return undefined;
   const { origin } = play;
   const name = wanted === true ? playName : str(wanted);
   if (!name) throw new ParseError('A play name is required when validate_argspec is True.', { origin });
-  const candidates = [...config.get('YAML_FILENAME_EXTENSIONS'), ''].map((extension) => `${origin.file.replace(/\.(ya?ml|json)$/, '')}.meta${extension}`);
+  const candidates = [...config.get('YAML_FILENAME_EXTENSIONS'), ''].map(
+    (extension) => `${origin.file.replace(/\.(ya?ml|json)$/, '')}.meta${extension}`,
+  );
   const path = candidates.find((file) => existsSync(file));
   if (!path) throw new ParseError(`A playbook meta file is required. Considered: ${candidates.join(', ')}`, { origin });
-  const options = ['argument_specs', name, 'options'].reduce((holder, key) => (isDict(holder) ? (holder.get(key) ?? null) : null), loader.load(path));
+  const options = ['argument_specs', name, 'options'].reduce(
+    (holder, key) => (isDict(holder) ? (holder.get(key) ?? null) : null),
+    loader.load(path),
+  );
   if (!isDict(options)) throw new ParseError(`No argument spec named '${name}' in ${path}.`, { origin });
   const args = dict({ argument_spec: options, validate_args_context: dict({ type: 'play', name, argument_spec_name: name, path }) });
   const data = locate(dict({ name: `Validating arguments against arg spec ${name}`, tags: ['always'] }), () => origin);
@@ -62,7 +74,8 @@ export function settingsOf(project: Project, play: Play, variables: PlayVariable
   const name = keywords.text('name');
   const percentage = keywords.text('max_fail_percentage');
   const maxFailPercentage = percentage === undefined ? undefined : Number(percentage.replace('%', ''));
-  if (Number.isNaN(maxFailPercentage)) throw new ParseError(`max_fail_percentage must be a number, not '${percentage}'.`, { origin: play.origin });
+  if (Number.isNaN(maxFailPercentage))
+    throw new ParseError(`max_fail_percentage must be a number, not '${percentage}'.`, { origin: play.origin });
   return {
     name: name || patterns.join(','),
     patterns,
@@ -82,7 +95,8 @@ export function batchesOf(hosts: readonly InventoryHost[], serial: readonly stri
   for (let start = 0; start < hosts.length; start += batches.at(-1)!.length) {
     const written = serial[batches.length] ?? serial.at(-1) ?? '0';
     const size = written.endsWith('%') ? Math.trunc((Number(written.slice(0, -1)) / 100) * hosts.length) || 1 : Math.trunc(Number(written));
-    if (!/^\s*-?[\d.]+%?\s*$/.test(written)) throw new ParseError(`serial takes numbers and percentages, not '${written}'.`, { origin: play.keywords.get('serial')?.origin });
+    if (!/^\s*-?[\d.]+%?\s*$/.test(written))
+      throw new ParseError(`serial takes numbers and percentages, not '${written}'.`, { origin: play.keywords.get('serial')?.origin });
     batches.push(hosts.slice(start, size > 0 ? start + size : undefined));
   }
   return batches;

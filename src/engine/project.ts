@@ -82,7 +82,9 @@ export class Project {
   get variables(): Variables {
     const { config, loader, inventory, options } = this;
     return (this.#variables ??= new Variables({
-      config, loader, inventory,
+      config,
+      loader,
+      inventory,
       inventoryVariables: this.inventoryVariables,
       extraVars: this.#extraVars,
       runVariables: dict({
@@ -105,10 +107,15 @@ export class Project {
     new Templar(this.templates, scope, new Controller(this, scope instanceof VariableScope ? scope : { directory: this.directory }));
 
   async readInventory(): Promise<void> {
-    const { config, loader, templar, reporter: { warn, message } } = this;
+    const {
+      config,
+      loader,
+      templar,
+      reporter: { warn, message },
+    } = this;
     const sources = this.options.inventory?.length ? this.options.inventory : config.get('DEFAULT_HOST_LIST');
     const cachedFacts = (host: string): Dict | undefined =>
-      (this.#variables ? this.#variables.stateOf(host).facts : openFactCache(config)?.read(host));
+      this.#variables ? this.#variables.stateOf(host).facts : openFactCache(config)?.read(host);
     const plugin = (name: string): InventorySource | undefined => this.registry.inventorySource(name);
     const { inventory, extraVars } = this;
     await reloadInventory(inventory, { sources, config, loader, templar, warn, message, extraVars, cachedFacts, plugin });

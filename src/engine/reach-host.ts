@@ -49,14 +49,16 @@ export function addressOf({ name, variable }: Target): string {
 }
 
 /** An environment may be built on the host's own, which is not known until facts have been gathered. */
-const needsFacts = (error: unknown): boolean => error instanceof UndefinedError && /ansible_env|'env'|ansible_facts\.env/.test(error.message);
+const needsFacts = (error: unknown): boolean =>
+  error instanceof UndefinedError && /ansible_env|'env'|ansible_facts\.env/.test(error.message);
 
 export function environmentOf(view: TaskView): Record<string, string> {
   const environment = new Map<string, string>();
   for (const { value, origin } of view.task.environment) {
     const entries = isDict(value) ? value : view.templar.resolve(value);
     if (!isDict(entries)) {
-      if (entries !== OMIT && entries !== null) view.project.reporter.warn({ message: 'could not parse environment value, skipping it', origin });
+      if (entries !== OMIT && entries !== null)
+        view.project.reporter.warn({ message: 'could not parse environment value, skipping it', origin });
       continue;
     }
     for (const [name, written] of entries) {

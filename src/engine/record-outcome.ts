@@ -58,8 +58,18 @@ function applyEffects(batch: Batch, task: Task, { effects, delegate, delegateFac
 function describeFailedTask(task: Task, info: TaskInfo): Dict {
   const keywords = Array.from(task.keywords, ([name, { value }]) => [name, value instanceof Deferred ? value.str() : value] as const);
   const values = (list: Task['when']): Value[] => list.map(({ value }) => (value instanceof Deferred ? value.str() : value));
-  const name = task.name === undefined ? '' : info.name.slice(task.role && task.statement !== 'include_role' ? task.role.fullName.length + ' : '.length : 0);
-  const own = dict({ name, action: info.action, args: task.action.args, when: values(task.when), tags: values(task.tags), register: task.register ?? null });
+  const name =
+    task.name === undefined
+      ? ''
+      : info.name.slice(task.role && task.statement !== 'include_role' ? task.role.fullName.length + ' : '.length : 0);
+  const own = dict({
+    name,
+    action: info.action,
+    args: task.action.args,
+    when: values(task.when),
+    tags: values(task.tags),
+    register: task.register ?? null,
+  });
   return new Map([...keywords, ...own, ['uuid', String(task.id)], ['_resolved_action', info.resolvedAction]]);
 }
 
@@ -75,7 +85,14 @@ function recordFailure(batch: Batch, task: Task, info: TaskInfo, runner: Runner,
 }
 
 /** Counts a task's end on one host, keeps what it leaves behind, and reports it. `sharers` get its facts and result. */
-export function recordOutcome(batch: Batch, task: Task, info: TaskInfo, runner: Runner, outcome: TaskOutcome, sharers: readonly string[]): Status {
+export function recordOutcome(
+  batch: Batch,
+  task: Task,
+  info: TaskInfo,
+  runner: Runner,
+  outcome: TaskOutcome,
+  sharers: readonly string[],
+): Status {
   const { run, project } = batch;
   const { whole, passes } = outcome;
   const host = runner.name;
@@ -96,7 +113,8 @@ export function recordOutcome(batch: Batch, task: Task, info: TaskInfo, runner: 
     if (!task.statement) run.count(host, 'ok');
     if (status === 'changed') run.count(host, 'changed');
   }
-  if (task.role && status !== 'skipped' && status !== 'unreachable' && !runner.roles.has(task.role.identity)) runner.roles.set(task.role.identity, false);
+  if (task.role && status !== 'skipped' && status !== 'unreachable' && !runner.roles.has(task.role.identity))
+    runner.roles.set(task.role.identity, false);
 
   const ignored = status === 'failed' ? whole.ignoreErrors : status === 'unreachable' && whole.ignoreUnreachable;
   const rescued = status === 'failed' && !ignored && runner.rescues > 0;

@@ -22,7 +22,11 @@ export interface Selection {
 
 function startsHere(run: RunState, task: Task): boolean {
   const { startAt } = run;
-  if (startAt !== undefined && [str(task.name ?? ''), titleOf(task)].some((name) => name !== '' && (name === startAt || fnmatch(name, startAt)))) run.startAt = undefined;
+  if (
+    startAt !== undefined &&
+    [str(task.name ?? ''), titleOf(task)].some((name) => name !== '' && (name === startAt || fnmatch(name, startAt)))
+  )
+    run.startAt = undefined;
   return run.startAt === undefined;
 }
 
@@ -43,7 +47,11 @@ function needsFacts({ project, settings: { gatherFacts } }: Batch, runner: Runne
 }
 
 async function walkPlay(batch: Batch, { gathering, validation, sections }: Selection, runners: readonly Runner[]): Promise<void> {
-  await walk(batch, gathering, runners.filter((runner) => needsFacts(batch, runner)));
+  await walk(
+    batch,
+    gathering,
+    runners.filter((runner) => needsFacts(batch, runner)),
+  );
   await walk(batch, validation, runners);
   for (const steps of sections) {
     const starters = runners.filter(batch.isActive);
@@ -55,19 +63,37 @@ async function walkPlay(batch: Batch, { gathering, validation, sections }: Selec
 
 /** Under `linear` all hosts walk together. Under `free` each walks alone, and under `host_pinned` only `forks` of them at a time. */
 async function walkBatch(batch: Batch, selection: Selection): Promise<void> {
-  const { runners, settings: { strategy }, project: { config } } = batch;
+  const {
+    runners,
+    settings: { strategy },
+    project: { config },
+  } = batch;
   if (strategy === 'linear') return walkPlay(batch, selection, runners);
   const slots = pLimit(strategy === 'free' ? Infinity : config.get('DEFAULT_FORKS'));
-  const ends = await Promise.allSettled(runners.map((runner) => slots(() => walkPlay(batch, selection, [runner]).catch((error: unknown) => {
-    for (const other of runners) other.ended = true;
-    throw error;
-  }))));
+  const ends = await Promise.allSettled(
+    runners.map((runner) =>
+      slots(() =>
+        walkPlay(batch, selection, [runner]).catch((error: unknown) => {
+          for (const other of runners) other.ended = true;
+          throw error;
+        }),
+      ),
+    ),
+  );
   for (const end of ends) if (end.status === 'rejected') throw end.reason;
 }
 
 function announce({ project }: RunState, play: Play, { name, patterns, strategy }: PlaySettings, hosts: readonly InventoryHost[]): void {
   const checkMode = play.inherited.keywords.get('check_mode')?.value === true || Boolean(project.options.check);
-  const info = { id: play.id, name, pattern: patterns.join(','), strategy, hosts: hosts.map((host) => host.name), checkMode, origin: play.origin };
+  const info = {
+    id: play.id,
+    name,
+    pattern: patterns.join(','),
+    strategy,
+    hosts: hosts.map((host) => host.name),
+    checkMode,
+    origin: play.origin,
+  };
   project.reporter.emit({ type: 'play-start', play: info });
 }
 

@@ -49,7 +49,8 @@ function expression(view: TaskView, keyword: Keyword, template: Value | undefine
     inspect() {
       checked();
       const text = view.templar.resolve(value);
-      if (typeof text !== 'string') throw new TsibleError(`An expression must be text, not ${typeName(text)}. Leave out the {{ }}.`, { origin });
+      if (typeof text !== 'string')
+        throw new TsibleError(`An expression must be text, not ${typeName(text)}. Leave out the {{ }}.`, { origin });
       if (value !== text) view.expectAuthored(value, text, origin);
       return { text, value: view.leniently((options) => view.templar.evaluate(text, origin, options), origin) };
     },
@@ -73,7 +74,10 @@ function sourceOf(view: TaskView, written: Value, what: string, origin: Origin |
 
 /** An inner `module_defaults` entry replaces an outer one of the same name, and a module's own beats its group's. */
 function defaultsFor(view: TaskView, { fullName }: FoundModule): Source[] {
-  const { project: { registry }, task } = view;
+  const {
+    project: { registry },
+    task,
+  } = view;
   if (task.moduleDefaults.length === 0) return [];
   const [groups, own] = [new Map<string, Source[]>(), new Map<string, Source[]>()];
   for (const { value, origin } of task.moduleDefaults) {
@@ -97,9 +101,16 @@ function ownSources(view: TaskView, freeForm: string | undefined, action: string
   const raw = args.get('_raw_params');
   if (raw === undefined || freeForm !== undefined) return [...more, { args }];
   if (!isAllTemplate(raw)) {
-    throw new TsibleError(`Action '${action}' does not support raw params.`, { origin: originOf(args, '_raw_params'), help: 'Give each option as name=value, or as a mapping.' });
+    throw new TsibleError(`Action '${action}' does not support raw params.`, {
+      origin: originOf(args, '_raw_params'),
+      help: 'Give each option as name=value, or as a mapping.',
+    });
   }
-  return [...more, ...sourceOf(view, raw, `The arguments of ${action}`, origin), { args: new Map([...args].filter(([key]) => key !== '_raw_params')) }];
+  return [
+    ...more,
+    ...sourceOf(view, raw, `The arguments of ${action}`, origin),
+    { args: new Map([...args].filter(([key]) => key !== '_raw_params')) },
+  ];
 }
 
 function finalize(view: TaskView, sources: readonly Source[], found: FoundModule | undefined, deferred: readonly string[]): Dict {
@@ -110,13 +121,16 @@ function finalize(view: TaskView, sources: readonly Source[], found: FoundModule
     for (const [key, written] of args) {
       const name = key === '_raw_params' ? freeForm : typeof key === 'string' ? key : view.templar.resolve(key);
       if (given.has(name)) {
-        if (name === freeForm && args.has('_raw_params') && args.has(freeForm) && name !== '_raw_params') throw new TsibleError(`Give either free-form text or '${freeForm}', not both.`);
+        if (name === freeForm && args.has('_raw_params') && args.has(freeForm) && name !== '_raw_params')
+          throw new TsibleError(`Give either free-form text or '${freeForm}', not both.`);
         continue;
       }
       try {
-        const value = options[names.get(str(name)) ?? '']?.expression ? expressionsOf(view, written, originOf(args, key), template)
-          : typeof written !== 'object' || template !== undefined || deferred.includes(str(name)) ? written
-          : view.templar.resolve(written);
+        const value = options[names.get(str(name)) ?? '']?.expression
+          ? expressionsOf(view, written, originOf(args, key), template)
+          : typeof written !== 'object' || template !== undefined || deferred.includes(str(name))
+            ? written
+            : view.templar.resolve(written);
         given.set(name, value);
       } catch (cause) {
         throw new TsibleError(`Error while resolving value for '${str(key)}'.`, { origin: originOf(args, key), cause });

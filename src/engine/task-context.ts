@@ -165,7 +165,12 @@ export class ModuleTask extends Controller implements TaskContext {
     const { run, view, info, execution, signal, aside } = this.attempt;
     const host = this.inventoryHostname;
     const isLive = run.project.options.live && !execution.noLog;
-    const onOutput: ShellRequest['onOutput'] = (stream, text) => run.project.reporter.emit({ type: 'output', task: info, host, stream, text });
-    return createHost(run.connections.shell(shellRequest(view, target, { owner: aside ?? host, signal, onOutput: isLive ? onOutput : undefined, ...extra })));
+    const onOutput: ShellRequest['onOutput'] = (stream, text) =>
+      run.project.reporter.emit({ type: 'output', task: info, host, stream, text });
+    return createHost(
+      run.connections.shell(
+        shellRequest(view, target, { owner: aside ?? host, signal, onOutput: isLive ? onOutput : undefined, ...extra }),
+      ),
+    );
   }
 }

@@ -39,7 +39,10 @@ export function isCheckMode(view: TaskView): boolean {
 export function describeTask(view: TaskView): TaskInfo {
   const { task, project } = view;
   const { name: written } = task;
-  const name = written instanceof TemplateText ? orElse(() => view.leniently((options) => view.templar.resolve(written, options), written.origin), written) : written;
+  const name =
+    written instanceof TemplateText
+      ? orElse(() => view.leniently((options) => view.templar.resolve(written, options), written.origin), written)
+      : written;
   const action = str(task.action.name);
   const module = orElse(() => str(view.templar.resolve(task.action.name)), action);
   const noLog = isHidden(view);
@@ -47,7 +50,9 @@ export function describeTask(view: TaskView): TaskInfo {
     id: task.id,
     name: titleOf(task, name),
     action,
-    resolvedAction: task.statement ? `ansible.builtin.${task.statement}` : (project.registry.module(module, task.collections)?.fullName ?? module),
+    resolvedAction: task.statement
+      ? `ansible.builtin.${task.statement}`
+      : (project.registry.module(module, task.collections)?.fullName ?? module),
     role: task.role?.fullName,
     args: noLog ? new Map() : task.action.args,
     handler: task.handler,
@@ -59,7 +64,9 @@ export function describeTask(view: TaskView): TaskInfo {
 }
 
 export function tagsOf(project: Project, play: PlayVariables, task: Task): string[] {
-  const tags = task.tags.map(({ value }) => (typeof value === 'string' ? value : new TaskView(project, play, task, undefined).templar.resolve(value)));
+  const tags = task.tags.map(({ value }) =>
+    typeof value === 'string' ? value : new TaskView(project, play, task, undefined).templar.resolve(value),
+  );
   return [...new Set((tags as unknown[]).flat(2).map((tag) => str(tag as Value)))];
 }
 

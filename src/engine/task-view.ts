@@ -15,7 +15,8 @@ import { Controller } from './controller.ts';
 import { KeywordValues } from './keyword-values.ts';
 import type { Project } from './project.ts';
 
-export const isAllTemplate = (value: Value | undefined): boolean => value instanceof TemplateText && /^\s*\{[{%#].*[}%#]\}\s*$/s.test(value.source);
+export const isAllTemplate = (value: Value | undefined): boolean =>
+  value instanceof TemplateText && /^\s*\{[{%#].*[}%#]\}\s*$/s.test(value.source);
 
 const OLD_CONDITIONS_HELP = 'To have it accepted as before Ansible 2.19, set allow_broken_conditionals = true in ansible.cfg.';
 
@@ -57,12 +58,18 @@ export class TaskView {
 
   isAuthored(evaluate: (templar: Templar) => Value): boolean {
     const { locals, scope } = this;
-    return isAuthored(this.project, scope, (name) => locals?.vars.get(name) === scope.locals?.get(name) && locals!.isAuthored(name), evaluate);
+    return isAuthored(
+      this.project,
+      scope,
+      (name) => locals?.vars.get(name) === scope.locals?.get(name) && locals!.isAuthored(name),
+      evaluate,
+    );
   }
 
   /** Refuses to run a template's output as an expression unless the author wrote all that went into it. */
   expectAuthored(template: Value, text: string, origin: Origin | undefined): void {
-    if (/^\s*(true|false)\s*$/.test(text) || parseLiteral(text) !== undefined || this.isAuthored((templar) => templar.resolve(template))) return;
+    if (/^\s*(true|false)\s*$/.test(text) || parseLiteral(text) !== undefined || this.isAuthored((templar) => templar.resolve(template)))
+      return;
     const help = 'Text from hosts, files and lookups is never evaluated. Write the expression itself, without {{ }} around its variables.';
     throw new TsibleError('Encountered untrusted template or expression.', { origin, help });
   }
@@ -77,7 +84,10 @@ export class TaskView {
     const value = evaluate({ replaceUndefined });
     if (faults.length > 0 && !this.task.keywords.has('no_log')) {
       const list = faults.map((fault, index) => `error ${index + 1} - ${fault}`).join('\n');
-      this.project.reporter.warn({ message: `Encountered ${faults.length} template error${faults.length > 1 ? 's' : ''}.\n${list}`, origin });
+      this.project.reporter.warn({
+        message: `Encountered ${faults.length} template error${faults.length > 1 ? 's' : ''}.\n${list}`,
+        origin,
+      });
     }
     return value;
   }
@@ -111,9 +121,12 @@ export class TaskView {
 
   /** Before 2.19 `set_fact` made booleans of `yes`, `no`, `true` and `false`, so such a `no` must not count as true. */
   #asOlderTruth(result: Value, written: Value): boolean {
-    if (typeof result !== 'string' || !/^(no|false)$/i.test(result) || this.project.config.get('ALLOW_BROKEN_CONDITIONALS')) return truthy(result);
+    if (typeof result !== 'string' || !/^(no|false)$/i.test(result) || this.project.config.get('ALLOW_BROKEN_CONDITIONALS'))
+      return truthy(result);
     const setFacts = this.scope.host && this.project.variables.stateOf(this.scope.host.name).registered;
-    return !str(written).match(/\w+/g)?.some((name) => this.scope.winner(name) === setFacts && setFacts?.vars.get(name) === result);
+    return !str(written)
+      .match(/\w+/g)
+      ?.some((name) => this.scope.winner(name) === setFacts && setFacts?.vars.get(name) === result);
   }
 
   #expression(text: string, origin: Origin | undefined): Value {

@@ -15,10 +15,13 @@ export async function withTimeLimit<T>(attempt: Attempt, seconds: number, work: 
   const limit = new AbortController();
   let timer: NodeJS.Timeout | undefined;
   const expiry = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => {
-      reject(new TimedOut(seconds));
-      limit.abort();
-    }, Math.min(seconds * 1000, 2 ** 31 - 1));
+    timer = setTimeout(
+      () => {
+        reject(new TimedOut(seconds));
+        limit.abort();
+      },
+      Math.min(seconds * 1000, 2 ** 31 - 1),
+    );
   });
   try {
     return await Promise.race([work({ ...attempt, signal: AbortSignal.any([attempt.signal, limit.signal]) }), expiry]);

@@ -15,14 +15,22 @@ async function ask(project: Project, name: string, entry: KeywordValues): Promis
   const [text, fallback, hidden] = [entry.text('prompt') ?? name, entry.text('default'), entry.flag('private') ?? true];
   const message = fallback === undefined ? `${text}: ` : `${text} [${fallback}]: `;
   const given = dict({
-    encrypt: entry.text('encrypt'), confirm: entry.flag('confirm'), unsafe: entry.flag('unsafe'),
-    salt: entry.value('salt'), salt_size: entry.value('salt_size'), default: fallback,
+    encrypt: entry.text('encrypt'),
+    confirm: entry.flag('confirm'),
+    unsafe: entry.flag('unsafe'),
+    salt: entry.value('salt'),
+    salt_size: entry.value('salt_size'),
+    default: fallback,
   });
   reporter.emit({ type: 'vars-prompt', name, prompt: text, private: hidden, options: given });
   for (;;) {
     const answer = await options.prompt?.({ message, hidden, signal: options.signal });
     if (answer === undefined) reporter.warn({ message: 'Not prompting as we are not in interactive mode' });
-    if (answer === undefined || !entry.flag('confirm') || answer === (await options.prompt?.({ message: `confirm ${message}`, hidden, signal: options.signal }))) {
+    if (
+      answer === undefined ||
+      !entry.flag('confirm') ||
+      answer === (await options.prompt?.({ message: `confirm ${message}`, hidden, signal: options.signal }))
+    ) {
       return answer;
     }
     reporter.message('***** VALUES ENTERED DO NOT MATCH ****', 0);
@@ -38,7 +46,10 @@ export async function promptedVariables(project: Project, play: Play, interactiv
   for (const { value, origin } of entriesOf(keyword)) {
     const data = expectDict(value, 'A vars_prompt entry', origin);
     const unknown = [...data.keys()].map(str).find((key) => !KEYS.includes(key));
-    if (unknown) throw new ParseError(`Invalid vars_prompt data structure, found unsupported key '${unknown}'.${didYouMean(unknown, KEYS)}`, { origin });
+    if (unknown)
+      throw new ParseError(`Invalid vars_prompt data structure, found unsupported key '${unknown}'.${didYouMean(unknown, KEYS)}`, {
+        origin,
+      });
     const entry = new KeywordValues(pickKeywords(data, KEYS), templar);
     const name = entry.text('name');
     if (!name) throw new ParseError("Invalid vars_prompt data structure, missing 'name' key", { origin });
@@ -47,7 +58,11 @@ export async function promptedVariables(project: Project, play: Play, interactiv
     const text = answer || (entry.text('default') ?? answer ?? 'None');
     const scheme = entry.text('encrypt');
     const salting = dict({ salt: entry.value('salt'), salt_size: entry.value('salt_size') });
-    const result: Value = scheme ? templar.filter('password_hash', text, [scheme], salting) : entry.flag('unsafe') ? text : authored(text, origin);
+    const result: Value = scheme
+      ? templar.filter('password_hash', text, [scheme], salting)
+      : entry.flag('unsafe')
+        ? text
+        : authored(text, origin);
     prompted.set(name, result);
   }
   return prompted;

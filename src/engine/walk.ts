@@ -48,6 +48,10 @@ export async function walk(batch: Batch, steps: readonly Step[], runners: readon
   for (const step of steps) {
     const active = runners.filter(batch.isActive);
     if (active.length === 0) return;
-    await (step.kind === 'task' ? walkTask(batch, step, active) : step.kind === 'block' ? walkBlock(batch, step, active) : walkRole(batch, step, active));
+    await (step.kind === 'task'
+      ? walkTask(batch, step, active)
+      : step.kind === 'block'
+        ? walkBlock(batch, step, active)
+        : walkRole(batch, step, active));
   }
 }

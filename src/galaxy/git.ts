@@ -18,7 +18,7 @@ async function git(args: string[], purpose: string): Promise<void> {
 export async function clone(session: Session, repository: string, version = 'HEAD'): Promise<string> {
   if (version.startsWith('-')) throw new TsibleError(`'${version}' is not a branch, tag or commit.`);
   const folder = session.folder();
-  const certificates = session.flags.ignoreCerts ?? session.config.get('GALAXY_IGNORE_CERTS') ? ['-c', 'http.sslVerify=false'] : [];
+  const certificates = (session.flags.ignoreCerts ?? session.config.get('GALAXY_IGNORE_CERTS')) ? ['-c', 'http.sslVerify=false'] : [];
   await git([...certificates, 'clone', '--quiet', '--', repository, folder], `clone ${repository}`);
   await git(['-C', folder, 'checkout', '--quiet', version, '--'], `check out '${version}' of ${repository}`);
   return folder;

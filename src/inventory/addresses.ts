@@ -16,7 +16,10 @@ export interface Address {
 export function parseAddress(text: string): Address | undefined {
   const withPort = /^\[((?:[^[\]]|\[[^\]]*\])+)\]:(\d+)$/.exec(text) ?? /^((?:[^:[\]]|\[[^\]]*\])*):(\d+)$/.exec(text);
   const host = withPort?.[1] ?? text;
-  const named = host.replace(RANGE, '0').split('.').every((label) => LABEL.test(label));
+  const named = host
+    .replace(RANGE, '0')
+    .split('.')
+    .every((label) => LABEL.test(label));
   if (!named && !isIPv6(host.replace(HEX_RANGE, '0'))) return undefined;
   return withPort ? { host, port: Number(withPort[2]) } : { host };
 }

@@ -64,7 +64,11 @@ export class InventoryVariables {
       const groups = step.startsWith('all_') ? [all] : this.#inventory.groupsOf(host);
       const suffix = step.startsWith('all_') ? '/all' : '';
       const kind = step.replace(/^(all|groups)_/, '');
-      if (kind === 'inventory') add('inventory group vars', groups.map((group) => group.vars));
+      if (kind === 'inventory')
+        add(
+          'inventory group vars',
+          groups.map((group) => group.vars),
+        );
       else if (kind === 'plugins_inventory') add(`inventory group_vars${suffix}`, this.files(groups, this.directories));
       else if (kind === 'plugins_play') add(`playbook group_vars${suffix}`, this.files(groups, playbookDirectories));
       else this.#inventory.warn({ message: `Ignoring unknown variable precedence entry: ${step}` });

@@ -25,7 +25,10 @@ export function expandLimit(pattern: string, cwd: string): string[] {
     const found = inspectPath(path);
     if (!found) throw new TsibleError(`Unable to find limit file ${term.slice(1)}`);
     if (found.isDirectory()) throw new TsibleError(`Limit starting with "@" must be a file, not a directory: ${term.slice(1)}`);
-    const terms = readFileSync(path, 'utf8').split('\n').map((line) => line.trim()).filter(Boolean);
+    const terms = readFileSync(path, 'utf8')
+      .split('\n')
+      .map((line) => line.trim())
+      .filter(Boolean);
     // With no terms the limit would mean every host, the opposite of what an empty list of hosts asks for.
     return terms.length > 0 ? terms : '!all';
   });
@@ -104,7 +107,10 @@ export function orderHosts(hosts: readonly InventoryHost[], order = 'inventory')
     case 'reverse_sorted':
       return hosts.toSorted(byName).reverse();
     case 'shuffle':
-      return hosts.map((host) => ({ host, place: Math.random() })).sort((a, b) => a.place - b.place).map(({ host }) => host);
+      return hosts
+        .map((host) => ({ host, place: Math.random() }))
+        .sort((a, b) => a.place - b.place)
+        .map(({ host }) => host);
     default:
       throw new OptionsError(`Invalid 'order' specified for inventory hosts: ${order}`);
   }

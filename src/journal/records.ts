@@ -19,7 +19,8 @@ export interface KeptExecution {
   readonly result: Encoded;
   readonly effects?: readonly { kind: string; values: Encoded; gathered?: boolean; perHost?: boolean; aggregate?: boolean }[];
   readonly inventory?: readonly (
-    { address: string; groups: readonly string[]; variables: Encoded } | { group: string; parents: readonly string[] }
+    | { address: string; groups: readonly string[]; variables: Encoded }
+    | { group: string; parents: readonly string[] }
   )[];
   readonly include?: { readonly args: Encoded; readonly vars?: Encoded; readonly authored?: boolean };
   readonly label?: Encoded;

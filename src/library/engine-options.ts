@@ -12,10 +12,15 @@ async function vaultSecretsOf({ vaultPassword = {} }: ProjectOptions, config: Co
   const given = Object.entries(typeof vaultPassword === 'string' ? { [defaultId]: vaultPassword } : vaultPassword);
   const file = config.get('DEFAULT_VAULT_PASSWORD_FILE');
   // Nobody can answer a prompt, and a file is named from this run's folder rather than from the process's.
-  const ids = config.get('DEFAULT_VAULT_IDENTITY_LIST')
+  const ids = config
+    .get('DEFAULT_VAULT_IDENTITY_LIST')
     .filter((id) => !/(^|@)prompt$/.test(id))
-    .map((id) => id.replace(/^(.*?@)?(.*)$/s, (_, label: string = '', path: string) =>
-      label + (path.startsWith('~') ? path : resolve(config.cwd, path))));
+    .map((id) =>
+      id.replace(
+        /^(.*?@)?(.*)$/s,
+        (_, label: string = '', path: string) => label + (path.startsWith('~') ? path : resolve(config.cwd, path)),
+      ),
+    );
   const passwordFiles = file ? [file] : [];
   const configured = await loadVaultSecrets({ ids, passwordFiles, ask: false, defaultId, prompt: async () => undefined });
   return [...given.map(([id, password]) => ({ id, password: Buffer.from(password) })), ...configured];

@@ -36,10 +36,18 @@ export function loadInventory(
     const exported = new InventoryExport({ inventory, variables, config, extraVars, byGroup: false, playbookDirectories: [directory] });
     const chosen = new Set(inventory.match('all'));
     return {
-      hosts: Object.fromEntries(Array.from(chosen, (host) =>
-        [host.name, { groups: namesOf(inventory.groupsOf(host)), vars: toPlain(exported.hostVariables(host)) as PlainObject }])),
-      groups: Object.fromEntries(Array.from(inventory.groups, ([name, group]) =>
-        [name, { hosts: namesOf(inventory.hostsOf(group).filter((host) => chosen.has(host))), children: namesOf(group.children) }])),
+      hosts: Object.fromEntries(
+        Array.from(chosen, (host) => [
+          host.name,
+          { groups: namesOf(inventory.groupsOf(host)), vars: toPlain(exported.hostVariables(host)) as PlainObject },
+        ]),
+      ),
+      groups: Object.fromEntries(
+        Array.from(inventory.groups, ([name, group]) => [
+          name,
+          { hosts: namesOf(inventory.hostsOf(group).filter((host) => chosen.has(host))), children: namesOf(group.children) },
+        ]),
+      ),
       match: (pattern) => namesOf(inventory.match(pattern)),
     };
   });

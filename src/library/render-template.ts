@@ -14,8 +14,8 @@ export interface TemplateOptions extends Omit<ProjectOptions, 'extraVars'> {
 }
 
 function withTemplar<T>(extraVars: object, options: TemplateOptions, use: (templar: Templar, cwd: string) => T): Promise<T> {
-  const unread = options.host === undefined ? { DEFAULT_HOST_LIST: [], INVENTORY_UNPARSED_WARNING: false, INVENTORY_UNPARSED_IS_FAILED: false }
-    : {};
+  const unread =
+    options.host === undefined ? { DEFAULT_HOST_LIST: [], INVENTORY_UNPARSED_WARNING: false, INVENTORY_UNPARSED_IS_FAILED: false } : {};
   return withProject({ ...options, extraVars, settings: { ...unread, ...options.settings } }, (project) => {
     const host = options.host === undefined ? undefined : project.inventory.host(options.host);
     if (options.host !== undefined && !host) throw new TsibleError(`The host '${options.host}' is not in the inventory.`);

@@ -68,9 +68,20 @@ export async function runPlaybook(playbook: Playbook | readonly Playbook[], opti
   const { check, diff, tags, skipTags, startAtTask, forceHandlers, flushCache, verbosity, live, connection, prompt, signal } = options;
   const { exitCode, hosts } = await runPlaybooks({
     ...(await engineOptions({ ...options, onEvent })),
-    playbooks: [playbook].flat().map((one) =>
-      (typeof one === 'string' ? one : { ...ORIGIN, plays: authoredData(fromPlain(one.plays), ORIGIN) })),
-    check, diff, tags, skipTags, startAtTask, forceHandlers, flushCache, verbosity, live, connection, prompt,
+    playbooks: [playbook]
+      .flat()
+      .map((one) => (typeof one === 'string' ? one : { ...ORIGIN, plays: authoredData(fromPlain(one.plays), ORIGIN) })),
+    check,
+    diff,
+    tags,
+    skipTags,
+    startAtTask,
+    forceHandlers,
+    flushCache,
+    verbosity,
+    live,
+    connection,
+    prompt,
     signal: AbortSignal.any([listenerFault.signal, ...(signal ? [signal] : [])]),
   });
   listenerFault.signal.throwIfAborted();

@@ -26,7 +26,12 @@ const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Pre
 
 /** The columns that text takes on a screen. */
 export function widthOf(text: string): number {
-  return /^[ -~]*$/.test(text) ? text.length : text.replace(/[\p{Cc}\p{M}]/gu, '').replace(WIDE, '..').replace(/./gsu, '.').length;
+  return /^[ -~]*$/.test(text)
+    ? text.length
+    : text
+        .replace(/[\p{Cc}\p{M}]/gu, '')
+        .replace(WIDE, '..')
+        .replace(/./gsu, '.').length;
 }
 
 /** As Ansible prints it: CRLF is a plain line end. The last one is left to the caller. */

@@ -22,7 +22,7 @@ const RETRY_MILLISECONDS = 2;
 /** Writes everything before it returns. A reader that has gone away is no error: the run goes on rather than stop half done. */
 export function writeAll(stream: Stream, data: string | Uint8Array): void {
   const bytes = Buffer.from(data);
-  for (let done = 0; done < bytes.length; ) {
+  for (let done = 0; done < bytes.length;) {
     try {
       done += writeSync(DESCRIPTORS[stream], bytes, done);
     } catch (error) {

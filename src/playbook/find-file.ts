@@ -4,7 +4,10 @@ import { dirname, resolve } from 'node:path';
 import type { Inherited, Task } from './model.ts';
 
 function homeOf(user: string): string | undefined {
-  return readFileSync('/etc/passwd', 'utf8').split('\n').map((line) => line.split(':')).find(([name]) => name === user)?.[5];
+  return readFileSync('/etc/passwd', 'utf8')
+    .split('\n')
+    .map((line) => line.split(':'))
+    .find(([name]) => name === user)?.[5];
 }
 
 /** Expands `~` and `~user` on the controller. */

@@ -14,7 +14,10 @@ export function enter(outer: Inherited, inclusion: Inclusion): Inherited {
   const previous = outer.inclusions.findLastIndex(({ path }) => path === inclusion.path);
   const cycle = inclusions.slice(Math.max(previous, 0));
   if (previous >= 0 && cycle.slice(1).every(({ dynamic }) => !dynamic)) {
-    throw cycleError(cycle, inclusion.kind === 'role' ? 'A recursion loop was detected with the roles specified' : 'These files import each other');
+    throw cycleError(
+      cycle,
+      inclusion.kind === 'role' ? 'A recursion loop was detected with the roles specified' : 'These files import each other',
+    );
   }
   if (inclusions.length > MAX_INCLUDE_DEPTH) throw cycleError(cycle, `Includes are nested more than ${MAX_INCLUDE_DEPTH} deep`);
   return { ...outer, inclusions };

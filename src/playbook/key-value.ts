@@ -58,7 +58,10 @@ export function splitArguments(text: string): string[] {
 
 function unescape(text: string): string {
   return text.replace(ESCAPE, (_, long?: string, short?: string, byte?: string, letter?: string) =>
-    letter === undefined ? String.fromCodePoint(Math.min(Number.parseInt((long ?? short ?? byte)!, 16), 0x10ffff)) : (ESCAPES[letter] ?? letter));
+    letter === undefined
+      ? String.fromCodePoint(Math.min(Number.parseInt((long ?? short ?? byte)!, 16), 0x10ffff))
+      : (ESCAPES[letter] ?? letter),
+  );
 }
 
 export function unquote(text: string): string {

@@ -8,21 +8,68 @@ import type { Inherited, Keyword, Keywords } from './model.ts';
 
 /** Keywords of which the innermost wins. */
 const INHERITED = [
-  'any_errors_fatal', 'become', 'become_exe', 'become_flags', 'become_method', 'become_user', 'check_mode', 'connection', 'debugger',
-  'diff', 'ignore_errors', 'ignore_unreachable', 'no_log', 'port', 'remote_user', 'run_once', 'throttle', 'timeout',
+  'any_errors_fatal',
+  'become',
+  'become_exe',
+  'become_flags',
+  'become_method',
+  'become_user',
+  'check_mode',
+  'connection',
+  'debugger',
+  'diff',
+  'ignore_errors',
+  'ignore_unreachable',
+  'no_log',
+  'port',
+  'remote_user',
+  'run_once',
+  'throttle',
+  'timeout',
 ];
 /** Spellings from before Ansible 2.9, and what they mean now. */
 const RENAMED: Record<string, string> = {
-  sudo: 'become', sudo_user: 'become_user', sudo_flags: 'become_flags', sudo_exe: 'become_exe', su: 'become', su_user: 'become_user',
+  sudo: 'become',
+  sudo_user: 'become_user',
+  sudo_flags: 'become_flags',
+  sudo_exe: 'become_exe',
+  su: 'become',
+  su_user: 'become_user',
 };
 const EVERYWHERE = [...INHERITED, ...Object.keys(RENAMED), 'name', 'vars', 'tags', 'collections', 'environment', 'module_defaults'];
 const DELEGATION = ['delegate_to', 'delegate_facts'];
 const TASK_ONLY = ['async', 'changed_when', 'delay', 'failed_when', 'poll', 'retries', 'until'];
-const TASK = [...EVERYWHERE, ...DELEGATION, ...TASK_ONLY, 'when', 'notify', 'action', 'local_action', 'args', 'loop', 'loop_control', 'register', 'static', 'always_run'];
+const TASK = [
+  ...EVERYWHERE,
+  ...DELEGATION,
+  ...TASK_ONLY,
+  'when',
+  'notify',
+  'action',
+  'local_action',
+  'args',
+  'loop',
+  'loop_control',
+  'register',
+  'static',
+  'always_run',
+];
 
 export const PLAY_ONLY = [
-  'name', 'hosts', 'gather_facts', 'gather_subset', 'gather_timeout', 'fact_path', 'force_handlers', 'max_fail_percentage', 'order', 'serial',
-  'strategy', 'validate_argspec', 'vars_files', 'vars_prompt',
+  'name',
+  'hosts',
+  'gather_facts',
+  'gather_subset',
+  'gather_timeout',
+  'fact_path',
+  'force_handlers',
+  'max_fail_percentage',
+  'order',
+  'serial',
+  'strategy',
+  'validate_argspec',
+  'vars_files',
+  'vars_prompt',
 ];
 
 export const KEYWORDS = {
@@ -34,8 +81,23 @@ export const KEYWORDS = {
   Task: new Set(TASK),
   Handler: new Set([...TASK, 'listen']),
   TaskInclude: new Set([
-    'action', 'args', 'collections', 'debugger', 'ignore_errors', 'loop', 'loop_control', 'name', 'no_log', 'register', 'run_once', 'static',
-    'tags', 'timeout', 'vars', 'when', 'listen',
+    'action',
+    'args',
+    'collections',
+    'debugger',
+    'ignore_errors',
+    'loop',
+    'loop_control',
+    'name',
+    'no_log',
+    'register',
+    'run_once',
+    'static',
+    'tags',
+    'timeout',
+    'vars',
+    'when',
+    'listen',
   ]),
   LoopControl: new Set(['loop_var', 'index_var', 'label', 'pause', 'extended', 'extended_allitems', 'break_when']),
 } as const;
@@ -43,8 +105,17 @@ export const KEYWORDS = {
 const PASSED_DOWN = new Set([...INHERITED, ...DELEGATION, 'notify']);
 
 export const NOTHING_INHERITED: Inherited = {
-  keywords: new Map(), when: [], tags: [], environment: [], moduleDefaults: [], vars: [], parameters: [], collections: [], inclusions: [],
-  role: undefined, handler: false,
+  keywords: new Map(),
+  when: [],
+  tags: [],
+  environment: [],
+  moduleDefaults: [],
+  vars: [],
+  parameters: [],
+  collections: [],
+  inclusions: [],
+  role: undefined,
+  handler: false,
 };
 
 export function unknownKeyword(data: Dict, key: Value, owner: keyof typeof KEYWORDS): ParseError {
@@ -115,7 +186,9 @@ function tagsOf(data: Dict): Keyword[] {
   const { value, origin } = keyword;
   if (isDict(value)) throw new ParseError('tags must be specified as a list.', { origin });
   if (value instanceof TemplateText && /^\{\{.*\}\}$/s.test(value.source)) return [keyword];
-  return str(value).split(',').map((tag) => ({ value: authored(tag.trim(), origin), origin }));
+  return str(value)
+    .split(',')
+    .map((tag) => ({ value: authored(tag.trim(), origin), origin }));
 }
 
 function passedDown(outer: Keywords, data: Dict, isTask: boolean): Keywords {

@@ -19,11 +19,15 @@ export function statementOf(name: Value): string | undefined {
 }
 
 /** A piece of a text is a template only if the whole was one. */
-const pieceOf = (whole: Value, piece: string, origin: Origin | undefined): Value => (whole instanceof TemplateText ? authored(piece, origin) : piece);
+const pieceOf = (whole: Value, piece: string, origin: Origin | undefined): Value =>
+  whole instanceof TemplateText ? authored(piece, origin) : piece;
 
 export function keyValueArgs(whole: Value, text: string, freeForm: boolean, origin: Origin | undefined): Dict {
   try {
-    const pairs = Array.from(parseKeyValues(text, { freeForm }), ([key, value]) => [pieceOf(whole, key, origin), pieceOf(whole, value, origin)] as const);
+    const pairs = Array.from(
+      parseKeyValues(text, { freeForm }),
+      ([key, value]) => [pieceOf(whole, key, origin), pieceOf(whole, value, origin)] as const,
+    );
     return locate(new Map(pairs), () => origin);
   } catch (error) {
     if (error instanceof ParseError) error.origin ??= origin;
@@ -34,7 +38,10 @@ export function keyValueArgs(whole: Value, text: string, freeForm: boolean, orig
 /** `set_fact` and its like allow a template as an option's name. */
 function withTemplateKeys(args: Dict): Dict {
   if (![...args.keys()].some((key) => typeof key === 'string' && key.includes('{'))) return args;
-  const entries = Array.from(args, ([key, value]) => [typeof key === 'string' ? authored(key, originOf(args, key, 'key')) : key, value] as const);
+  const entries = Array.from(
+    args,
+    ([key, value]) => [typeof key === 'string' ? authored(key, originOf(args, key, 'key')) : key, value] as const,
+  );
   return locate(new Map(entries), (key, part) => originOf(args, key === undefined ? key : str(key), part));
 }
 
@@ -68,7 +75,8 @@ export function readAction(reader: Reader, data: Dict, { collections, handler }:
   const isModule = (name: string): boolean => statementOf(name) !== undefined || catalog.hasModule(name, collections);
   const keys = [...['action', 'local_action'].filter((key) => data.has(key)), ...others.filter(isModule)];
   const [key, second] = keys;
-  if (second !== undefined) throw new ParseError(`conflicting action statements: ${key}, ${second}`, { origin: originOf(data, second, 'key') });
+  if (second !== undefined)
+    throw new ParseError(`conflicting action statements: ${key}, ${second}`, { origin: originOf(data, second, 'key') });
   if (key === undefined) {
     const missing = others.find((other) => !nearest(other, KEYWORDS[owner])) ?? others[0];
     if (missing === undefined) throw new ParseError('no module/action detected in task.', { origin: originOf(data) });

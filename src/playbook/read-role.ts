@@ -33,7 +33,10 @@ export interface ReadRole {
 
 /** Equal for equal data, whatever the order of keys. */
 function canonical(value: Value): string {
-  if (isDict(value)) return `{${Array.from(value, ([key, item]) => `${repr(key)}:${canonical(item)}`).toSorted().join()}}`;
+  if (isDict(value))
+    return `{${Array.from(value, ([key, item]) => `${repr(key)}:${canonical(item)}`)
+      .toSorted()
+      .join()}}`;
   return Array.isArray(value) ? `[${value.map(canonical).join()}]` : repr(value);
 }
 
@@ -69,7 +72,9 @@ function readRole(place: PlayReader, use: RoleUse, outer: Inherited): ReadRole {
     fullName: location.collection ? `${location.collection}.${location.name}` : location.name,
     identity: canonical([location.name, location.path, use.params, use.vars.filter((vars) => vars.size > 0), fromFiles, use.distinction]),
     allowDuplicates: options ? (flag('allow_duplicates') ?? true) : (toBoolean(meta.get('allow_duplicates') ?? false) ?? false),
-    public: flag('public') ?? (config.source('DEFAULT_PRIVATE_ROLE_VARS') === 'default' ? !use.dynamic : !config.get('DEFAULT_PRIVATE_ROLE_VARS')),
+    public:
+      flag('public') ??
+      (config.source('DEFAULT_PRIVATE_ROLE_VARS') === 'default' ? !use.dynamic : !config.get('DEFAULT_PRIVATE_ROLE_VARS')),
     parents: outer.role ? [...outer.role.parents, outer.role] : [],
     includers: outer.role ? [...outer.role.includers, ...(options ? [outer.role] : [])] : [],
     dependencies,
@@ -88,7 +93,8 @@ function readRole(place: PlayReader, use: RoleUse, outer: Inherited): ReadRole {
 
   const needed = readRoleEntries(place, meta.get('dependencies'), inherited, originOf(meta, 'dependencies'));
   dependencies.push(...needed.flatMap((dependency) => [...dependency.role.dependencies, dependency.role]));
-  const read = (file: string | undefined, within: Inherited): Step[] => (file ? readSteps(place, reader.loader.load(file), within, { file }) : []);
+  const read = (file: string | undefined, within: Inherited): Step[] =>
+    file ? readSteps(place, reader.loader.load(file), within, { file }) : [];
   const validation = flag('rolespec_validate') === false ? [] : validationTask(place, role, meta, from('tasks') ?? 'main', inherited);
   const steps = [...validation, ...read(tasksFile, inherited)];
   const handlers = [...tasksOf(read(findRoleFile(location, 'handlers', from('handlers'), origin), { ...inherited, handler: true }))];
@@ -102,7 +108,15 @@ function readRole(place: PlayReader, use: RoleUse, outer: Inherited): ReadRole {
 /** Galaxy's spelling, `src: owner.name` or `url,version,name`, is allowed among dependencies. */
 function nameInRequirement(source: string): string {
   const [url = '', , name] = source.split(',');
-  return name ?? (/:\/\/|@/.test(url) ? url.split('/').at(-1)!.replace(/\.(git|tar\.gz)$/, '') : url);
+  return (
+    name ??
+    (/:\/\/|@/.test(url)
+      ? url
+          .split('/')
+          .at(-1)!
+          .replace(/\.(git|tar\.gz)$/, '')
+      : url)
+  );
 }
 
 /** The `roles` of a play, or the `dependencies` of a role. */
@@ -128,10 +142,19 @@ export function readRoleEntries(place: PlayReader, list: Value | undefined, oute
 }
 
 /** `include_role` or `import_role`, with its options evaluated. The role and its handlers join the play. */
-export function readIncludedRole(place: PlayReader, options: Dict, outer: Inherited, use: Pick<RoleUse, 'vars' | 'dynamic' | 'origin'>): Step[] {
+export function readIncludedRole(
+  place: PlayReader,
+  options: Dict,
+  outer: Inherited,
+  use: Pick<RoleUse, 'vars' | 'dynamic' | 'origin'>,
+): Step[] {
   const location = findRole(place, str(includedRoleOf(options)), { collections: outer.collections, origin: use.origin });
   const parameters = outer.role ? [...outer.parameters, { vars: outer.role.params }] : outer.parameters;
-  const { role, steps, handlers } = readRole(place, { ...use, location, params: new Map(), options, distinction: 'included' }, { ...outer, parameters });
+  const { role, steps, handlers } = readRole(
+    place,
+    { ...use, location, params: new Map(), options, distinction: 'included' },
+    { ...outer, parameters },
+  );
   place.roster.roles.push(role);
   place.roster.handlers.push(...handlers);
   return steps;

@@ -14,7 +14,19 @@ import { readIncludedRole } from './read-role.ts';
 import { readLoop, readTask, statementArgs } from './read-task.ts';
 import { type PlayReader, readEach } from './reading.ts';
 
-const ROLE_OPTIONS = ['name', 'role', '_raw_params', 'tasks_from', 'vars_from', 'defaults_from', 'handlers_from', 'public', 'allow_duplicates', 'rolespec_validate', 'private'];
+const ROLE_OPTIONS = [
+  'name',
+  'role',
+  '_raw_params',
+  'tasks_from',
+  'vars_from',
+  'defaults_from',
+  'handlers_from',
+  'public',
+  'allow_duplicates',
+  'rolespec_validate',
+  'private',
+];
 const OPTIONS: Record<string, readonly string[]> = {
   import_tasks: ['file', '_raw_params'],
   include_tasks: ['file', '_raw_params', 'apply'],
@@ -51,7 +63,9 @@ export function readTaskFile(place: PlayReader, path: string, outer: Inherited, 
   if (!existsSync(path)) throw new TsibleError(`Could not find or access '${path}' on the Ansible Controller.`, { origin });
   const data = place.reader.loader.load(path);
   if (!Array.isArray(data) && data !== null) {
-    throw new (dynamic ? TsibleError : ParseError)('included task files must contain a list of tasks', { origin: originOf(data) ?? { file: path, line: 1 } });
+    throw new (dynamic ? TsibleError : ParseError)('included task files must contain a list of tasks', {
+      origin: originOf(data) ?? { file: path, line: 1 },
+    });
   }
   if (!dynamic && !data?.length) place.reader.warn({ message: `file ${path} is empty and had no tasks to include` });
   return readSteps(place, data, enter(outer, { path, kind: 'file', dynamic, origin }), { file: path });
@@ -60,11 +74,18 @@ export function readTaskFile(place: PlayReader, path: string, outer: Inherited, 
 function readImport(place: PlayReader, statement: string, data: Dict, args: Dict, outer: Inherited): Step[] {
   const origin = originOf(data);
   if (readLoop(data)) {
-    throw new ParseError(`You cannot use loops on '${statement}' statements. You should use '${statement.replace('import', 'include')}' instead.`, { origin });
+    throw new ParseError(
+      `You cannot use loops on '${statement}' statements. You should use '${statement.replace('import', 'include')}' instead.`,
+      { origin },
+    );
   }
   const inherited = inherit(outer, data);
   if (statement === 'import_role') {
-    return readIncludedRole(place, resolveEarly(place, args, inherited, origin) as Dict, inherited, { vars: varsOf(data), dynamic: false, origin });
+    return readIncludedRole(place, resolveEarly(place, args, inherited, origin) as Dict, inherited, {
+      vars: varsOf(data),
+      dynamic: false,
+      origin,
+    });
   }
   const name = str(resolveEarly(place, includedFileOf(args), inherited, origin));
   return readTaskFile(place, findTaskFile(name, inherited, place.directory, false), inherited, false, origin);
@@ -81,7 +102,11 @@ function readOldInclude(place: PlayReader, data: Dict, action: Action, outer: In
   const args: Dict = new Map([['_raw_params', file]]);
   const exists = (): boolean => existsSync(findTaskFile(str(file), outer, place.directory, false));
   const isStatic = toBoolean(data.get('static') ?? null) ?? (!(file instanceof TemplateText) && !readLoop(data) && exists());
-  if (isStatic) return readImport(place, 'import_tasks', copy([...keywords, ['vars', vars]]), args, { ...outer, parameters: [...outer.parameters, { vars }] });
+  if (isStatic)
+    return readImport(place, 'import_tasks', copy([...keywords, ['vars', vars]]), args, {
+      ...outer,
+      parameters: [...outer.parameters, { vars }],
+    });
   const isOwn = ([key]: [Value, Value]): boolean => key === 'when' || !KEYWORDS.Block.has(str(key)) || key === 'name';
   const enclosing = inherit(outer, copy(keywords.filter((entry) => !isOwn(entry))));
   return [readTask(place.reader, copy([...keywords.filter(isOwn), ['vars', vars]]), { ...action, args }, enclosing, 'include_tasks')];

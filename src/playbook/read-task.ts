@@ -10,15 +10,27 @@ import { statementOf } from './read-action.ts';
 import type { Reader } from './reading.ts';
 
 export const META_ACTIONS = [
-  'noop', 'flush_handlers', 'refresh_inventory', 'clear_facts', 'clear_host_errors', 'end_batch', 'end_play', 'end_host', 'end_role', 'reset_connection',
+  'noop',
+  'flush_handlers',
+  'refresh_inventory',
+  'clear_facts',
+  'clear_host_errors',
+  'end_batch',
+  'end_play',
+  'end_host',
+  'end_role',
+  'reset_connection',
 ] as const;
 
 const NO_KEYWORDS: Keywords = new Map();
 
 export function readLoop(data: Dict): Task['loop'] {
-  const [key, second] = [...data.keys()].map(str).filter((name) => name.startsWith('with_') || (name === 'loop' && data.get(name) !== null));
+  const [key, second] = [...data.keys()]
+    .map(str)
+    .filter((name) => name.startsWith('with_') || (name === 'loop' && data.get(name) !== null));
   if (key === undefined) return undefined;
-  if (second !== undefined) throw new ParseError(`A task has one loop, but this one has both ${key} and ${second}.`, { origin: originOf(data, second, 'key') });
+  if (second !== undefined)
+    throw new ParseError(`A task has one loop, but this one has both ${key} and ${second}.`, { origin: originOf(data, second, 'key') });
   const keyword = keywordOf(data, key);
   if (!keyword) throw new ParseError(`${key} needs a value.`, { origin: originOf(data, key, 'key') });
   return { ...keyword, lookup: key === 'loop' ? undefined : key.slice('with_'.length) };

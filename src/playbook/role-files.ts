@@ -27,20 +27,25 @@ export function findRole({ reader, directory }: PlayReader, name: string, { coll
   const direct = resolve(reader.config.cwd, expandHome(name));
   if (existsSync(direct)) return { name: basename(name), path: direct };
   const present = folders.slice(0, -1).flatMap((folder) => (existsSync(folder) ? readdirSync(folder) : []));
-  throw new TsibleError(`the role '${name}' was not found in ${[...collections, ...folders].join(':')}.${didYouMean(name, present)}`, { origin });
+  throw new TsibleError(`the role '${name}' was not found in ${[...collections, ...folders].join(':')}.${didYouMean(name, present)}`, {
+    origin,
+  });
 }
 
 function candidates(role: RoleLocation, part: string, from: string | undefined, origin: Origin | undefined): string[] {
   const folder = join(role.path, part);
   const base = resolve(folder, from ?? 'main');
   if (!base.startsWith(`${folder}/`)) {
-    throw new ParseError(`Failed loading '${base}' for role (${role.name}) as it is not inside the expected role path: '${folder}'`, { origin });
+    throw new ParseError(`Failed loading '${base}' for role (${role.name}) as it is not inside the expected role path: '${folder}'`, {
+      origin,
+    });
   }
   return (from === undefined ? [...EXTENSIONS, ''] : ['', ...EXTENSIONS]).map((extension) => base + extension);
 }
 
 function refuseMissing(role: RoleLocation, part: string, from: string | undefined, origin: Origin | undefined): undefined {
-  if (from !== undefined && existsSync(join(role.path, part))) throw new ParseError(`Could not find specified file in role: ${part}/${from}`, { origin });
+  if (from !== undefined && existsSync(join(role.path, part)))
+    throw new ParseError(`Could not find specified file in role: ${part}/${from}`, { origin });
 }
 
 /** A role's `tasks`, `handlers` or `meta` file: `main`, or the one that `from` names. */
@@ -50,7 +55,13 @@ export function findRoleFile(role: RoleLocation, part: string, from?: string, or
 }
 
 /** A role's `defaults` or `vars`, where a folder may stand in place of the file. */
-export function readRoleVariables({ loader }: Reader, role: RoleLocation, part: string, from: string | undefined, origin: Origin | undefined): Dict[] {
+export function readRoleVariables(
+  { loader }: Reader,
+  role: RoleLocation,
+  part: string,
+  from: string | undefined,
+  origin: Origin | undefined,
+): Dict[] {
   const path = candidates(role, part, from, origin).find((candidate) => existsSync(candidate)) ?? refuseMissing(role, part, from, origin);
   if (!path) return [];
   const files = statSync(path).isDirectory() ? loader.variableFiles(join(path, '..'), basename(path)) : [path];
@@ -66,7 +77,12 @@ export function readRoleMeta({ loader }: Reader, role: RoleLocation): Dict {
 }
 
 /** The argument specification for one entry point, from `meta/argument_specs.yml` or else `meta/main.yml`. */
-export function readArgumentSpec({ loader }: Reader, role: RoleLocation, meta: Dict, entryPoint: string): { spec: Dict; origin: Origin | undefined } | undefined {
+export function readArgumentSpec(
+  { loader }: Reader,
+  role: RoleLocation,
+  meta: Dict,
+  entryPoint: string,
+): { spec: Dict; origin: Origin | undefined } | undefined {
   const file = EXTENSIONS.map((extension) => join(role.path, 'meta', `argument_specs${extension}`)).find((path) => existsSync(path));
   const holder: Value = file ? loader.load(file) : meta;
   const specs = isDict(holder) ? holder.get('argument_specs') : undefined;

@@ -21,6 +21,13 @@ export function selectSteps(steps: readonly Step[], keep: (task: Task) => boolea
   return steps.flatMap((step): Step[] => {
     if (step.kind === 'task') return keep(step) ? [step] : [];
     if (step.kind === 'role') return [{ ...step, steps: selectSteps(step.steps, keep) }];
-    return [{ kind: 'block', steps: selectSteps(step.steps, keep), rescue: selectSteps(step.rescue, keep), always: selectSteps(step.always, keep) }];
+    return [
+      {
+        kind: 'block',
+        steps: selectSteps(step.steps, keep),
+        rescue: selectSteps(step.rescue, keep),
+        always: selectSteps(step.always, keep),
+      },
+    ];
   });
 }

@@ -18,7 +18,9 @@ function toDict(text: string): Dict | undefined {
     }
   }
   const fields = text.trim().match(/(?:\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[^, ])+/gs) ?? [];
-  const pairs = fields.map((field) => /^([^=]*)=(.*)$/s.exec(field.replace(/(?<!\\)(["'])(.*?)(?<!\\)\1/gs, '$2').replace(/\\(.)/gs, '$1')));
+  const pairs = fields.map((field) =>
+    /^([^=]*)=(.*)$/s.exec(field.replace(/(?<!\\)(["'])(.*?)(?<!\\)\1/gs, '$2').replace(/\\(.)/gs, '$1')),
+  );
   return pairs.length > 0 && pairs.every((pair) => pair !== null) ? new Map(pairs.map(([, key, value]) => [key!, value!])) : undefined;
 }
 
@@ -46,7 +48,8 @@ const CONVERSIONS: Record<ArgumentType, (value: Value) => Value | undefined> = {
 export function coerce(value: Value, type: ArgumentType): Value {
   const converted = CONVERSIONS[type](value);
   if (converted !== undefined) return converted;
-  if (type === 'bool' && typeof value !== 'object') throw new TsibleError(`The value ${repr(value)} is not a valid boolean. Valid booleans include: yes, no, true, false, on, off, 1, 0`);
+  if (type === 'bool' && typeof value !== 'object')
+    throw new TsibleError(`The value ${repr(value)} is not a valid boolean. Valid booleans include: yes, no, true, false, on, off, 1, 0`);
   const subject = typeof value === 'object' ? `<class '${typeName(value)}'>` : `"${repr(value)}"`;
   throw new TsibleError(`${subject} cannot be converted to ${type === 'int' ? 'an' : 'a'} ${type}`);
 }

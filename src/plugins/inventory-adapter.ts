@@ -14,9 +14,13 @@ const isTable = (value: unknown): value is object => typeof value === 'object' &
 function checkShape(data: InventoryData, name: string): void {
   const isNames = (names: unknown = []) => Array.isArray(names) && names.every((one) => typeof one === 'string');
   const hasOnly = (table: unknown, ...keys: string[]) => isTable(table) && Object.keys(table).every((key) => keys.includes(key));
-  const fits = hasOnly(data, 'hosts', 'groups') && isTable(data.hosts ?? {}) && isTable(data.groups ?? {})
-    && Object.values(data.groups ?? {}).every((group) =>
-      hasOnly(group, 'hosts', 'children', 'vars') && isNames(group.hosts) && isNames(group.children));
+  const fits =
+    hasOnly(data, 'hosts', 'groups') &&
+    isTable(data.hosts ?? {}) &&
+    isTable(data.groups ?? {}) &&
+    Object.values(data.groups ?? {}).every(
+      (group) => hasOnly(group, 'hosts', 'children', 'vars') && isNames(group.hosts) && isNames(group.children),
+    );
   if (fits) return;
   const shape = '{ hosts: { NAME: variables }, groups: { NAME: { hosts: [], children: [], vars } } }';
   throw new TsibleError(`The inventory plugin '${name}' must return ${shape}.`);
@@ -38,7 +42,11 @@ export function inventorySourceOf(plugin: InventoryPlugin): InventorySource {
     accepts: isPluginFile,
     async load(file, context) {
       const written = context.loader.load(file, { fresh: true });
-      const named = isDict(written) && str(written.get('plugin') ?? null).split('.').at(-1);
+      const named =
+        isDict(written) &&
+        str(written.get('plugin') ?? null)
+          .split('.')
+          .at(-1);
       if (!named || ![plugin.name, ...(plugin.aliases ?? [])].includes(named)) {
         throw new TsibleError(`The file does not say 'plugin: ${plugin.name}'.`);
       }

@@ -13,7 +13,12 @@ import { brokenConstraints } from './constraints.ts';
 import type { Validator } from './option-schema.ts';
 
 const TYPES: Record<NonNullable<Option['type']>, ArgumentType> = {
-  string: 'str', integer: 'int', number: 'float', boolean: 'bool', array: 'list', object: 'dict',
+  string: 'str',
+  integer: 'int',
+  number: 'float',
+  boolean: 'bool',
+  array: 'list',
+  object: 'dict',
 };
 
 /** Ansible runs these as action plugins, which word the refusal of an option differently. */
@@ -73,7 +78,10 @@ function convert(value: Value, option: Option, name: string): unknown {
   try {
     converted = value === null && option.type === 'string' ? '' : coerce(value, TYPES[option.type]);
   } catch (error) {
-    throw new ArgumentError(`argument '${name}' is of type ${typeName(value)} and we were unable to convert to ${TYPES[option.type]}: ${messageOf(error)}`, name);
+    throw new ArgumentError(
+      `argument '${name}' is of type ${typeName(value)} and we were unable to convert to ${TYPES[option.type]}: ${messageOf(error)}`,
+      name,
+    );
   }
   if (Array.isArray(converted)) return converted.map((item) => convert(item, option.items ?? {}, name));
   if (option.properties) return convertAll(converted as Dict, option.properties).args;
@@ -106,11 +114,17 @@ function convertAll(given: Dict, options: Options, openEnded = false): { args: R
 
 function describe(errors: readonly ErrorObject[], module: Module, action: string, args: Record<string, unknown>): ArgumentError {
   const ofKind = (keyword: string, param: string): string[] =>
-    errors.filter((error) => error.keyword === keyword).map((error) => [...error.instancePath.split('/').slice(1), String(error.params[param])].join('.'));
+    errors
+      .filter((error) => error.keyword === keyword)
+      .map((error) => [...error.instancePath.split('/').slice(1), String(error.params[param])].join('.'));
   const unknown = ofKind('additionalProperties', 'additionalProperty').toSorted();
   if (unknown.length > 0) {
     const known = [...optionNames(module.options).keys()].toSorted();
-    if (ACTIONS.has(module.name)) return new ArgumentError(`Invalid options for ${action}: ${unknown.join(',')}${didYouMean(unknown[0]!, known).replace(/^ /, '. ')}`, unknown[0]);
+    if (ACTIONS.has(module.name))
+      return new ArgumentError(
+        `Invalid options for ${action}: ${unknown.join(',')}${didYouMean(unknown[0]!, known).replace(/^ /, '. ')}`,
+        unknown[0],
+      );
     const message = `Unsupported parameters for (${action}) module: ${unknown.join(', ')}.${didYouMean(unknown[0]!, known)}`;
     return new ArgumentError(`${message} Supported parameters include: ${known.join(', ')}.`, unknown[0]);
   }
@@ -120,12 +134,18 @@ function describe(errors: readonly ErrorObject[], module: Module, action: string
   const path = instancePath.split('/').slice(1);
   const got = str(fromPlain(path.reduce<unknown>((holder, key) => (holder as Record<string, unknown>)[key], args)));
   const choices = keyword === 'enum' ? (params['allowedValues'] as unknown[]).map(String) : undefined;
-  const rule = choices ? `be one of: ${choices.join(', ')}`
-    : keyword === 'pattern' ? `match ${String(params['pattern'])}`
-    : keyword === 'type' ? `be of type ${String(params['type'])}`
-    : `be ${String(params['comparison'])} ${String(params['limit'])}`;
+  const rule = choices
+    ? `be one of: ${choices.join(', ')}`
+    : keyword === 'pattern'
+      ? `match ${String(params['pattern'])}`
+      : keyword === 'type'
+        ? `be of type ${String(params['type'])}`
+        : `be ${String(params['comparison'])} ${String(params['limit'])}`;
   const hint = choices && didYouMean(got, choices);
-  return new ArgumentError(`value of ${path.filter((part) => !/^\d+$/.test(part)).join('.')} must ${rule}, got: ${got}${hint ? `.${hint}` : ''}`, path[0]);
+  return new ArgumentError(
+    `value of ${path.filter((part) => !/^\d+$/.test(part)).join('.')} must ${rule}, got: ${got}${hint ? `.${hint}` : ''}`,
+    path[0],
+  );
 }
 
 /** A task's arguments as the module takes them: by their main names, converted, with defaults, and checked. */

@@ -81,7 +81,10 @@ export class Registry implements Catalog, TemplatePlugins {
 
   findCollectionRole(name: string, collections: readonly string[]): RoleLocation | undefined {
     // The collections of which some is bundled hold no roles, so they are no reason to look for ansible-core.
-    return this.#locator.collections.findRole(name, collections.filter((one) => !this.#locator.bundled.covers(one)));
+    return this.#locator.collections.findRole(
+      name,
+      collections.filter((one) => !this.#locator.bundled.covers(one)),
+    );
   }
 
   findCollectionPlaybook(name: string): string | undefined {
@@ -131,11 +134,14 @@ export class Registry implements Catalog, TemplatePlugins {
 
   module(name: string, collections: readonly string[]): FoundModule | undefined {
     const key = collections.length === 0 ? name : `${name} ${collections.join()}`;
-    return this.#modules.get(key) ?? remember(this.#modules, key, () => {
-      const found = this.locate(name.startsWith(MODULE_ONLY) ? 'module' : 'task', name.replace(MODULE_ONLY, ''), collections);
-      const place = `${found?.fullName} ${found?.file}`;
-      return found && remember(this.#modulesByPlace, place, () => foundModule(found, () => this.#loadModule(found)));
-    });
+    return (
+      this.#modules.get(key) ??
+      remember(this.#modules, key, () => {
+        const found = this.locate(name.startsWith(MODULE_ONLY) ? 'module' : 'task', name.replace(MODULE_ONLY, ''), collections);
+        const place = `${found?.fullName} ${found?.file}`;
+        return found && remember(this.#modulesByPlace, place, () => foundModule(found, () => this.#loadModule(found)));
+      })
+    );
   }
 
   /** A playbook from before collections can be read without every collection that its skipped tasks would need today. */

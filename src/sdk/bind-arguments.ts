@@ -73,7 +73,8 @@ export function bindArguments(signature: Called, positional: Value[], keywords: 
   const data = (value: Value): unknown => (signature.exact ? value : toPlain(value));
   if (positional.length > options.length && !signature.variadic) {
     throw new TsibleError(
-      `${signature.name}() takes at most ${options.length} arguments after its input, but ${positional.length} were given.`);
+      `${signature.name}() takes at most ${options.length} arguments after its input, but ${positional.length} were given.`,
+    );
   }
   const given: (Value | undefined)[] = keywords?.size ? positional.slice(0, options.length) : positional;
   const others: Map<string, unknown> = signature.openEnded ? new Map() : NO_KEYWORDS;
@@ -83,8 +84,13 @@ export function bindArguments(signature: Called, positional: Value[], keywords: 
       if (given[position] !== undefined) throw new TsibleError(`${signature.name}() got multiple values for argument '${name}'.`);
       given[position] = value;
     } else if (signature.openEnded) others.set(name, data(value));
-    else throw new TsibleError(
-      `${signature.name}() got an unexpected keyword argument '${name}'.${didYouMean(name, options.map(([known]) => known))}`);
+    else
+      throw new TsibleError(
+        `${signature.name}() got an unexpected keyword argument '${name}'.${didYouMean(
+          name,
+          options.map(([known]) => known),
+        )}`,
+      );
   }
   const args: Record<string, unknown> = { rest: positional.slice(options.length).map(data), keywords: others };
   options.forEach(([name, option], index) => (args[name] = argument(signature, name, option, given[index])));

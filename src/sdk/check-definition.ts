@@ -4,19 +4,46 @@ import { didYouMean } from '../errors/nearest.ts';
 import type { Option, Options } from './options.ts';
 
 const KEYWORDS: Record<keyof Option, true> = {
-  type: true, description: true, default: true, enum: true, minimum: true, maximum: true, pattern: true, items: true, properties: true,
-  required: true, aliases: true, format: true, secret: true, unlogged: true, exact: true, nullable: true, expression: true,
+  type: true,
+  description: true,
+  default: true,
+  enum: true,
+  minimum: true,
+  maximum: true,
+  pattern: true,
+  items: true,
+  properties: true,
+  required: true,
+  aliases: true,
+  format: true,
+  secret: true,
+  unlogged: true,
+  exact: true,
+  nullable: true,
+  expression: true,
 };
 const TYPES = ['string', 'integer', 'number', 'boolean', 'array', 'object'];
 
 /** What those who know Ansible's `argument_spec` write, and what it is here. */
-const FROM_ANSIBLE = new Map(Object.entries({
-  choices: 'enum', no_log: 'secret', elements: 'items', options: 'properties', suboptions: 'properties',
-  str: 'string', int: 'integer', float: 'number', bool: 'boolean', list: 'array', dict: 'object', path: "string', with format 'path",
-}));
+const FROM_ANSIBLE = new Map(
+  Object.entries({
+    choices: 'enum',
+    no_log: 'secret',
+    elements: 'items',
+    options: 'properties',
+    suboptions: 'properties',
+    str: 'string',
+    int: 'integer',
+    float: 'number',
+    bool: 'boolean',
+    list: 'array',
+    dict: 'object',
+    path: "string', with format 'path",
+  }),
+);
 
 const hint = (word: string, known: string[]): string =>
-  (FROM_ANSIBLE.has(word) ? ` Write '${FROM_ANSIBLE.get(word)}'.` : didYouMean(word, known));
+  FROM_ANSIBLE.has(word) ? ` Write '${FROM_ANSIBLE.get(word)}'.` : didYouMean(word, known);
 
 function checkOption(option: Option, label: string): void {
   if (typeof option !== 'object' || option === null) throw new TsibleError(`${label} must be an object, such as { type: 'string' }.`);

@@ -54,23 +54,35 @@ export interface Constraints<Name extends string = string> {
 type RequiredOf<O> = O extends { required: readonly (infer Name)[] } ? Name : never;
 
 /** The type that an option's schema describes. `Untyped` stands where it gives none. */
-export type TypeOf<O, Untyped = Plain> = O extends { exact: true } ? Value
-  : O extends { expression: true } ? Expression[]
-  : O extends { enum: readonly (infer Choice)[] } ? Choice
-  : O extends { type: 'string' } ? string
-  : O extends { type: 'integer' | 'number' } ? number
-  : O extends { type: 'boolean' } ? boolean
-  : O extends { type: 'array'; items: infer Item } ? TypeOf<Item, Untyped>[]
-  : O extends { type: 'array' } ? Untyped[]
-  : O extends { type: 'object'; properties: infer Properties } ? Arguments<Properties, RequiredOf<O>, Untyped>
-  : O extends { type: 'object' } ? PlainObject
-  : Untyped;
+export type TypeOf<O, Untyped = Plain> = O extends { exact: true }
+  ? Value
+  : O extends { expression: true }
+    ? Expression[]
+    : O extends { enum: readonly (infer Choice)[] }
+      ? Choice
+      : O extends { type: 'string' }
+        ? string
+        : O extends { type: 'integer' | 'number' }
+          ? number
+          : O extends { type: 'boolean' }
+            ? boolean
+            : O extends { type: 'array'; items: infer Item }
+              ? TypeOf<Item, Untyped>[]
+              : O extends { type: 'array' }
+                ? Untyped[]
+                : O extends { type: 'object'; properties: infer Properties }
+                  ? Arguments<Properties, RequiredOf<O>, Untyped>
+                  : O extends { type: 'object' }
+                    ? PlainObject
+                    : Untyped;
 
 /** The arguments for a set of options. One that was not given, or given as null, is its default or `undefined`. */
 export type Arguments<O, Required = never, Untyped = Plain> = {
-  readonly [Name in keyof O]: Name extends Required ? TypeOf<O[Name], Untyped>
-    : O[Name] extends { default: unknown } ? TypeOf<O[Name], Untyped>
-    : TypeOf<O[Name], Untyped> | undefined;
+  readonly [Name in keyof O]: Name extends Required
+    ? TypeOf<O[Name], Untyped>
+    : O[Name] extends { default: unknown }
+      ? TypeOf<O[Name], Untyped>
+      : TypeOf<O[Name], Untyped> | undefined;
 };
 
 /** What every plugin says about itself. */

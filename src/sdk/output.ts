@@ -21,9 +21,11 @@ interface PlainFields {
 }
 
 type WithPlainFields<Event> = {
-  readonly [Key in keyof Event]: Key extends keyof PlainFields ? PlainFields[Key]
-    : Event[Key] extends ReadonlyMap<string, HostStats> ? Readonly<Record<string, HostStats>>
-    : Event[Key];
+  readonly [Key in keyof Event]: Key extends keyof PlainFields
+    ? PlainFields[Key]
+    : Event[Key] extends ReadonlyMap<string, HostStats>
+      ? Readonly<Record<string, HostStats>>
+      : Event[Key];
 };
 
 /** What a run reports, as plain data with the secrets taken out. Text from hosts is raw: whoever shows it escapes it. */

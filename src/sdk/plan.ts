@@ -25,9 +25,7 @@ export interface Change {
   apply(): Promise<Result | void> | Result | void;
 }
 
-export type Plan =
-  | { readonly kind: 'unchanged'; readonly result: Result }
-  | ({ readonly kind: 'change' } & Change);
+export type Plan = { readonly kind: 'unchanged'; readonly result: Result } | ({ readonly kind: 'change' } & Change);
 
 /** There is nothing to do. */
 export function unchanged(result: Result = {}): Plan {

@@ -14,8 +14,11 @@ type CallArguments<O, Required, Exact> = Arguments<O, Required, Data<Exact>> & {
   readonly keywords: Map<string, Data<Exact>>;
 };
 
-export interface Signature<O extends Options = Options, Required extends string = string, Exact extends boolean = boolean>
-  extends Documented {
+export interface Signature<
+  O extends Options = Options,
+  Required extends string = string,
+  Exact extends boolean = boolean,
+> extends Documented {
   /** In positional order. An option without a `type` gets None as `null`; a typed one gets its default. */
   readonly options?: O;
   readonly required?: readonly Required[];
@@ -27,15 +30,20 @@ export interface Signature<O extends Options = Options, Required extends string 
   readonly acceptsUndefined?: boolean;
 }
 
-export interface FunctionDefinition<O extends Options, Required extends string, Exact extends boolean, Output>
-  extends Signature<O, Required, Exact> {
+export interface FunctionDefinition<O extends Options, Required extends string, Exact extends boolean, Output> extends Signature<
+  O,
+  Required,
+  Exact
+> {
   readonly apply: (input: Data<Exact>, args: CallArguments<O, Required, Exact>, context: TemplateContext) => Output;
 }
 
-export interface LookupDefinition<O extends Options, Required extends string, Exact extends boolean>
-  extends Signature<O, Required, Exact> {
-  readonly run: (terms: Data<Exact>[], args: CallArguments<O, Required, Exact>, context: TemplateContext) =>
-    Exact extends true ? Value[] : unknown[];
+export interface LookupDefinition<O extends Options, Required extends string, Exact extends boolean> extends Signature<O, Required, Exact> {
+  readonly run: (
+    terms: Data<Exact>[],
+    args: CallArguments<O, Required, Exact>,
+    context: TemplateContext,
+  ) => Exact extends true ? Value[] : unknown[];
 }
 
 export type Filter = Signature & TemplateFunction & { readonly kind: 'filter' };
@@ -61,26 +69,26 @@ function caller(kind: string, definition: Signature, body: Body): TemplateFuncti
 }
 
 export function defineFilter<
-  const O extends Options = Record<never, never>, const Required extends keyof O & string = never, Exact extends boolean = false,
->(
-  definition: FunctionDefinition<O, Required, Exact, Exact extends true ? Value : unknown>,
-): Filter {
+  const O extends Options = Record<never, never>,
+  const Required extends keyof O & string = never,
+  Exact extends boolean = false,
+>(definition: FunctionDefinition<O, Required, Exact, Exact extends true ? Value : unknown>): Filter {
   return { ...definition, kind: 'filter', call: caller('filter', definition, definition.apply) };
 }
 
 export function defineTest<
-  const O extends Options = Record<never, never>, const Required extends keyof O & string = never, Exact extends boolean = false,
->(
-  definition: FunctionDefinition<O, Required, Exact, boolean>,
-): Test {
+  const O extends Options = Record<never, never>,
+  const Required extends keyof O & string = never,
+  Exact extends boolean = false,
+>(definition: FunctionDefinition<O, Required, Exact, boolean>): Test {
   return { ...definition, kind: 'test', call: caller('test', definition, definition.apply) };
 }
 
 export function defineLookup<
-  const O extends Options = Record<never, never>, const Required extends keyof O & string = never, Exact extends boolean = false,
->(
-  definition: LookupDefinition<O, Required, Exact>,
-): Lookup {
+  const O extends Options = Record<never, never>,
+  const Required extends keyof O & string = never,
+  Exact extends boolean = false,
+>(definition: LookupDefinition<O, Required, Exact>): Lookup {
   const call = caller('lookup', definition, definition.run);
   return { ...definition, kind: 'lookup', call: (terms, keywords, context) => call(terms, [], keywords, context) as Value[] };
 }

@@ -133,7 +133,9 @@ export function survey(value: Value): Survey {
   if (typeof value !== 'object' || value === null || value instanceof Uint8Array) return PLAIN;
   if (value instanceof Opaque) {
     if (value instanceof Deferred) return DEFERRED;
-    return value === OMIT || value instanceof Undefined || value instanceof Blank || value instanceof Range || value instanceof Transient ? UNFINISHED : PLAIN;
+    return value === OMIT || value instanceof Undefined || value instanceof Blank || value instanceof Range || value instanceof Transient
+      ? UNFINISHED
+      : PLAIN;
   }
   if (isLazy(value)) return UNFINISHED;
   const known = surveys.get(value);

@@ -106,10 +106,12 @@ export class Templar implements TemplateContext {
   /** A bare expression, finished as by `resolve`. */
   evaluate(expression: string, origin?: Origin, options?: EvaluateOptions): Value {
     if (options?.replaceUndefined) return this.derive(this.scope, options).evaluate(expression, origin, { condition: options.condition });
-    return this.resolve(this.guarded(origin, () => {
-      const template = this.environment.compile({ text: expression, kind: options?.condition ? 'condition' : 'expression' });
-      return new Render(this, template, origin).run([])[0] ?? null;
-    }));
+    return this.resolve(
+      this.guarded(origin, () => {
+        const template = this.environment.compile({ text: expression, kind: options?.condition ? 'condition' : 'expression' });
+        return new Render(this, template, origin).run([])[0] ?? null;
+      }),
+    );
   }
 
   /** The scope as a dict, for `vars` and `hostvars`. */
@@ -153,16 +155,18 @@ export class Templar implements TemplateContext {
     const templar = this.derive(fileScope(this.scope, this.surroundings, path, options));
     const searchPath = options.searchPath ?? defaultSearchPath(this.surroundings, path);
     const origin = { file: path };
-    return templar.resolve(this.guarded(origin, () => {
-      const template = compileFile(this, path, options.syntax);
-      // 2.20 does not run a file without tags, so its line endings stay as they are.
-      if (this.dialect === 'current' && !hasTags(template.source)) return template.source.text;
-      const output = joinOutput(new Render(templar, template, origin, { ...options, searchPath }).run([]), templar);
-      const converts = options.convertData && this.dialect === 'classic' && typeof output === 'string';
-      const data = converts && output !== templar.plugins.verbatim ? classicData(output) : undefined;
-      if (data !== undefined) return data;
-      return (this.plugins.verbatim = withTrailingNewlines(output, template, options.syntax?.newline_sequence));
-    }));
+    return templar.resolve(
+      this.guarded(origin, () => {
+        const template = compileFile(this, path, options.syntax);
+        // 2.20 does not run a file without tags, so its line endings stay as they are.
+        if (this.dialect === 'current' && !hasTags(template.source)) return template.source.text;
+        const output = joinOutput(new Render(templar, template, origin, { ...options, searchPath }).run([]), templar);
+        const converts = options.convertData && this.dialect === 'classic' && typeof output === 'string';
+        const data = converts && output !== templar.plugins.verbatim ? classicData(output) : undefined;
+        if (data !== undefined) return data;
+        return (this.plugins.verbatim = withTrailingNewlines(output, template, options.syntax?.newline_sequence));
+      }),
+    );
   }
 
   /** What stands for an undefined value that is printed or left in a result. */

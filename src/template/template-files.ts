@@ -28,12 +28,16 @@ export function compileFile({ environment, surroundings }: Templar, file: string
 
 /** The first of `names` that is in the search path. As in Jinja, a name cannot climb out of it. */
 export function findTemplate(
-  templar: Templar, names: Value, options: RenderOptions | undefined, optional: boolean,
+  templar: Templar,
+  names: Value,
+  options: RenderOptions | undefined,
+  optional: boolean,
 ): CompiledTemplate | undefined {
   const folders = options?.searchPath ?? [templar.surroundings.baseDirectory];
   const wanted = (typeof names === 'string' ? [names] : iterate(names)).filter((name) => !(name instanceof Undefined)).map(str);
-  const candidates = wanted.filter((name) =>
-    !name.split('/').includes('..')).flatMap((name) => folders.map((folder) => join(folder, name)));
+  const candidates = wanted
+    .filter((name) => !name.split('/').includes('..'))
+    .flatMap((name) => folders.map((folder) => join(folder, name)));
   const file = candidates.find(isFile);
   if (file !== undefined) return compileFile(templar, file, options?.syntax);
   if (optional) return undefined;
@@ -58,7 +62,11 @@ const modified = (path: string): DateTime => DateTime.fromEpoch(statSync(path).m
 
 function managedText(path: string, surroundings: Surroundings): Value {
   const fields = new Map([
-    ['{host}', '{{ template_host }}'], ['{uid}', '{{ template_uid }}'], ['{file}', '{{ template_path }}'], ['{{', '{'], ['}}', '}'],
+    ['{host}', '{{ template_host }}'],
+    ['{uid}', '{{ template_uid }}'],
+    ['{file}', '{{ template_path }}'],
+    ['{{', '{'],
+    ['}}', '}'],
   ]);
   const setting = str(surroundings.setting('DEFAULT_MANAGED_STR') ?? 'Ansible managed');
   const text = setting.replace(/\{\{|\}\}|\{\w+\}/g, (field) => fields.get(field) ?? field);

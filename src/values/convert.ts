@@ -16,7 +16,11 @@ export function toBoolean(value: Value): boolean | undefined {
   return TRUE_WORDS.has(word) ? true : FALSE_WORDS.has(word) ? false : undefined;
 }
 
-const PREFIX_BASES = new Map([['0x', 16], ['0o', 8], ['0b', 2]]);
+const PREFIX_BASES = new Map([
+  ['0x', 16],
+  ['0o', 8],
+  ['0b', 2],
+]);
 /** Python's own limit on decimal conversion. */
 const MAX_DIGITS = 4300;
 
@@ -40,7 +44,9 @@ export function parseInteger(text: string, base = 10): bigint | undefined {
 
 /** Python's `float(text)`. */
 export function parseFloatText(text: string): number | undefined {
-  const word = strip(text).toLowerCase().replace(/(?<=\d)_(?=\d)/g, '');
+  const word = strip(text)
+    .toLowerCase()
+    .replace(/(?<=\d)_(?=\d)/g, '');
   if (/^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/.test(word)) return Number(word);
   if (/^[+-]?inf(?:inity)?$/.test(word)) return word.startsWith('-') ? -Infinity : Infinity;
   return /^[+-]?nan$/.test(word) ? NaN : undefined;

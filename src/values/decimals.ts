@@ -24,7 +24,9 @@ export function roundNumber(value: number | bigint, digits: number): number | bi
 
 /** `%f`, without the sign. */
 export function fixedDigits(value: number, precision: number): string {
-  const digits = scaled(value, precision).toString().padStart(precision + 1, '0');
+  const digits = scaled(value, precision)
+    .toString()
+    .padStart(precision + 1, '0');
   return precision === 0 ? digits : `${digits.slice(0, -precision)}.${digits.slice(-precision)}`;
 }
 
@@ -32,7 +34,9 @@ export function fixedDigits(value: number, precision: number): string {
 export function exponentDigits(value: number, precision: number): { mantissa: string; exponent: number } {
   // oxlint-disable-next-line number-arg-out-of-range -- up to 100 digits are allowed
   let exponent = Number(value.toExponential(30).split('e')[1]);
-  let digits = scaled(value, precision - exponent).toString().padEnd(precision + 1, '0');
+  let digits = scaled(value, precision - exponent)
+    .toString()
+    .padEnd(precision + 1, '0');
   if (digits.length > precision + 1) [digits, exponent] = [digits.slice(0, -1), exponent + 1];
   return { mantissa: precision === 0 ? digits : `${digits[0]}.${digits.slice(1)}`, exponent };
 }

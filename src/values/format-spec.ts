@@ -19,7 +19,15 @@ export interface Layout {
 }
 
 const SPEC = /^(?:([^])?([<>=^]))?([-+ ])?(#)?(0)?(\d+)?([,_])?(?:\.(\d+))?([a-zA-Z%])?$/u;
-const RADIXES = new Map([['b', 2], ['o', 8], ['x', 16], ['X', 16], ['d', 10], ['n', 10], ['', 10]]);
+const RADIXES = new Map([
+  ['b', 2],
+  ['o', 8],
+  ['x', 16],
+  ['X', 16],
+  ['d', 10],
+  ['n', 10],
+  ['', 10],
+]);
 
 function pad(prefix: string, body: string, { fill, width }: Layout, align: string): string {
   const gap = width === 0 ? 0 : Math.max(0, width - prefix.length - characterCount(body));

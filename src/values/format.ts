@@ -66,7 +66,10 @@ const BRACE_FIELD = /\{\{|\}\}|\{([^{}.[!:]*)((?:\.[^{}.[!:]+|\[[^\]]+\])*)(?:!(
 
 /** Python's `template.format(...)`. `read` follows the `.name` and `[key]` steps of a field. */
 export function braceFormat(
-  template: string, positional: Value[], keywords: Dict | undefined, read: (value: Value, key: Value) => Value,
+  template: string,
+  positional: Value[],
+  keywords: Dict | undefined,
+  read: (value: Value, key: Value) => Value,
 ): string {
   let automatic = 0;
   let manual = false;

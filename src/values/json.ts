@@ -150,10 +150,19 @@ export function formatJson(root: Value, { indent, sortKeys = false, ensureAscii 
     const inner = margin + (step ?? '');
     const enclose = (open: string, parts: string[], close: string) =>
       parts.length === 0 ? open + close : open + inner + parts.join(comma + inner) + margin + close;
-    if (Array.isArray(value)) return enclose('[', Array.from(value, (item) => write(item, inner, depth + 1)), ']');
+    if (Array.isArray(value))
+      return enclose(
+        '[',
+        Array.from(value, (item) => write(item, inner, depth + 1)),
+        ']',
+      );
     const entries = [...value];
     if (sortKeys) entries.sort(([a], [b]) => (sortKeys === true ? compare(formatKey(a), formatKey(b)) : compare(a, b)));
-    return enclose('{', entries.map(([key, item]) => quote(formatKey(key)) + colon + write(item, inner, depth + 1)), '}');
+    return enclose(
+      '{',
+      entries.map(([key, item]) => quote(formatKey(key)) + colon + write(item, inner, depth + 1)),
+      '}',
+    );
   }
 
   return write(root, step === undefined ? '' : '\n', 0);

@@ -158,7 +158,9 @@ class Translator {
 
   private flagged([, added = '', removed = '', end]: RegExpExecArray, start: number): string {
     const outer = this.flags;
-    this.flags = Array.from(outer + added).filter((flag) => !removed.includes(flag)).join('');
+    this.flags = Array.from(outer + added)
+      .filter((flag) => !removed.includes(flag))
+      .join('');
     if (end === ')') {
       if (!/^(?:\s|\(\?\w+\))*$/.test(this.pattern.slice(0, start))) this.fail('global flags not at the start of the expression');
       return '';

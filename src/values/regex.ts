@@ -93,7 +93,7 @@ export class PythonRegex {
       regex = new RegExp(`(?:${source})${suffix}`, `u${mode}${ignoreCase ? 'i' : ''}`);
       this.compiled.set(key, regex);
     }
-    for (regex.lastIndex = from; ; ) {
+    for (regex.lastIndex = from; ;) {
       const found = regex.exec(text);
       // V8 can find an empty match between the halves of a surrogate pair.
       if (!found || ascii || (text.codePointAt(found.index - 1) ?? 0) <= 0xffff) return found;
@@ -129,7 +129,7 @@ export class PythonRegex {
   finditer(text: string, limit = Infinity): PythonMatch[] {
     const ascii = !NOT_ASCII.test(text);
     const matches: PythonMatch[] = [];
-    for (let at = 0; at <= text.length && matches.length < limit; ) {
+    for (let at = 0; at <= text.length && matches.length < limit;) {
       const found = this.run(text, at, ascii, 'g');
       if (!found) break;
       const match = new PythonMatch(found, this.translation);

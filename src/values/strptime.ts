@@ -10,29 +10,31 @@ const HOUR = String.raw`2[0-3]|[01]\d|\d| \d`;
 const ONE_TO_TWELVE = '1[0-2]|0[1-9]|[1-9]';
 const WEEK = String.raw`5[0-3]|[0-4]\d|\d`;
 
-const PATTERNS = new Map(Object.entries({
-  Y: String.raw`\d{4}`,
-  y: String.raw`\d\d`,
-  m: ONE_TO_TWELVE,
-  d: DAY_OF_MONTH,
-  j: String.raw`36[0-6]|3[0-5]\d|[0-2]?\d?\d`,
-  H: HOUR,
-  I: `${ONE_TO_TWELVE}| [1-9]`,
-  M: String.raw`[0-5]?\d`,
-  S: String.raw`[0-5]?\d`,
-  f: String.raw`\d{1,6}`,
-  p: 'am|pm',
-  B: MONTH_NAMES.join('|'),
-  b: short(MONTH_NAMES),
-  A: DAY_NAMES.join('|'),
-  a: short(DAY_NAMES),
-  w: '[0-6]',
-  u: '[1-7]',
-  U: WEEK,
-  W: WEEK,
-  z: String.raw`[+-]\d\d:?[0-5]\d(?::?[0-5]\d)?|Z`,
-  Z: '[a-z]{3,5}',
-}));
+const PATTERNS = new Map(
+  Object.entries({
+    Y: String.raw`\d{4}`,
+    y: String.raw`\d\d`,
+    m: ONE_TO_TWELVE,
+    d: DAY_OF_MONTH,
+    j: String.raw`36[0-6]|3[0-5]\d|[0-2]?\d?\d`,
+    H: HOUR,
+    I: `${ONE_TO_TWELVE}| [1-9]`,
+    M: String.raw`[0-5]?\d`,
+    S: String.raw`[0-5]?\d`,
+    f: String.raw`\d{1,6}`,
+    p: 'am|pm',
+    B: MONTH_NAMES.join('|'),
+    b: short(MONTH_NAMES),
+    A: DAY_NAMES.join('|'),
+    a: short(DAY_NAMES),
+    w: '[0-6]',
+    u: '[1-7]',
+    U: WEEK,
+    W: WEEK,
+    z: String.raw`[+-]\d\d:?[0-5]\d(?::?[0-5]\d)?|Z`,
+    Z: '[a-z]{3,5}',
+  }),
+);
 const SYNONYMS: Partial<Record<string, string>> = { e: 'd', k: 'H', l: 'I', P: 'p' };
 
 function expand(format: string): string {

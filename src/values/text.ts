@@ -39,7 +39,12 @@ export function padExponent(text: string): string {
   return text.replace(/e([+-])(\d)$/, (_, sign: string, digit: string) => `e${sign}0${digit}`);
 }
 
-const SHORT_ESCAPES = new Map([['\n', '\\n'], ['\r', '\\r'], ['\t', '\\t'], ['\\', '\\\\']]);
+const SHORT_ESCAPES = new Map([
+  ['\n', '\\n'],
+  ['\r', '\\r'],
+  ['\t', '\\t'],
+  ['\\', '\\\\'],
+]);
 
 /** A character as a Python backslash escape. */
 export function escapeCharacter(character: string): string {
@@ -55,7 +60,10 @@ function quoted(text: string, unprintable: RegExp): string {
 }
 
 function listed(parts: string[]): string {
-  within('characters of text', parts.reduce((length, part) => length + part.length, 0));
+  within(
+    'characters of text',
+    parts.reduce((length, part) => length + part.length, 0),
+  );
   return parts.join(', ');
 }
 

@@ -18,7 +18,8 @@ export interface FactCache {
 function unwrap(value: Value): Value {
   if (Array.isArray(value)) return value.map(unwrap);
   if (!isDict(value)) return value;
-  if (value.has('__ansible_type') && (value.has('value') || value.has('iso8601'))) return unwrap(value.get('value') ?? value.get('iso8601') ?? null);
+  if (value.has('__ansible_type') && (value.has('value') || value.has('iso8601')))
+    return unwrap(value.get('value') ?? value.get('iso8601') ?? null);
   return new Map(Array.from(value, ([key, item]) => [key, unwrap(item)]));
 }
 
@@ -42,7 +43,10 @@ function jsonFileCache(config: Config): FactCache {
         const facts = isPlain ? stored : unwrap(parseJson((stored as Dict).get('__payload__') as string));
         return isDict(facts) ? facts : undefined;
       } catch (error) {
-        throw new TsibleError(`The fact cache of ${host} is damaged: ${messageOf(error)}`, { origin: { file }, help: 'Remove the file, or run with --flush-cache.' });
+        throw new TsibleError(`The fact cache of ${host} is damaged: ${messageOf(error)}`, {
+          origin: { file },
+          help: 'Remove the file, or run with --flush-cache.',
+        });
       }
     },
     write(host, facts) {

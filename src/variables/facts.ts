@@ -1,10 +1,36 @@
 import type { Dict, Value } from '../values/value.ts';
 
 const CONNECTION_NAMES = [
-  'connection', 'connection_user', 'host', 'user', 'password', 'port', 'timeout', 'pipelining', 'private_key', 'private_key_file',
-  'private_key_passphrase', 'host_key_checking', 'shell_type', 'shell_executable', 'executable', 'module_compression', 'network_os', 'become',
-  'rsync_path', 'playbook_python', 'facts', 'remote_tmp', 'system_tmpdirs', 'async_dir', 'admin_users', 'common_remote_group', 'use_tty',
-  'control_path', 'control_path_dir', '.*_interpreter',
+  'connection',
+  'connection_user',
+  'host',
+  'user',
+  'password',
+  'port',
+  'timeout',
+  'pipelining',
+  'private_key',
+  'private_key_file',
+  'private_key_passphrase',
+  'host_key_checking',
+  'shell_type',
+  'shell_executable',
+  'executable',
+  'module_compression',
+  'network_os',
+  'become',
+  'rsync_path',
+  'playbook_python',
+  'facts',
+  'remote_tmp',
+  'system_tmpdirs',
+  'async_dir',
+  'admin_users',
+  'common_remote_group',
+  'use_tty',
+  'control_path',
+  'control_path_dir',
+  '.*_interpreter',
 ];
 const CONNECTION_FAMILIES = 'ssh|sshpass|sftp|scp|local|paramiko|winrm|psrp|docker|podman|kubectl|chroot|become|sudo|su|doas';
 const RESTRICTED = new RegExp(`^(add_host|add_group|ansible_(${CONNECTION_NAMES.join('|')}|sudo|su|(${CONNECTION_FAMILIES})_.*))$`, 's');
@@ -24,7 +50,8 @@ export function factVariables(facts: Dict, inject: boolean): Dict {
   const namespaced: Dict = new Map();
   for (const [name, value] of facts) {
     namespaced.set(withoutPrefix(name), value);
-    if (typeof name === 'string' && (inject ? !isRestrictedFact(name) && !name.startsWith('_ansible_') : name === 'ansible_local')) variables.set(name, value);
+    if (typeof name === 'string' && (inject ? !isRestrictedFact(name) && !name.startsWith('_ansible_') : name === 'ansible_local'))
+      variables.set(name, value);
   }
   return variables.set('ansible_facts', namespaced);
 }

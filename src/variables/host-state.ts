@@ -50,7 +50,9 @@ export class HostState {
 
   /** A new object whenever the facts change. */
   get factLayers(): LayerStack {
-    return (this.#factLayers ??= new LayerStack([{ level: 'facts', vars: factVariables(this.facts, this.#inject), isAuthored: () => false }]));
+    return (this.#factLayers ??= new LayerStack([
+      { level: 'facts', vars: factVariables(this.facts, this.#inject), isAuthored: () => false },
+    ]));
   }
 
   get gathered(): boolean {

@@ -11,7 +11,12 @@ export const ANSIBLE_VERSION = dict({ string: '2.20.3', full: '2.20.3', major: 2
 type Magic = (scope: VariableScope) => Value | undefined;
 
 function controllerPython(path: string | undefined): string {
-  return (path ?? '').split(delimiter).map((folder) => join(folder, 'python3')).find((file) => existsSync(file)) ?? '/usr/bin/python3';
+  return (
+    (path ?? '')
+      .split(delimiter)
+      .map((folder) => join(folder, 'python3'))
+      .find((file) => existsSync(file)) ?? '/usr/bin/python3'
+  );
 }
 
 function parentRoles({ task }: VariableScope, field: 'fullName' | 'path'): Value | undefined {
@@ -19,63 +24,78 @@ function parentRoles({ task }: VariableScope, field: 'fullName' | 'path'): Value
 }
 
 /** Variables that nothing can override. One that gives nothing here is looked up like any other. */
-export const MAGIC = new Map<string, Magic>(Object.entries<Magic>({
-  omit: () => OMIT,
-  inventory_hostname: ({ hostname }) => hostname,
-  inventory_hostname_short: ({ hostname }) => (hostname && !isIP(hostname) ? hostname.split('.')[0] : hostname),
-  group_names: ({ host, variables }) => host && variables.inventory.groupsOf(host).map((group) => group.name).toSorted(),
-  groups: ({ variables }) => variables.inventory.groupNames(),
-  hostvars: ({ variables, directory }) => variables.hostVars(directory),
-  playbook_dir: ({ directory }) => directory,
-  ansible_version: () => ANSIBLE_VERSION,
-  ansible_config_file: ({ variables }) => variables.config.file ?? null,
-  ansible_playbook_python: ({ variables }) => variables.ansiblePython() ?? controllerPython(variables.config.env['PATH']),
+export const MAGIC = new Map<string, Magic>(
+  Object.entries<Magic>({
+    omit: () => OMIT,
+    inventory_hostname: ({ hostname }) => hostname,
+    inventory_hostname_short: ({ hostname }) => (hostname && !isIP(hostname) ? hostname.split('.')[0] : hostname),
+    group_names: ({ host, variables }) =>
+      host &&
+      variables.inventory
+        .groupsOf(host)
+        .map((group) => group.name)
+        .toSorted(),
+    groups: ({ variables }) => variables.inventory.groupNames(),
+    hostvars: ({ variables, directory }) => variables.hostVars(directory),
+    playbook_dir: ({ directory }) => directory,
+    ansible_version: () => ANSIBLE_VERSION,
+    ansible_config_file: ({ variables }) => variables.config.file ?? null,
+    ansible_playbook_python: ({ variables }) => variables.ansiblePython() ?? controllerPython(variables.config.env['PATH']),
 
-  vars: (scope) => scope.play && scope.variables.templar(scope).asVariables(),
-  ansible_play_name: ({ play }) => play && (play.hosts?.name ?? play.play.keywords.get('name')?.value ?? ''),
-  ansible_play_hosts_all: ({ play }) => play?.hosts?.all,
-  ansible_play_hosts: ({ play }) => play?.hosts?.remaining,
-  ansible_play_batch: ({ play }) => play?.hosts?.batch,
-  ansible_current_hosts: ({ play }) => play?.hosts?.batch,
-  ansible_failed_hosts: ({ play }) => play?.hosts?.failed,
-  play_hosts: ({ play }) => play?.hosts?.batch,
-  role_names: ({ play }) => play?.roleNames,
-  ansible_play_role_names: ({ play }) => play?.roleNames,
-  ansible_dependent_role_names: ({ play }) => play?.dependencyNames,
-  ansible_role_names: ({ play }) => play && [...new Set([...play.dependencyNames, ...play.roleNames])],
+    vars: (scope) => scope.play && scope.variables.templar(scope).asVariables(),
+    ansible_play_name: ({ play }) => play && (play.hosts?.name ?? play.play.keywords.get('name')?.value ?? ''),
+    ansible_play_hosts_all: ({ play }) => play?.hosts?.all,
+    ansible_play_hosts: ({ play }) => play?.hosts?.remaining,
+    ansible_play_batch: ({ play }) => play?.hosts?.batch,
+    ansible_current_hosts: ({ play }) => play?.hosts?.batch,
+    ansible_failed_hosts: ({ play }) => play?.hosts?.failed,
+    play_hosts: ({ play }) => play?.hosts?.batch,
+    role_names: ({ play }) => play?.roleNames,
+    ansible_play_role_names: ({ play }) => play?.roleNames,
+    ansible_dependent_role_names: ({ play }) => play?.dependencyNames,
+    ansible_role_names: ({ play }) => play && [...new Set([...play.dependencyNames, ...play.roleNames])],
 
-  ansible_delegated_vars: ({ delegate, variables }) => delegate && new Map([[delegate.hostname ?? null, variables.templar(delegate).asVariables()]]),
-  environment: ({ task }) => task?.environment.map(({ value }) => value),
-  ansible_search_path: ({ task, directory }) => task && searchPathOf(task, directory),
-  role_name: ({ task }) => task?.role?.name,
-  role_path: ({ task }) => task?.role?.path,
-  role_uuid: ({ task }) => task?.role && `00000000-0000-4000-8000-${task.role.id.toString(16).padStart(12, '0')}`,
-  ansible_role_name: ({ task }) => task?.role?.fullName,
-  ansible_collection_name: ({ task }) => task?.role && (task.role.collection ?? null),
-  ansible_parent_role_names: (scope) => parentRoles(scope, 'fullName'),
-  ansible_parent_role_paths: (scope) => parentRoles(scope, 'path'),
-}));
+    ansible_delegated_vars: ({ delegate, variables }) =>
+      delegate && new Map([[delegate.hostname ?? null, variables.templar(delegate).asVariables()]]),
+    environment: ({ task }) => task?.environment.map(({ value }) => value),
+    ansible_search_path: ({ task, directory }) => task && searchPathOf(task, directory),
+    role_name: ({ task }) => task?.role?.name,
+    role_path: ({ task }) => task?.role?.path,
+    role_uuid: ({ task }) => task?.role && `00000000-0000-4000-8000-${task.role.id.toString(16).padStart(12, '0')}`,
+    ansible_role_name: ({ task }) => task?.role?.fullName,
+    ansible_collection_name: ({ task }) => task?.role && (task.role.collection ?? null),
+    ansible_parent_role_names: (scope) => parentRoles(scope, 'fullName'),
+    ansible_parent_role_paths: (scope) => parentRoles(scope, 'path'),
+  }),
+);
 
 const keyword = ({ task }: VariableScope, name: string): Value | undefined => task?.keywords.get(name)?.value;
 const address: Magic = (scope) => scope.defined('ansible_ssh_host') ?? scope.defined('ansible_host') ?? scope.hostname;
 const user: Magic = (scope) =>
-  scope.defined('ansible_ssh_user') ?? scope.defined('ansible_user') ?? keyword(scope, 'remote_user') ?? scope.variables.config.get('DEFAULT_REMOTE_USER');
+  scope.defined('ansible_ssh_user') ??
+  scope.defined('ansible_user') ??
+  keyword(scope, 'remote_user') ??
+  scope.variables.config.get('DEFAULT_REMOTE_USER');
 const port: Magic = (scope) =>
   scope.defined('ansible_ssh_port') ?? scope.defined('ansible_port') ?? scope.variables.config.value('DEFAULT_REMOTE_PORT') ?? undefined;
 const keyFile: Magic = (scope) =>
-  scope.defined('ansible_ssh_private_key_file') ?? scope.defined('ansible_private_key_file') ?? scope.variables.config.get('DEFAULT_PRIVATE_KEY_FILE');
+  scope.defined('ansible_ssh_private_key_file') ??
+  scope.defined('ansible_private_key_file') ??
+  scope.variables.config.get('DEFAULT_PRIVATE_KEY_FILE');
 
 /** A task sees how its host is reached, even where no variable says so. */
-export const CONNECTION_DEFAULTS = new Map<string, Magic>(Object.entries<Magic>({
-  ansible_connection: (scope) => keyword(scope, 'connection') ?? scope.variables.config.get('DEFAULT_TRANSPORT'),
-  ansible_host: address,
-  ansible_ssh_host: address,
-  ansible_user: user,
-  ansible_ssh_user: user,
-  ansible_port: port,
-  ansible_ssh_port: port,
-  ansible_private_key_file: keyFile,
-  ansible_ssh_private_key_file: keyFile,
-  ansible_timeout: ({ variables }) => variables.config.value('DEFAULT_TIMEOUT'),
-  ansible_shell_executable: ({ variables }) => variables.config.value('DEFAULT_EXECUTABLE'),
-}));
+export const CONNECTION_DEFAULTS = new Map<string, Magic>(
+  Object.entries<Magic>({
+    ansible_connection: (scope) => keyword(scope, 'connection') ?? scope.variables.config.get('DEFAULT_TRANSPORT'),
+    ansible_host: address,
+    ansible_ssh_host: address,
+    ansible_user: user,
+    ansible_ssh_user: user,
+    ansible_port: port,
+    ansible_ssh_port: port,
+    ansible_private_key_file: keyFile,
+    ansible_ssh_private_key_file: keyFile,
+    ansible_timeout: ({ variables }) => variables.config.value('DEFAULT_TIMEOUT'),
+    ansible_shell_executable: ({ variables }) => variables.config.value('DEFAULT_EXECUTABLE'),
+  }),
+);

@@ -37,7 +37,11 @@ export class PlayVariables {
       const isNew = roles.slice(this.#exports.roles).some((role) => role.public);
       const shown = isNew ? roles.filter((role) => role.public) : [];
       this.#exports = isNew
-        ? { roles: roles.length, defaults: new LayerStack(shown.flatMap(exportedDefaults)), variables: new LayerStack(shown.flatMap(exportedVariables)) }
+        ? {
+            roles: roles.length,
+            defaults: new LayerStack(shown.flatMap(exportedDefaults)),
+            variables: new LayerStack(shown.flatMap(exportedVariables)),
+          }
         : { ...this.#exports, roles: roles.length };
     }
     return this.#exports;

@@ -113,7 +113,8 @@ export class VariableScope implements Scope {
       host: host?.name,
       basis: [facts, inventory, exports.defaults, own.defaults],
       strict: task !== undefined && state?.facts.get('module_setup') === true,
-      resolve: (name, earlier) => variables.templar(new VariableScope(variables, this, [variables.commandLine, earlier, ...below])).resolve(name),
+      resolve: (name, earlier) =>
+        variables.templar(new VariableScope(variables, this, [variables.commandLine, earlier, ...below])).resolve(name),
     });
     return (this.#stacks = [variables.commandLine, own.parameters, set, own.vars, exports.variables, files, ...below]);
   }

@@ -31,8 +31,15 @@ function roleLayers(role: Role): RoleLayers {
     const { parents, dependencies } = role;
     layers = {
       defaults: new LayerStack([...dependencies, ...parents, role].flatMap(defaultsOf)),
-      vars: [...parents.flatMap((parent) => [...entryVarsOf(parent), ...variablesOf(parent)]), ...exportedVariables(role), ...entryVarsOf(role)],
-      params: layersOf('role params', [...parents, role].map(({ params }) => params)),
+      vars: [
+        ...parents.flatMap((parent) => [...entryVarsOf(parent), ...variablesOf(parent)]),
+        ...exportedVariables(role),
+        ...entryVarsOf(role),
+      ],
+      params: layersOf(
+        'role params',
+        [...parents, role].map(({ params }) => params),
+      ),
     };
     byRole.set(role, layers);
   }

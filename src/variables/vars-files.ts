@@ -23,13 +23,17 @@ function readEntry(variables: Variables, play: PlayVariables, entry: Keyword, re
   const names: string[] = [];
   for (const { value, origin } of entriesOf(entry)) {
     const name = resolve(value);
-    if (typeof name !== 'string') throw new ParseError(`A vars_files entry must be text or a list of texts, not ${typeName(name)}.`, { origin });
+    if (typeof name !== 'string')
+      throw new ParseError(`A vars_files entry must be text or a list of texts, not ${typeName(name)}.`, { origin });
     names.push(name);
     const file = candidatesFor([play.play.directory], 'vars', name).find((path) => existsSync(path));
     if (!file) continue;
     const data = variables.loader.load(file);
     const dicts = entriesOf(data === null ? undefined : { value: data, origin: { file } });
-    return layersOf('vars_files', dicts.map((one) => expectDict(one.value, 'A variables file', one.origin)));
+    return layersOf(
+      'vars_files',
+      dicts.map((one) => expectDict(one.value, 'A variables file', one.origin)),
+    );
   }
   variables.warn({ message: `Skipping a vars_files item, as there is no such file: ${names.join(', ')}`, origin: entry.origin });
   return [];

@@ -55,7 +55,9 @@ export function encrypt(plain: string | Uint8Array, secret: VaultSecret, salt: U
   const ciphertext = cipher.update(Buffer.concat([bytes, Buffer.alloc(padding, padding)]));
   const body = [Buffer.from(salt), sign(keys, ciphertext), ciphertext].map((part) => part.toString('hex')).join('\n');
   const header = secret.id && secret.id !== DEFAULT_VAULT_ID ? `1.2;AES256;${secret.id}` : '1.1;AES256';
-  return `${MAGIC};${header}\n${Buffer.from(body).toString('hex').replace(/.{1,80}/g, '$&\n')}`;
+  return `${MAGIC};${header}\n${Buffer.from(body)
+    .toString('hex')
+    .replace(/.{1,80}/g, '$&\n')}`;
 }
 
 function readEnvelope(data: string | Uint8Array, origin?: Origin): Envelope {

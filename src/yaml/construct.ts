@@ -45,7 +45,11 @@ function dictLocator(source: Source, start: number, places: readonly Value[], me
     }
     const at = positions.get(key);
     if (at !== undefined) return source.origin(places[at + (part === 'key' ? 1 : 2)] as number);
-    return originOf(merged.findLast((other) => other.has(key)), key, part);
+    return originOf(
+      merged.findLast((other) => other.has(key)),
+      key,
+      part,
+    );
   };
 }
 

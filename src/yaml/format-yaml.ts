@@ -45,7 +45,13 @@ function represent(value: Value): ScalarNode | Value[] | Dict {
   if (typeof value === 'bigint') return { text: String(value), type: 'int' };
   if (typeof value === 'boolean' || value === null) return { text: String(value), type: value === null ? 'null' : 'bool' };
   if (value instanceof Uint8Array) {
-    return { text: Buffer.from(value).toString('base64').replace(/.{1,76}/g, '$&\n'), type: 'binary', style: '|' };
+    return {
+      text: Buffer.from(value)
+        .toString('base64')
+        .replace(/.{1,76}/g, '$&\n'),
+      type: 'binary',
+      style: '|',
+    };
   }
   if (!(value instanceof Opaque)) return value;
   if (value instanceof DateTime) return { text: value.str(), type: 'timestamp' };

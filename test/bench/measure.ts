@@ -35,12 +35,20 @@ function timeRuns(name, engine, count) {
     const env = { PATH: process.env.PATH, HOME: cwd, LC_ALL: 'C.UTF-8', ANSIBLE_SSH_CONTROL_PATH_DIR: join(cwd, `cp${run}`) };
     const log = openSync(join(cwd, 'log'), 'w');
     const started = performance.now();
-    const { status } = spawnSync(argv[0], argv.slice(1), { cwd, env: { ...env, ...preload, ...ENGINES[engine].env }, stdio: ['ignore', log, log] });
+    const { status } = spawnSync(argv[0], argv.slice(1), {
+      cwd,
+      env: { ...env, ...preload, ...ENGINES[engine].env },
+      stdio: ['ignore', log, log],
+    });
     const seconds = (performance.now() - started) / 1000;
     closeSync(log);
     const output = readFileSync(join(cwd, 'log'), 'utf8');
     if (status !== 0 || !expected.test(output)) return { seconds, error: `status ${status}: ${output.slice(-1500)}` };
-    const recap = output.match(/^\S+ +: ok=.*$/gm)?.map((row) => row.trim().replace(/ +/g, ' ')).toSorted().join('\n');
+    const recap = output
+      .match(/^\S+ +: ok=.*$/gm)
+      ?.map((row) => row.trim().replace(/ +/g, ' '))
+      .toSorted()
+      .join('\n');
     return { seconds, recap, megabytes: watchesMemory ? Number(readFileSync(join(cwd, 'peak-kilobytes'), 'utf8')) / 1024 : undefined };
   });
 }

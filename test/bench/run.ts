@@ -48,10 +48,20 @@ async function compare(names) {
     for (const engine of ['tsible', ...peers.map((peer) => peer.name)]) results.set(engine, await firstAndRepeat(name, engine));
     for (const run of COMPARISONS[name].hosts ? ['first', 'repeat'] : ['repeat']) {
       const own = results.get('tsible')[run];
-      const cells = Array.from(results, ([engine, { [run]: { seconds, recap }, error }]) => {
-        if (error || recap !== own.recap) return failed(name, engine, error ?? `its recap is\n${recap}\nand that of tsible\n${own.recap}`);
-        return engine === 'tsible' ? time(seconds) : `${time(seconds)} (${(seconds / own.seconds).toFixed(1)}x)`;
-      });
+      const cells = Array.from(
+        results,
+        ([
+          engine,
+          {
+            [run]: { seconds, recap },
+            error,
+          },
+        ]) => {
+          if (error || recap !== own.recap)
+            return failed(name, engine, error ?? `its recap is\n${recap}\nand that of tsible\n${own.recap}`);
+          return engine === 'tsible' ? time(seconds) : `${time(seconds)} (${(seconds / own.seconds).toFixed(1)}x)`;
+        },
+      );
       row([`\`${name}\``, run, ...cells]);
     }
   }
@@ -65,7 +75,10 @@ async function scale(names) {
   }
 }
 
-for (const [print, set] of [[compare, COMPARISONS], [scale, SCALE]]) {
+for (const [print, set] of [
+  [compare, COMPARISONS],
+  [scale, SCALE],
+]) {
   const names = chosen.filter((name) => name in set);
   if (names.length > 0) await print(names);
 }

@@ -18,7 +18,11 @@ export const COMPARISONS = {
   control: control(300),
   fleet: { hosts: { count: 10 }, args: [playbook('role')] },
   wan: { hosts: { count: 1, rtt: 50 }, args: [playbook('role')] },
-  tree: { hosts: { count: 1 }, files: () => Object.fromEntries(Array.from({ length: 200 }, (_, index) => page(index))), args: [playbook('tree')] },
+  tree: {
+    hosts: { count: 1 },
+    files: () => Object.fromEntries(Array.from({ length: 200 }, (_, index) => page(index))),
+    args: [playbook('tree')],
+  },
 };
 
 /** Lists the hosts of two groups of 100, less one host. */
@@ -35,7 +39,12 @@ const inventory = (file, group, host) => ({
 const address = (index) => `10.${index >> 16}.${(index >> 8) & 255}.${index & 255}`;
 const tasks = (count) => local(() => play(lines(count, (index) => `    - set_fact: {value${index}: "{{ slot | int + ${index} }}"}`)));
 const items = (count) => local(() => play(`    - debug: {msg: "{{ item * 2 }}"}\n      loop: "{{ range(${count}) | list }}"\n`));
-const crowd = (label, more) => ({ label: `250 hosts over SSH${label}`, hosts: { count: 250, python: false }, args: [playbook('crowd')], ...more });
+const crowd = (label, more) => ({
+  label: `250 hosts over SSH${label}`,
+  hosts: { count: 250, python: false },
+  args: [playbook('crowd')],
+  ...more,
+});
 const sized = (name, counts, label, make) => counts.map((count) => [`${name}-${count}`, { label: label(number(count)), ...make(count) }]);
 
 /** Run by tsible alone, for time and peak memory. */
@@ -45,7 +54,11 @@ export const SCALE = {
     ...sized('tasks', [500, 5000], (count) => `A play of ${count} tasks`, tasks),
     ...sized('items', [5000, 50_000], (count) => `A loop of ${count} items`, items),
   ]),
-  'inventory-ini': inventory('hosts.ini', (name) => `[${name}]\n`, (name, index) => `${name} ansible_host=${address(index)} slot=${index}`),
+  'inventory-ini': inventory(
+    'hosts.ini',
+    (name) => `[${name}]\n`,
+    (name, index) => `${name} ansible_host=${address(index)} slot=${index}`,
+  ),
   'inventory-yaml': inventory(
     'hosts.yml',
     (name) => `${name}:\n  hosts:\n`,

@@ -9,8 +9,14 @@ const tutorial = folderWith(filesIn('plugins.md'));
 const doc = (line, cwd = tutorial) => runCommand('tsible-doc', line.split(' '), { cwd });
 
 test("each kind is listed, with the project's own", () => {
-  const expected = { module: ['motd', 'ansible.builtin.copy'], filter: ['slug'], test: ['privileged'], lookup: ['digest'],
-    inventory: ['rack', 'ansible.builtin.ini'], callback: ['tally', 'ansible.builtin.junit'] };
+  const expected = {
+    module: ['motd', 'ansible.builtin.copy'],
+    filter: ['slug'],
+    test: ['privileged'],
+    lookup: ['digest'],
+    inventory: ['rack', 'ansible.builtin.ini'],
+    callback: ['tally', 'ansible.builtin.junit'],
+  };
   for (const [type, names] of Object.entries(expected)) {
     const listed = JSON.parse(doc(`-l --json -t ${type}`).stdout);
     for (const name of names) assert.ok(listed[name], `${type} ${name}`);
@@ -31,8 +37,10 @@ test('a name that is not found gets a hint', () => {
 });
 
 test('a broken plugin is a warning in a list, and Python modules are named', () => {
-  const run = doc('-l', folderWith({ 'library/bad.ts': 'export default {',
-    'library/old.py': 'DOCUMENTATION = """\nshort_description: Old\n"""' }));
+  const run = doc(
+    '-l',
+    folderWith({ 'library/bad.ts': 'export default {', 'library/old.py': 'DOCUMENTATION = """\nshort_description: Old\n"""' }),
+  );
   assert.match(run.stderr, 'bad.ts:1');
   assert.match(run.stdout, /^old +Old$/m);
 });

@@ -52,7 +52,10 @@ test('an unknown stdout callback stops the run before it starts', () => {
 });
 
 test('Python plugins that Ansible would start by itself are named', () => {
-  const files = { 'callback_plugins/chat.py': 'class CallbackModule: pass', 'vars_plugins/idle.py': 'class VarsModule: REQUIRES_ENABLED = True' };
+  const files = {
+    'callback_plugins/chat.py': 'class CallbackModule: pass',
+    'vars_plugins/idle.py': 'class VarsModule: REQUIRES_ENABLED = True',
+  };
   const { stdout, stderr } = runIn(project(MIXED, files), RUN);
   assert.match(stderr, /WARNING.*chat.py/);
   assert.not.match(stderr, 'idle.py');

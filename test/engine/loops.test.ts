@@ -5,14 +5,23 @@ import { runPlaybook, runTasks } from '../support/playbook.ts';
 const statuses = ({ stdout }) => [...stdout.matchAll(/^(ok|changed|skipping|failed): \[a\]/gm)].map(([, status]) => status);
 
 test('an item sees what the item before it changed', () => {
-  const run = runTasks('- lineinfile: path=f regexp=^k= line=k={{ item }}\n  loop: [1, 2, 1, 1]\n  changed_when: false', { files: { f: 'k=1\n' } });
+  const run = runTasks('- lineinfile: path=f regexp=^k= line=k={{ item }}\n  loop: [1, 2, 1, 1]\n  changed_when: false', {
+    files: { f: 'k=1\n' },
+  });
   assert.is(run.status, 0);
   assert.is(run.read('f'), 'k=1\n');
-  assert.equal(statuses(runTasks('- lineinfile: path=f regexp=^k= line=k={{ item }}\n  loop: [1, 2, 1, 1]', { files: { f: 'k=1\n' } })), ['ok', 'changed', 'changed', 'ok']);
+  assert.equal(statuses(runTasks('- lineinfile: path=f regexp=^k= line=k={{ item }}\n  loop: [1, 2, 1, 1]', { files: { f: 'k=1\n' } })), [
+    'ok',
+    'changed',
+    'changed',
+    'ok',
+  ]);
 });
 
 test('an item sees the result of the item before it', () => {
-  const run = runTasks('- stat: path={{ item }}\n  loop: [none, hosts, tasks.yml]\n  register: r\n  when: not (r.stat.exists | default(false))');
+  const run = runTasks(
+    '- stat: path={{ item }}\n  loop: [none, hosts, tasks.yml]\n  register: r\n  when: not (r.stat.exists | default(false))',
+  );
   assert.equal(statuses(run), ['ok', 'ok', 'skipping']);
 });
 
@@ -22,7 +31,8 @@ test('a lookup with effects runs once for each item', () => {
 });
 
 test('hosts that delegate edits to one file lose no line', () => {
-  const site = '- hosts: all\n  gather_facts: false\n  tasks:\n  - lineinfile: path=shared line={{ inventory_hostname }} create=yes\n    delegate_to: localhost';
+  const site =
+    '- hosts: all\n  gather_facts: false\n  tasks:\n  - lineinfile: path=shared line={{ inventory_hostname }} create=yes\n    delegate_to: localhost';
   const run = runPlaybook({ 'site.yml': site, hosts: 'h[1:100]\n' });
   assert.is(new Set(run.read('shared').trim().split('\n')).size, 100);
 });

@@ -11,7 +11,10 @@ import { runTasks } from '../support/playbook.ts';
 
 const vault = (text) => encrypt(text, { id: 'default', password: Buffer.from('pw') });
 const withVault = (variables, tasks, { args = [], files = {} } = {}) =>
-  runTasks(tasks, { files: { pass: 'pw', 'group_vars/all.yml': vault(JSON.stringify(variables)), ...files }, args: ['--vault-password-file', 'pass', ...args] });
+  runTasks(tasks, {
+    files: { pass: 'pw', 'group_vars/all.yml': vault(JSON.stringify(variables)), ...files },
+    args: ['--vault-password-file', 'pass', ...args],
+  });
 
 function secretsOf(...texts) {
   const secrets = new Secrets();
@@ -21,11 +24,22 @@ function secretsOf(...texts) {
 
 test('a secret is masked however it is quoted', () => {
   const middle = fc.string({ unit: fc.constantFrom(...`ab '"\\$é\n\t/&`), maxLength: 8 });
-  const spell = fc.constantFrom((text) => text, formatJson, repr, quote, encodeURIComponent, (text) => formatJson(quote(text)), (text) => formatJson(formatJson(text)));
-  fc.assert(fc.property(middle, spell, (inner, write) => {
-    const secret = `HEAD${inner}TAIL`;
-    return !/HEAD|TAIL/.test(secretsOf(secret).mask(`x=${write(secret)};`));
-  }), { seed: 1, numRuns: 500 });
+  const spell = fc.constantFrom(
+    (text) => text,
+    formatJson,
+    repr,
+    quote,
+    encodeURIComponent,
+    (text) => formatJson(quote(text)),
+    (text) => formatJson(formatJson(text)),
+  );
+  fc.assert(
+    fc.property(middle, spell, (inner, write) => {
+      const secret = `HEAD${inner}TAIL`;
+      return !/HEAD|TAIL/.test(secretsOf(secret).mask(`x=${write(secret)};`));
+    }),
+    { seed: 1, numRuns: 500 },
+  );
 });
 
 test('overlapping secrets leave no piece, and a very short one counts only as a word', () => {
@@ -34,7 +48,19 @@ test('overlapping secrets leave no piece, and a very short one counts only as a 
 });
 
 test('a short password masks a key only if it is the whole key', () => {
-  assert.equal([...secretsOf('ansible').maskValue(new Map([['ansible_facts', 1n], ['ansible', 1n]])).keys()], ['ansible_facts', '********']);
+  assert.equal(
+    [
+      ...secretsOf('ansible')
+        .maskValue(
+          new Map([
+            ['ansible_facts', 1n],
+            ['ansible', 1n],
+          ]),
+        )
+        .keys(),
+    ],
+    ['ansible_facts', '********'],
+  );
 });
 
 test('thousands of secrets that arrive one by one are all found', () => {
@@ -47,21 +73,27 @@ test('thousands of secrets that arrive one by one are all found', () => {
 
 test('live output hides a secret wherever the chunks are cut, and loses nothing', () => {
   const whole = 'start one-line-secret\nkey: ab\n\ncd\nlong enough line\nef done\nno line end';
-  fc.assert(fc.property(fc.array(fc.nat(whole.length), { maxLength: 12 }), (cuts) => {
-    let shown = '';
-    const reporter = new Reporter((event) => void (shown += event.text ?? ''));
-    for (const secret of ['one-line-secret', 'ab\n\ncd\nlong enough line\nef']) reporter.secrets.add(secret);
-    const about = { host: 'a', task: { name: '', args: new Map() } };
-    const places = [0, ...cuts.toSorted((a, b) => a - b)];
-    for (const [index, start] of places.entries()) reporter.emit({ type: 'output', stream: 'stdout', text: whole.slice(start, places[index + 1]), ...about });
-    reporter.emit({ type: 'result', status: 'ok', result: new Map(), ...about });
-    return shown === 'start ********\nkey: ******** done\nno line end';
-  }), { seed: 1, numRuns: 300 });
+  fc.assert(
+    fc.property(fc.array(fc.nat(whole.length), { maxLength: 12 }), (cuts) => {
+      let shown = '';
+      const reporter = new Reporter((event) => void (shown += event.text ?? ''));
+      for (const secret of ['one-line-secret', 'ab\n\ncd\nlong enough line\nef']) reporter.secrets.add(secret);
+      const about = { host: 'a', task: { name: '', args: new Map() } };
+      const places = [0, ...cuts.toSorted((a, b) => a - b)];
+      for (const [index, start] of places.entries())
+        reporter.emit({ type: 'output', stream: 'stdout', text: whole.slice(start, places[index + 1]), ...about });
+      reporter.emit({ type: 'result', status: 'ok', result: new Map(), ...about });
+      return shown === 'start ********\nkey: ******** done\nno line end';
+    }),
+    { seed: 1, numRuns: 300 },
+  );
 });
 
 test('no output shows a secret, the data is untouched, and debug prints what it asks for', () => {
   const token = `QQ'x "é ZZZZ`;
-  const run = withVault({ token, phrase: 'QQ opens ZZ', plain: 'from the vault' }, `
+  const run = withVault(
+    { token, phrase: 'QQ opens ZZ', plain: 'from the vault' },
+    `
 - name: Log in with {{ token }}
   shell: echo {{ token | quote }}; echo {{ dict(t=token) | to_json | quote }} >&2; false
   ignore_errors: true
@@ -73,10 +105,12 @@ test('no output shows a secret, the data is untouched, and debug prints what it 
 - uri: {url: "http://127.0.0.1:1/QQoption", url_password: QQoption}
   ignore_errors: true
 - debug: var=plain
-- include_tasks: broken.yml`, {
-    args: ['-vvv', '--diff'],
-    files: { 'key.pem': vault('QQ first line\nQQ second line\n'), 'broken.yml': '- import_role: {name: "QQ opens ZZ"}\n- nope:' },
-  });
+- include_tasks: broken.yml`,
+    {
+      args: ['-vvv', '--diff'],
+      files: { 'key.pem': vault('QQ first line\nQQ second line\n'), 'broken.yml': '- import_role: {name: "QQ opens ZZ"}\n- nope:' },
+    },
+  );
   assert.is(run.output.match(/.*(QQ|ZZ).*/g)?.join('\n'), undefined);
   assert.not.match(run.output, Buffer.from(token).toString('base64'));
   assert.match(run.stdout, 'TASK [Log in with ********]');
@@ -87,7 +121,9 @@ test('no output shows a secret, the data is untouched, and debug prints what it 
 });
 
 test('a vault string that is a common word leaves written names and the keys of results alone', () => {
-  const run = withVault({ user: 'postgres', key: 'stdout_lines' }, '- name: Install postgres\n  command: echo {{ user }}', { args: ['-v'] });
+  const run = withVault({ user: 'postgres', key: 'stdout_lines' }, '- name: Install postgres\n  command: echo {{ user }}', {
+    args: ['-v'],
+  });
   assert.match(run.stdout, 'TASK [Install postgres]');
   assert.match(run.stdout, '"stdout_lines": ["********"]');
 });

@@ -5,7 +5,8 @@ import { runPlaybook, runTasks } from '../support/playbook.ts';
 const messages = ({ stdout }) => [...stdout.matchAll(/^ {4}"msg": (.*)$/gm)].map(([, json]) => JSON.parse(json));
 
 test('include, with variables after the name, a loop and a template', () => {
-  const run = runTasks(`
+  const run = runTasks(
+    `
 - include: say.yml word=inline
 - include: say.yml
   word: key
@@ -13,12 +14,15 @@ test('include, with variables after the name, a loop and a template', () => {
   with_items: [one, two]
 - include: "{{ 'say' }}.yml"
   vars: {word: late}
-  static: no`, { files: { 'say.yml': '- debug: msg={{ word }}' } });
+  static: no`,
+    { files: { 'say.yml': '- debug: msg={{ word }}' } },
+  );
   assert.equal(messages(run), ['inline', 'key', 'one', 'two', 'late']);
 });
 
 test('include of a playbook, sudo and always_run', () => {
-  const other = '- hosts: all\n  gather_facts: no\n  sudo: no\n  tasks:\n  - command: echo {{ x }}\n    always_run: yes\n    register: r\n  - debug: msg={{ r.stdout }}';
+  const other =
+    '- hosts: all\n  gather_facts: no\n  sudo: no\n  tasks:\n  - command: echo {{ x }}\n    always_run: yes\n    register: r\n  - debug: msg={{ r.stdout }}';
   assert.equal(messages(runPlaybook({ 'site.yml': '- include: other.yml x=ran', 'other.yml': other }, { args: ['--check'] })), ['ran']);
 });
 
@@ -40,7 +44,9 @@ test('a condition on text that set_fact used to make false', () => {
 });
 
 test('tests used as filters', () => {
-  assert.equal(messages(runTasks(`- debug: msg="{{ '1.10' | version_compare('1.9', '>') }}"\n  when: inventory_hostname | search('a')`)), [true]);
+  assert.equal(messages(runTasks(`- debug: msg="{{ '1.10' | version_compare('1.9', '>') }}"\n  when: inventory_hostname | search('a')`)), [
+    true,
+  ]);
 });
 
 test('allow_broken_conditionals decides where it is set', () => {

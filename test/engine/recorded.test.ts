@@ -8,7 +8,9 @@ import { observe } from '../support/observe.ts';
 import { ROOT } from '../support/playbook.ts';
 
 const folder = join(ROOT, 'fixtures/playbooks');
-const lines = readdirSync(folder).filter((name) => name.endsWith('.jsonl')).flatMap((name) => readFileSync(join(folder, name), 'utf8').trim().split('\n'));
+const lines = readdirSync(folder)
+  .filter((name) => name.endsWith('.jsonl'))
+  .flatMap((name) => readFileSync(join(folder, name), 'utf8').trim().split('\n'));
 const limit = pLimit(2);
 
 for (const recorded of lines.map((line) => JSON.parse(line))) {

@@ -29,24 +29,36 @@ for (const [name, use] of Object.entries(USES)) {
 }
 
 test("the author's own text is evaluated through the same routes", () => {
-  const run = runTasks(`
+  const run = runTasks(
+    `
 - set_fact: {conditions: ["1 < 2"]}
 - assert: {that: "{{ conditions }}"}
 - include_tasks: use.yml
-  loop: [inventory_hostname]`, { files });
+  loop: [inventory_hostname]`,
+    { files },
+  );
   assert.is(run.status, 0, run.output);
   assert.match(run.stdout, '"inventory_hostname": "a"');
 });
 
 test('facts cannot say how a host is reached', () => {
-  for (const name of ['ansible_host', 'ansible_connection', 'ansible_ssh_common_args', 'ansible_become_exe', 'ansible_python_interpreter', 'ansible_ssh_host_key_checking']) {
+  for (const name of [
+    'ansible_host',
+    'ansible_connection',
+    'ansible_ssh_common_args',
+    'ansible_become_exe',
+    'ansible_python_interpreter',
+    'ansible_ssh_host_key_checking',
+  ]) {
     assert.ok(isRestrictedFact(name), name);
   }
-  for (const name of ['ansible_hostname', 'ansible_user_id', 'ansible_local', 'ansible_ssh_host_key_rsa_public', 'ansible_docker_gwbridge']) assert.not(isRestrictedFact(name), name);
+  for (const name of ['ansible_hostname', 'ansible_user_id', 'ansible_local', 'ansible_ssh_host_key_rsa_public', 'ansible_docker_gwbridge'])
+    assert.not(isRestrictedFact(name), name);
 });
 
 test('no_log hides arguments, items, retries and errors at any verbosity', () => {
-  const run = runTasks(`
+  const run = runTasks(
+    `
 - shell: echo {{ item }}; false
   loop: "{{ [secret] }}"
   retries: 1
@@ -54,7 +66,9 @@ test('no_log hides arguments, items, retries and errors at any verbosity', () =>
   no_log: true
   ignore_errors: true
 - debug: msg={{ secret | int(base=secret) | nofilter }}
-  no_log: true`, { args: ['-vvvvv', '-e', 'secret=hush-1234'] });
+  no_log: true`,
+    { args: ['-vvvvv', '-e', 'secret=hush-1234'] },
+  );
   assert.is(run.status, 2);
   assert.not.match(run.output, 'hush-1234');
 });

@@ -21,7 +21,9 @@ const FILES = {
 const explanationIn = ({ stdout }) => stdout.slice(stdout.indexOf('EXPLAIN'));
 
 test('each task that reads the variable is shown, with equal hosts together', () => {
-  assert.is(explanationIn(runPlaybook(FILES, { args: ['--explain', 'port,other'] })), `EXPLAIN [port, other]
+  assert.is(
+    explanationIn(runPlaybook(FILES, { args: ['--explain', 'port,other'] })),
+    `EXPLAIN [port, other]
 TASK [site : Configure] roles/site/tasks/main.yml:1
   a, b
     port = 8080
@@ -41,17 +43,21 @@ TASK [site : debug] roles/site/tasks/main.yml:6
       lost  playbook group_vars    group_vars/web.yml:2         "{{ base + 80 }}"
 
 No task read other.
-`);
+`,
+  );
 });
 
 test('tsible-inventory explains without a run', () => {
-  const run = runCommand('tsible-inventory', ['-i', 'hosts', '--host', 'c', '-e', 'port=9', '--explain', 'port,prot'], { cwd: folderWith(FILES) });
+  const run = runCommand('tsible-inventory', ['-i', 'hosts', '--host', 'c', '-e', 'port=9', '--explain', 'port,prot'], {
+    cwd: folderWith(FILES),
+  });
   assert.match(run.stdout, /^port = "9"\n {2}won {3}extra vars .*\n {2}lost {2}inventory host vars +hosts:4 +8443\n/);
   assert.match(run.stdout, "prot: undefined. Did you mean 'port'?");
 });
 
 test('explaining shows no secret, and runs no lookup again', () => {
-  const run = runTasks(`
+  const run = runTasks(
+    `
 - command: echo {{ pin }} {{ url }} {{ counted }} {{ ansible_password | length }}
   vars: {ansible_password: QQ4, url: "u:{{ pin }}", counted: "{{ lookup('pipe', 'echo >> calls') }}"}
 - set_fact: {later: QQ1}
@@ -59,10 +65,12 @@ test('explaining shows no secret, and runs no lookup again', () => {
 - command: echo {{ later }}
 - command: echo {{ own }}
   vars: {own: QQ2}
-  no_log: "{{ true }}"`, {
-    files: { pass: 'pw', 'group_vars/all.yml': encrypt('pin: QQ3', { id: 'default', password: Buffer.from('pw') }) },
-    args: ['--vault-password-file', 'pass', '--explain', 'pin,url,counted,later,own,ansible_password'],
-  });
+  no_log: "{{ true }}"`,
+    {
+      files: { pass: 'pw', 'group_vars/all.yml': encrypt('pin: QQ3', { id: 'default', password: Buffer.from('pw') }) },
+      args: ['--vault-password-file', 'pass', '--explain', 'pin,url,counted,later,own,ansible_password'],
+    },
+  );
   assert.is(run.status, 0, run.output);
   assert.not.match(run.output, 'QQ');
   for (const line of ['pin = "********"', 'later = "********"', 'own: not shown', 'counted: not evaluated']) assert.match(run.stdout, line);

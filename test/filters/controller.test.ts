@@ -80,7 +80,7 @@ test('settings, hosts and vault values come from the run', () => {
 
 test('unvault opens a variable that the run has no password for', () => {
   const locked = `locked: !vault |\n${value("'inside' | vault('pw')").replace(/^/gm, '  ')}`;
-  const that = ["locked is vault_encrypted", "locked | unvault('pw') == 'inside'", "nowhere | unvault('pw') is undefined"];
+  const that = ['locked is vault_encrypted', "locked | unvault('pw') == 'inside'", "nowhere | unvault('pw') is undefined"];
   const tasks = JSON.stringify([{ assert: { that } }]);
   const { status, output } = runTasks(tasks, { files: { 'group_vars/all.yml': locked } });
   assert.is(status, 0, output);

@@ -11,4 +11,10 @@ function busyboxShell() {
 }
 
 /** Name and path of each POSIX shell that this machine has. */
-export const SHELLS = [...[['dash', '/bin/dash'], ['bash', '/bin/bash']].filter(([, path]) => existsSync(path)), ...busyboxShell()];
+export const SHELLS = [
+  ...[
+    ['dash', '/bin/dash'],
+    ['bash', '/bin/bash'],
+  ].filter(([, path]) => existsSync(path)),
+  ...busyboxShell(),
+];

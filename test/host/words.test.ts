@@ -8,7 +8,10 @@ import { SHELLS } from './shells.ts';
 const word = fc.string({ unit: fc.constantFrom(...' \t\n\r\'"\\$`!*?[]{}()<>|&;#~=%-aé€😀\x01\x7f'), maxLength: 12 });
 
 test('splitting undoes joining', () => {
-  fc.assert(fc.property(fc.array(word), (words) => assert.equal(splitWords(joinWords(words)), words)), { seed: 1, numRuns: 500 });
+  fc.assert(
+    fc.property(fc.array(word), (words) => assert.equal(splitWords(joinWords(words)), words)),
+    { seed: 1, numRuns: 500 },
+  );
 });
 
 for (const [name, shell] of SHELLS) {

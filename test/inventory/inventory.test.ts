@@ -69,7 +69,10 @@ test('a static inventory that is executable is read, not run', async () => {
 test('what looks like a comment after a group variable is kept, with a warning', async () => {
   const { inventory, warnings } = await open({ hosts: '[all:vars]\na=text # note\nb=1 # note\n' });
   assert.equal([...inventory.all.vars.values()], ['text # note', 1n]);
-  assert.equal(warnings.map(({ origin }) => origin.line), [2]);
+  assert.equal(
+    warnings.map(({ origin }) => origin.line),
+    [2],
+  );
 });
 
 test('an empty limit file selects no host', async () => {

@@ -25,7 +25,9 @@ test('a host goes on with its variables, groups, added hosts and handlers, and n
   const { record, resume, write } = project({
     'open-b': '',
     'more.yml': 'greeting: "old {{ n }}"',
-    'site.yml': play(`
+    'site.yml':
+      play(
+        `
 - shell: echo {{ inventory_hostname }}:first >> log; echo $$
   register: first
   notify: restart
@@ -46,8 +48,9 @@ test('a host goes on with its variables, groups, added hosts and handlers, and n
     that:
       - lookup('file', 'kept-' ~ inventory_hostname) == first.stdout ~ ' ' ~ n
       - half is float and day.year == 2020 and greeting == expected ~ ' ' ~ n
-      - ansible_failed_result.failed`, `  handlers:\n    - name: restart\n      ${note('handler')}\n`) +
-      `- hosts: picked\n  gather_facts: false\n  tasks:\n    - ${note('last')}\n`,
+      - ansible_failed_result.failed`,
+        `  handlers:\n    - name: restart\n      ${note('handler')}\n`,
+      ) + `- hosts: picked\n  gather_facts: false\n  tasks:\n    - ${note('last')}\n`,
   });
   const first = record('-e', 'expected=old');
   assert.is(first.log, 'a:first b:first a:rescue b:rescue a:always b:always b:once b:handler b:last c:last', first.output);
@@ -68,10 +71,13 @@ test('after kill -9 in a loop in an include under serial, with a torn last line'
     if [ {{ inventory_hostname }}{{ outer }}{{ item }} = by2 ] && mkdir killed; then kill -9 "$(cat pid)"; exit 1; fi
     echo {{ inventory_hostname }}{{ outer }}{{ item }} >> log
   loop: [1, 2]`,
-    'site.yml': play(`
+    'site.yml': play(
+      `
 - include_tasks: inner.yml
   loop: [x, y]
-  loop_control: {loop_var: outer}`, `  serial: 1\n`),
+  loop_control: {loop_var: outer}`,
+      `  serial: 1\n`,
+    ),
     'inventory.sh': '#!/bin/sh\necho $PPID > pid; echo {}',
   });
   const killed = record('-i', 'inventory.sh');
@@ -114,12 +120,15 @@ test('a missing include, a failed handler and a forgiven failure, under free and
     'ansible.cfg': '[defaults]\ngathering = smart\nfact_caching = jsonfile\nfact_caching_connection = cache\n',
     'inner.yml': `- ${note('inner')}\n  notify: [one, two]`,
     'open-b': '',
-    'site.yml': play(`
+    'site.yml':
+      play(`
 - shell: echo forgiven >> log; false
   when: inventory_hostname == 'a'
 - meta: clear_host_errors`).replace('gather_facts: false', "gather_subset: ['!all', '!min']") +
-      play('- include_tasks: iner.yml', `  strategy: free\n  handlers:\n    - name: one\n      ${note('one')}\n    - name: two\n      ${GATE}\n`)
-        .replace('tasks:\n', `tasks:\n    - ${note('before')}\n`),
+      play(
+        '- include_tasks: iner.yml',
+        `  strategy: free\n  handlers:\n    - name: one\n      ${note('one')}\n    - name: two\n      ${GATE}\n`,
+      ).replace('tasks:\n', `tasks:\n    - ${note('before')}\n`),
   });
   assert.is(record().log, 'forgiven a:before b:before');
   edit('site.yml', 'iner', 'inner');
@@ -163,7 +172,10 @@ test('a journal of format 1 is still resumed, and a damaged one or another file 
   assert.match(run('--journal', 'site.yml').stderr, 'is not a journal, so it is not replaced');
   const resumed = run('--resume', 'run.journal', '-e', 'mended=1');
   assert.is(resumed.status, 0, resumed.output);
-  assert.equal(['repeated', 'handled'].map((name) => existsSync(join(folder, name))), [false, true]);
+  assert.equal(
+    ['repeated', 'handled'].map((name) => existsSync(join(folder, name))),
+    [false, true],
+  );
 });
 
 test.run();

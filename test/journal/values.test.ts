@@ -12,13 +12,27 @@ import { OMIT, TemplateText, tuple } from '../../src/values/value.ts';
 const roundTrip = (value) => new Decoder((text) => text).decode(JSON.parse(JSON.stringify(new Encoder().encode(value))));
 
 test('any value comes back as it was', () => {
-  const objects = fc.constantFrom(OMIT, new TemplateText('{{ a }}'), new TimeDelta(-5n), DateTime.of([2020, 2, 3]), DateTime.of([2020, 2, 3, 4, 5, 6, 7], 3600));
+  const objects = fc.constantFrom(
+    OMIT,
+    new TemplateText('{{ a }}'),
+    new TimeDelta(-5n),
+    DateTime.of([2020, 2, 3]),
+    DateTime.of([2020, 2, 3, 4, 5, 6, 7], 3600),
+  );
   const leaf = fc.oneof(fc.constant(null), fc.boolean(), fc.bigInt(), fc.double(), fc.string({ unit: 'binary' }), fc.uint8Array(), objects);
   const { value } = fc.letrec((tie) => ({
-    value: fc.oneof({ maxDepth: 3 }, leaf, fc.array(tie('value'), { maxLength: 3 }), fc.array(tie('value'), { maxLength: 3 }).map(tuple),
-      fc.array(fc.tuple(fc.oneof(fc.string(), fc.bigInt()), tie('value')), { maxLength: 3 }).map((pairs) => new Map(pairs))),
+    value: fc.oneof(
+      { maxDepth: 3 },
+      leaf,
+      fc.array(tie('value'), { maxLength: 3 }),
+      fc.array(tie('value'), { maxLength: 3 }).map(tuple),
+      fc.array(fc.tuple(fc.oneof(fc.string(), fc.bigInt()), tie('value')), { maxLength: 3 }).map((pairs) => new Map(pairs)),
+    ),
   }));
-  fc.assert(fc.property(value, (one) => repr(roundTrip([one, [one]])) === repr([one, [one]])), { seed: 1, numRuns: 200 });
+  fc.assert(
+    fc.property(value, (one) => repr(roundTrip([one, [one]])) === repr([one, [one]])),
+    { seed: 1, numRuns: 200 },
+  );
 });
 
 test('a list that every item of a loop holds is written once', () => {
@@ -30,7 +44,11 @@ test('vars_prompt gets its earlier answers, and other questions are asked anew',
   const progress = new Progress();
   progress.add({ type: 'answer', name: 'release', text: '1.2' });
   const kept = [];
-  const answers = new Answers(progress, async () => 'typed', (...pair) => kept.push(pair));
+  const answers = new Answers(
+    progress,
+    async () => 'typed',
+    (...pair) => kept.push(pair),
+  );
   const given = [];
   for (const event of [{ type: 'vars-prompt', name: 'release' }, { type: 'vars-prompt', name: 'other' }, { type: 'play-start' }]) {
     answers.watch(event);

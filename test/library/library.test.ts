@@ -22,12 +22,15 @@ async function eventsOf(playbook, options) {
 }
 
 test('events and the result are plain data', async () => {
-  const { result, events } = await eventsOf(plays(
-    { debug: { msg: '{{ item }}' }, loop: [{ n: 1 }] },
-    { set_stats: { data: { count: 2 } } },
-    { fail: { msg: 'ignored' }, ignore_errors: true },
-    { block: [{ fail: { msg: 'rescued' } }], rescue: [{ fail: { msg: 'real' } }] },
-  ), project());
+  const { result, events } = await eventsOf(
+    plays(
+      { debug: { msg: '{{ item }}' }, loop: [{ n: 1 }] },
+      { set_stats: { data: { count: 2 } } },
+      { fail: { msg: 'ignored' }, ignore_errors: true },
+      { block: [{ fail: { msg: 'rescued' } }], rescue: [{ fail: { msg: 'real' } }] },
+    ),
+    project(),
+  );
   assert.equal(events.find(({ type }) => type === 'item').label, { n: 1 });
   assert.equal(events.find(({ type }) => type === 'task-start').task.args, { msg: '{{ item }}' });
   assert.equal(events.at(-1).custom, { _run: { count: 2 } });
@@ -38,16 +41,23 @@ test('events and the result are plain data', async () => {
 
 test('two runs at once keep their own folders, settings, variables and plugins', async () => {
   const meeting = folderWith();
-  const run = (own, other, forks) => eventsOf(plays(
-    { shell: `touch ${meeting}/${own}; until [ -f ${meeting}/${other} ]; do sleep 0.02; done; cat name; echo " $WHO"`,
-      timeout: 30, register: 'met' },
-    { debug: { msg: ['{{ met.stdout }}', '{{ who | mark }}', '{{ ansible_forks }}', '{{ lookup("env", "WHO") }}'] } },
-  ), {
-    ...project({ name: own }, { WHO: own }),
-    extraVars: { who: own },
-    settings: { DEFAULT_FORKS: forks },
-    plugins: [sdk.defineFilter({ name: 'mark', summary: '', apply: (text) => `${text}/${own}` })],
-  });
+  const run = (own, other, forks) =>
+    eventsOf(
+      plays(
+        {
+          shell: `touch ${meeting}/${own}; until [ -f ${meeting}/${other} ]; do sleep 0.02; done; cat name; echo " $WHO"`,
+          timeout: 30,
+          register: 'met',
+        },
+        { debug: { msg: ['{{ met.stdout }}', '{{ who | mark }}', '{{ ansible_forks }}', '{{ lookup("env", "WHO") }}'] } },
+      ),
+      {
+        ...project({ name: own }, { WHO: own }),
+        extraVars: { who: own },
+        settings: { DEFAULT_FORKS: forks },
+        plugins: [sdk.defineFilter({ name: 'mark', summary: '', apply: (text) => `${text}/${own}` })],
+      },
+    );
   const [one, two] = await Promise.all([run('one', 'two', 1), run('two', 'one', 2)]);
   assert.equal(one.results[1].msg, ['one one', 'one/one', 1, 'one']);
   assert.equal(two.results[1].msg, ['two two', 'two/two', 2, 'two']);
@@ -64,8 +74,10 @@ test('a signal stops a running command and what follows', async () => {
 test("a listener's error ends the run, though the play ignores errors", async () => {
   const options = project();
   const onEvent = (event) => event.type === 'result' && assert.unreachable('from the listener');
-  await rejects(runPlaybook(plays({ ping: null, ignore_errors: true }, { command: 'touch later' }),
-    { ...options, onEvent }), /from the listener/);
+  await rejects(
+    runPlaybook(plays({ ping: null, ignore_errors: true }, { command: 'touch later' }), { ...options, onEvent }),
+    /from the listener/,
+  );
   assert.not(existsSync(join(options.cwd, 'later')));
 });
 
@@ -107,8 +119,11 @@ test('an inventory plugin gets checked options, and what it returns stays text',
   const plugin = (load) => sdk.defineInventory({ name: 'cloud', summary: '', options: { token: { type: 'string', secret: true } }, load });
   const read = async (text, load) => {
     const events = [];
-    const options = { ...project({ 'cloud.yml': `plugin: cloud\n${text}` }), plugins: [plugin(load)],
-      onEvent: (event) => events.push(event) };
+    const options = {
+      ...project({ 'cloud.yml': `plugin: cloud\n${text}` }),
+      plugins: [plugin(load)],
+      onEvent: (event) => events.push(event),
+    };
     const inventory = await loadInventory('cloud.yml', options).catch(() => undefined);
     return { inventory, options, said: JSON.stringify(events) };
   };

@@ -28,7 +28,10 @@ test('decrypted strings are reported, and an inline value needs its password onl
   loader.load(join(folder, 'inline')).get('k').open();
   assert.equal(secrets, ['one', 'two', 'inline']);
   const locked = plain().load(join(folder, 'inline')).get('k');
-  assert.throws(() => locked.open(), (error) => error.origin.line === 1 && /no vault secrets/.test(error.message));
+  assert.throws(
+    () => locked.open(),
+    (error) => error.origin.line === 1 && /no vault secrets/.test(error.message),
+  );
 });
 
 test('a file is read once unless it is wanted fresh', () => {
@@ -41,14 +44,20 @@ test('a file is read once unless it is wanted fresh', () => {
 test('a missing or misencoded file is named', () => {
   const folder = folderWith({ latin: Buffer.from('a: 1\nb: caf\xe9', 'latin1') });
   assert.throws(() => plain().load(join(folder, 'nope')), /Could not find or access '.*nope'/);
-  assert.throws(() => plain().load(join(folder, 'latin')), (error) => /UTF-8/.test(error.message) && error.origin.line === 2);
+  assert.throws(
+    () => plain().load(join(folder, 'latin')),
+    (error) => /UTF-8/.test(error.message) && error.origin.line === 2,
+  );
 });
 
 test("variable files come in Ansible's order", () => {
   const names = ['web.yml', 'web/b.yml', 'web/a/z', 'web/.hidden', 'web/c.yml~', 'web/d.txt', 'web/e.d/x.yml', 'db.json', 'db.yaml'];
   const folder = folderWith(Object.fromEntries(names.map((name) => [name, ''])));
   symlinkSync('..', join(folder, 'web/a/up'));
-  const found = (name) => plain().variableFiles(folder, name).map((path) => relative(folder, path));
+  const found = (name) =>
+    plain()
+      .variableFiles(folder, name)
+      .map((path) => relative(folder, path));
   assert.equal([found('web'), found('db'), found('none'), found('db.json/x')], [['web/a/z', 'web/b.yml'], ['db.yaml'], [], []]);
 });
 

@@ -29,13 +29,25 @@ test('colour is for a screen, unless it is turned off', () => {
 });
 
 test('control characters are spelled out, and JSON keeps its meaning', () => {
-  assert.is(shown((display) => display.line('a\x1b[2J\rb\x9b\tc')), 'a\\u001b[2J\\u000db\\u009b\tc\n');
-  fc.assert(fc.property(fc.string({ unit: 'binary-ascii' }), (text) => JSON.parse(harmless(JSON.stringify(text))) === text), { seed: 1 });
+  assert.is(
+    shown((display) => display.line('a\x1b[2J\rb\x9b\tc')),
+    'a\\u001b[2J\\u000db\\u009b\tc\n',
+  );
+  fc.assert(
+    fc.property(fc.string({ unit: 'binary-ascii' }), (text) => JSON.parse(harmless(JSON.stringify(text))) === text),
+    { seed: 1 },
+  );
 });
 
 test('CRLF is printed as a plain line end', () => {
-  assert.is(shown((display) => display.line('a\r\nb\r\n')), 'a\nb\n');
-  assert.is(shown((display) => display.spans([['+a\r\n', 'COLOR_DIFF_ADD'], '+b\r\n'])), '+a\n+b\n');
+  assert.is(
+    shown((display) => display.line('a\r\nb\r\n')),
+    'a\nb\n',
+  );
+  assert.is(
+    shown((display) => display.spans([['+a\r\n', 'COLOR_DIFF_ADD'], '+b\r\n'])),
+    '+a\n+b\n',
+  );
 });
 
 test('an error shows its place, its line and a caret', () => {
@@ -50,7 +62,10 @@ for (const content of ['$ANSIBLE_VAULT;1.1;AES256\nhidden\n', '- no_log: true\n 
 }
 
 test('a warning is shown once', () => {
-  assert.is(shown((display) => [1, 2].forEach(() => display.warning({ message: 'w' }))), '[WARNING]: w\n');
+  assert.is(
+    shown((display) => [1, 2].forEach(() => display.warning({ message: 'w' }))),
+    '[WARNING]: w\n',
+  );
 });
 
 test('the log gets the lines without colour', () => {

@@ -6,15 +6,22 @@ import { runTasks } from '../support/playbook.ts';
 
 test('lines stay whole however the text is cut, and hosts do not mix', () => {
   const lines = fc.array(fc.stringMatching(/^[a-z ]{1,6}$/), { minLength: 1 });
-  fc.assert(fc.property(lines, fc.constantFrom('\n', '\r\n', '\r'), fc.integer({ min: 1, max: 9 }), (wanted, ending, size) => {
-    const shown = [];
-    const live = liveOutput({ line: (text) => shown.push(...text.split('\n')) }, 'stdout');
-    for (const text of wanted.join(ending).match(new RegExp(`.{1,${size}}`, 'gs'))) {
-      for (const host of ['a', 'b']) live.handle({ type: 'output', host, stream: 'stdout', text });
-    }
-    void live.close();
-    for (const host of ['a', 'b']) assert.equal(shown.filter((line) => line[1] === host), wanted.map((line) => `[${host}] ${line}`));
-  }), { seed: 1 });
+  fc.assert(
+    fc.property(lines, fc.constantFrom('\n', '\r\n', '\r'), fc.integer({ min: 1, max: 9 }), (wanted, ending, size) => {
+      const shown = [];
+      const live = liveOutput({ line: (text) => shown.push(...text.split('\n')) }, 'stdout');
+      for (const text of wanted.join(ending).match(new RegExp(`.{1,${size}}`, 'gs'))) {
+        for (const host of ['a', 'b']) live.handle({ type: 'output', host, stream: 'stdout', text });
+      }
+      void live.close();
+      for (const host of ['a', 'b'])
+        assert.equal(
+          shown.filter((line) => line[1] === host),
+          wanted.map((line) => `[${host}] ${line}`),
+        );
+    }),
+    { seed: 1 },
+  );
 });
 
 const TASKS = String.raw`

@@ -49,7 +49,10 @@ test("a project's module wins over a bundled one, except under the builtin name"
   const { where } = open({ 'library/ping': PROGRAM, 'library/_older.py': '', 'library/notes.md': '', 'library/ping.test.ts': '' });
   const names = ['ping', 'ansible.legacy.ping', 'ansible.builtin.ping', 'older', 'notes', 'ping.test'];
   const expected = ['library/ping', 'library/ping', 'ansible.builtin.ping', 'library/_older.py', undefined, undefined];
-  assert.equal(names.map((name) => where('task', name)), expected);
+  assert.equal(
+    names.map((name) => where('task', name)),
+    expected,
+  );
 });
 
 test('the playbook comes before its roles, and those before configured folders', () => {
@@ -57,7 +60,10 @@ test('the playbook comes before its roles, and those before configured folders',
   const { registry, cwd, where } = open(Object.fromEntries(files.map((file) => [file, PROGRAM])), { ANSIBLE_LIBRARY: 'extra' });
   assert.equal([where('task', 'b'), where('task', 'ping')], ['extra/b', 'ansible.builtin.ping']);
   registry.addDirectory(join(cwd, 'role'), 'role');
-  assert.equal(['a', 'b', 'c', 'ping'].map((name) => where('task', name)), [files[0], files[2], files[4], files[5]]);
+  assert.equal(
+    ['a', 'b', 'c', 'ping'].map((name) => where('task', name)),
+    [files[0], files[2], files[4], files[5]],
+  );
 });
 
 test('a port runs in place of its original, and of no other file', () => {
@@ -93,7 +99,10 @@ test('redirects are followed, and what is deprecated or removed says so', () => 
 test('action groups hold their members and those of the groups that they extend', () => {
   const { registry, warnings } = open(COLLECTION);
   const modules = ['acme.tools.new', 'acme.tools.facts', 'ansible.builtin.ping', 'acme.tools.user'];
-  assert.equal(modules.map((name) => registry.defaultsApply('group/acme.tools.some', name)), [true, true, true, false]);
+  assert.equal(
+    modules.map((name) => registry.defaultsApply('group/acme.tools.some', name)),
+    [true, true, true, false],
+  );
   assert.equal(warnings, []);
   registry.checkDefaultsKey('group/acme.tools.odd');
   assert.match(warnings.join(), 'unexpected keys: colour');

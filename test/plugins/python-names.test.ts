@@ -9,7 +9,10 @@ test('a table that is spelled out gives exactly its names, however it is laid ou
   const names = fc.uniqueArray(fc.stringMatching(/^[a-z_]{1,8}$/), { maxLength: 5 });
   const gaps = fc.constantFrom(' ', '\n    ', '\r\n\t', "  # 'other': f,\n");
   const property = fc.property(names, gaps, fc.constantFrom('"', "'"), (written, gap, quote) => {
-    const scan = scanPythonNames(source(`return {${written.map((name) => `${gap}${quote}${name}${quote}: self.f`).join()}${gap}}`), 'filter');
+    const scan = scanPythonNames(
+      source(`return {${written.map((name) => `${gap}${quote}${name}${quote}: self.f`).join()}${gap}}`),
+      'filter',
+    );
     assert.equal([scan.certain, [...scan.names]], [true, written]);
   });
   fc.assert(property, { seed: 1 });

@@ -46,7 +46,10 @@ test('a run of bundled plugins starts no Python, even beside Python plugins', ()
   assert.not(existsSync(join(PATH, 'sprung')));
 });
 
-for (const [what, task] of [["module 'own'", 'own:'], ["filter plugin 'own'", 'debug: {msg: "{{ 1 | own }}"}']]) {
+for (const [what, task] of [
+  ["module 'own'", 'own:'],
+  ["filter plugin 'own'", 'debug: {msg: "{{ 1 | own }}"}'],
+]) {
   test(`without ansible-core, the ${what} is named before any task runs`, () => {
     const { status, stdout, stderr } = play(`- ping:\n- ${task}`);
     assert.equal([status, stdout], [1, '']);

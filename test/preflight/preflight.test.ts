@@ -9,18 +9,24 @@ const FAULTY = join(ROOT, 'fixtures/preflight');
 
 /** A line of the fixture says what is to be found there, as `!! error: some words`. */
 function expectedFindings() {
-  return readdirSync(FAULTY, { recursive: true }).filter((file) => /\.(yml|j2)$/.test(file)).flatMap((file) =>
-    readFileSync(join(FAULTY, file), 'utf8').split('\n').flatMap((text, index) => {
-      const [, severity, words] = /!! (\w+): (.*?)( #})?$/.exec(text) ?? [];
-      return severity ? [{ file, line: index + 1, severity, words }] : [];
-    }));
+  return readdirSync(FAULTY, { recursive: true })
+    .filter((file) => /\.(yml|j2)$/.test(file))
+    .flatMap((file) =>
+      readFileSync(join(FAULTY, file), 'utf8')
+        .split('\n')
+        .flatMap((text, index) => {
+          const [, severity, words] = /!! (\w+): (.*?)( #})?$/.exec(text) ?? [];
+          return severity ? [{ file, line: index + 1, severity, words }] : [];
+        }),
+    );
 }
 
 test('one pass finds every fault at its line, and nothing else', () => {
   const run = runCommand('tsible-playbook', ['--preflight', '--json', '-i', 'a,', 'site.yml'], { cwd: FAULTY });
   const { findings } = JSON.parse(run.stdout);
   const expected = expectedFindings();
-  const fits = (found, { file, line, severity, words }) => found.file === file && found.line === line && found.severity === severity && found.message.includes(words);
+  const fits = (found, { file, line, severity, words }) =>
+    found.file === file && found.line === line && found.severity === severity && found.message.includes(words);
   const missed = expected.filter((one) => !findings.some((found) => fits(found, one)));
   const extra = findings.filter((found) => !expected.some((one) => fits(found, one)));
   assert.is(JSON.stringify({ missed, extra }), '{"missed":[],"extra":[]}');
@@ -30,11 +36,17 @@ test('one pass finds every fault at its line, and nothing else', () => {
 
 test('warnings alone pass, nothing runs, and secrets are masked', () => {
   const run = runTasks('- command: touch ran {{ missing }} {{ token }}', {
-    files: { pass: 'pw', 'group_vars/all.yml': encrypt('token: "{{ QQQQQQQQ }}"\nother: QQQQQQQQ', { id: 'default', password: Buffer.from('pw') }) },
+    files: {
+      pass: 'pw',
+      'group_vars/all.yml': encrypt('token: "{{ QQQQQQQQ }}"\nother: QQQQQQQQ', { id: 'default', password: Buffer.from('pw') }),
+    },
     args: ['--preflight', '--vault-password-file', 'pass'],
   });
   assert.is(run.status, 0, run.output);
-  assert.match(run.stdout, "tasks.yml:1:12: warning: Nothing defines the variable 'missing'.\n1 task checked: 0 errors, 2 warnings, 0 notes.\n");
+  assert.match(
+    run.stdout,
+    "tasks.yml:1:12: warning: Nothing defines the variable 'missing'.\n1 task checked: 0 errors, 2 warnings, 0 notes.\n",
+  );
   assert.not.match(run.output, 'QQ');
   assert.not(existsSync(join(run.folder, 'ran')));
 });

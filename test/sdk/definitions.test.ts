@@ -18,13 +18,18 @@ const MISTAKES = [
 
 for (const [fields, message] of MISTAKES) {
   test(`a definition is refused: ${message}`, () => {
-    assert.throws(() => sdk.defineModule({ name: 'sample', plan: sdk.unchanged, ...fields }), (error) => error.message.includes(message));
+    assert.throws(
+      () => sdk.defineModule({ name: 'sample', plan: sdk.unchanged, ...fields }),
+      (error) => error.message.includes(message),
+    );
   });
 }
 
 test('a promise from a filter, or a lookup that gives no list, is an error', async () => {
-  const plugins = [sdk.defineFilter({ name: 'later', apply: async () => sdk.fail('lost') }),
-    sdk.defineLookup({ name: 'one', run: () => 'x' })];
+  const plugins = [
+    sdk.defineFilter({ name: 'later', apply: async () => sdk.fail('lost') }),
+    sdk.defineLookup({ name: 'one', run: () => 'x' }),
+  ];
   await rejects(library.renderTemplate('{{ 1 | later }}', {}, { plugins }), ({ cause }) => /returned a promise/.test(cause.message));
   await rejects(library.renderTemplate('{{ lookup("one") }}', {}, { plugins }), ({ cause }) => /must return an array/.test(cause.message));
 });

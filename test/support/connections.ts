@@ -17,16 +17,17 @@ export async function withConnections(shared, use, { env = {}, options = {}, pro
     warn: (text) => said.warnings.push(text),
     markSecret: (text) => said.secrets.push(text),
   });
-  const shell = (own = {}, request = {}) => connections.shell({
-    name: 'node1',
-    owner: 'node1',
-    variable: (name) => ({ ...shared, ...own })[name.replace('ansible_', '')],
-    implicitLocalhost: false,
-    keywords: {},
-    environment: () => ({}),
-    directory: folder,
-    ...request,
-  });
+  const shell = (own = {}, request = {}) =>
+    connections.shell({
+      name: 'node1',
+      owner: 'node1',
+      variable: (name) => ({ ...shared, ...own })[name.replace('ansible_', '')],
+      implicitLocalhost: false,
+      keywords: {},
+      environment: () => ({}),
+      directory: folder,
+      ...request,
+    });
   try {
     return await use(shell, said);
   } finally {
@@ -42,7 +43,10 @@ export async function output(shell, text) {
 }
 
 export async function assertFails(promise, pattern, type = Error) {
-  const error = await promise.then(() => assert.unreachable(`Expected a failure that matches ${pattern}.`), (caught) => caught);
+  const error = await promise.then(
+    () => assert.unreachable(`Expected a failure that matches ${pattern}.`),
+    (caught) => caught,
+  );
   assert.ok(pattern.test(error.message), `'${error.message}' does not match ${pattern}`);
   assert.instance(error, type);
 }

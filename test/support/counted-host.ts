@@ -8,16 +8,18 @@ export async function withCountedHost(use, options = {}) {
   let waiting = 0;
   // Replies are held until the next turn but one, as a network would hold them past the requests of this turn.
   const turn = () => new Promise((resolve) => setImmediate(() => setImmediate(resolve)));
-  const counted = (name) => async (...args) => {
-    count.requests++;
-    if (waiting++ === 0) count.trips++;
-    try {
-      return await shell[name](...args);
-    } finally {
-      await turn();
-      waiting--;
-    }
-  };
+  const counted =
+    (name) =>
+    async (...args) => {
+      count.requests++;
+      if (waiting++ === 0) count.trips++;
+      try {
+        return await shell[name](...args);
+      } finally {
+        await turn();
+        waiting--;
+      }
+    };
   const proxy = new Proxy(shell, {
     get(_, name) {
       if (name === 'exec' || name === 'script') return counted(name);

@@ -11,7 +11,8 @@ import * as assert from 'uvu/assert';
 import { parse } from 'yaml';
 import { folderWith, ROOT, runPlaybook } from './playbook.ts';
 
-const snapshot = (folder) => execFileSync('sh', ['-c', 'ls -lRA . | sort; find . -type f -exec cksum {} + | sort'], { cwd: folder, encoding: 'utf8' });
+const snapshot = (folder) =>
+  execFileSync('sh', ['-c', 'ls -lRA . | sort; find . -type f -exec cksum {} + | sort'], { cwd: folder, encoding: 'utf8' });
 
 function playAll(cases, vars, keywords) {
   const tasks = cases.flatMap(({ task, folder }, index) => [

@@ -25,7 +25,7 @@ function resultsIn(entry) {
 
 function parseRun(output) {
   const [trace, recap] = [[], {}];
-  let diff = [];
+  const diff = [];
   for (const entry of output.match(/^@@ .*(\n[-+ \\].*)*|^.* => \{\n[^]*?^\}|^.+/gm) ?? []) {
     const [, banner, name] = BANNER.exec(entry) ?? [];
     const [, host, counts] = /^(\S+) +: (ok=\d+ .*)/.exec(entry) ?? [];
@@ -52,7 +52,12 @@ function filesIn(folder, clean, prefix = '') {
     if (stats.isSymbolicLink()) return [[key, { link: clean(readlinkSync(path)) }]];
     if (stats.isDirectory()) return [[`${key}/`, { mode }], ...filesIn(folder, clean, `${prefix}${name}/`)];
     const bytes = readFileSync(path);
-    return [[key, Buffer.from(bytes.toString()).equals(bytes) ? { mode, text: clean(bytes.toString()) } : { mode, base64: bytes.toString('base64') }]];
+    return [
+      [
+        key,
+        Buffer.from(bytes.toString()).equals(bytes) ? { mode, text: clean(bytes.toString()) } : { mode, base64: bytes.toString('base64') },
+      ],
+    ];
   });
 }
 
@@ -61,7 +66,12 @@ export async function observe({ files, args }) {
   const [folder, home] = [folderWith(files), folderWith()];
   mkdirSync(join(folder, 'out'), { recursive: true });
   const env = { PATH: process.env.PATH, HOME: home, PWD: folder, TZ: 'UTC', LC_ALL: 'C.UTF-8' };
-  const child = spawn(process.execPath, [join(ROOT, 'bin/tsible-playbook'), ...args], { cwd: folder, env, stdio: ['ignore', 'pipe', 'ignore'], timeout: 60_000 });
+  const child = spawn(process.execPath, [join(ROOT, 'bin/tsible-playbook'), ...args], {
+    cwd: folder,
+    env,
+    stdio: ['ignore', 'pipe', 'ignore'],
+    timeout: 60_000,
+  });
   const [chunks, [exit]] = await Promise.all([child.stdout.toArray(), once(child, 'close')]);
   const clean = (text) => text.replaceAll(folder, () => '$CASE').replace(/\.\d+\.\d{4}-\d\d-\d\d@\d\d:\d\d:\d\d~/g, '.BACKUP~');
   const output = clean(Buffer.concat(chunks).toString());

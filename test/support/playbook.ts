@@ -19,12 +19,18 @@ export function folderWith(files = {}) {
   return folder;
 }
 
+const CACHE = folderWith();
+
 /** Runs a built command, such as `tsible-playbook`, in a folder, away from the user's own settings. */
 export function runCommand(name, args, { cwd, env = {}, input = '' }) {
   const inherited = Object.entries(process.env).filter(([key]) => !/^(ANSIBLE|TSIBLE)_/.test(key));
   const { status, stdout, stderr } = spawnSync(process.execPath, [join(ROOT, 'bin', name), ...args], {
-    cwd, input, encoding: 'utf8', timeout: 60_000, maxBuffer: 1 << 28,
-    env: { ...Object.fromEntries(inherited), HOME: cwd, PWD: cwd, ...env },
+    cwd,
+    input,
+    encoding: 'utf8',
+    timeout: 60_000,
+    maxBuffer: 1 << 28,
+    env: { ...Object.fromEntries(inherited), HOME: cwd, XDG_CACHE_HOME: CACHE, PWD: cwd, ...env },
   });
   return { status, stdout, stderr, output: stdout + stderr, folder: cwd, read: (path) => readFileSync(join(cwd, path), 'utf8') };
 }

@@ -8,7 +8,9 @@ export const isGone = (pid) => /^Z?$/.test(stateOf(pid));
 
 function stateOf(pid) {
   try {
-    return readFileSync(`/proc/${pid}/stat`, 'latin1').replace(/^.*\) /s, '').charAt(0);
+    return readFileSync(`/proc/${pid}/stat`, 'latin1')
+      .replace(/^.*\) /s, '')
+      .charAt(0);
   } catch {
     return '';
   }

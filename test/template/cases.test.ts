@@ -7,7 +7,11 @@ import { answer } from './harness.ts';
 process.env.TZ = 'UTC';
 
 const read = (name) => readFileSync(new URL(`../../fixtures/template/${name}`, import.meta.url), 'utf8');
-const lines = (name) => read(name).trim().split('\n').map((line) => JSON.parse(line));
+const lines = (name) =>
+  read(name)
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
 
 function differences(cases, dialect) {
   return cases.flatMap((one) => {
@@ -27,13 +31,25 @@ test("the conformance cases give ansible-core 2.20's answers", () => {
 });
 
 test("in the classic dialect they give 2.14's", () => {
-  assert.equal(differences(lines('conformance.jsonl').filter((one) => !one.modern), 'classic'), []);
+  assert.equal(
+    differences(
+      lines('conformance.jsonl').filter((one) => !one.modern),
+      'classic',
+    ),
+    [],
+  );
 });
 
 for (const name of ['language', 'types', 'regex']) {
   test(`the ${name} cases give the answers recorded from 2.20`, () => {
     const vars = read('variables.yml');
-    assert.equal(differences(lines(`${name}.jsonl`).map((one) => ({ mode: 'value', vars, ...one })), 'current'), []);
+    assert.equal(
+      differences(
+        lines(`${name}.jsonl`).map((one) => ({ mode: 'value', vars, ...one })),
+        'current',
+      ),
+      [],
+    );
   });
 }
 

@@ -6,7 +6,10 @@ import { authored } from '../../src/values/value.ts';
 import { parseYaml } from '../../src/yaml/parse-yaml.ts';
 
 const plugins = new Registry();
-const environments = { current: new TemplateEnvironment({ dialect: 'current', plugins }), classic: new TemplateEnvironment({ dialect: 'classic', plugins }) };
+const environments = {
+  current: new TemplateEnvironment({ dialect: 'current', plugins }),
+  classic: new TemplateEnvironment({ dialect: 'classic', plugins }),
+};
 
 const loaded = new Map();
 

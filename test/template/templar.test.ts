@@ -27,7 +27,8 @@ function renderFiles(files, vars, options) {
 test('include, import and extends', () => {
   const files = {
     'main.j2': "{% extends 'base.j2' %}{% import 'lib.j2' as lib %}dropped{% block b %}{{ super() }}{{ lib.m(n) }}{% endblock %}",
-    'base.j2': "<{% block b %}base{% endblock %}>{% for i in [1, 2] %}{% include ['no.j2', 'row.j2'] %}{% endfor %}{% include 'no' ignore missing %}",
+    'base.j2':
+      "<{% block b %}base{% endblock %}>{% for i in [1, 2] %}{% include ['no.j2', 'row.j2'] %}{% endfor %}{% include 'no' ignore missing %}",
     'lib.j2': "{% macro m(a) %}({{ a }} {{ n | default('unseen') }}){% endmacro %}",
     'row.j2': "{% from 'lib.j2' import m as show with context %}{{ show(i) }}\n",
   };
@@ -63,7 +64,12 @@ test('too much is refused, even behind default', () => {
     '{% set l = [] | list %}{{ l.append(l) }}{{ l }}',
     '{{ v40 | to_json }}',
   ];
-  for (const template of templates) assert.instance(failureOf(() => render(template, `v0: x\n${doubling}`)), LimitError, template);
+  for (const template of templates)
+    assert.instance(
+      failureOf(() => render(template, `v0: x\n${doubling}`)),
+      LimitError,
+      template,
+    );
   assert.match(failureOf(() => render('{{ a | default(1) }}', 'a: "{{ b }}"\nb: "{{ a }}"')).message, /Recursive loop/);
   assert.match(failureOf(() => renderFiles({ 'main.j2': "{% include 'main.j2' %}" })).message, /Recursive loop/);
 });
@@ -84,7 +90,10 @@ test('text from outside is never evaluated', () => {
 
 test('a template changes only its own copy of a variable', () => {
   const templar = templarFor('d: {l: [1]}');
-  assert.is(templar.resolve(authored("{{ d.l.append(2) }}{{ vars.d.l.append(3) }}{{ lookup('vars', 'd').clear() }}={{ d }}")), "={'l': [1, 2]}");
+  assert.is(
+    templar.resolve(authored("{{ d.l.append(2) }}{{ vars.d.l.append(3) }}{{ lookup('vars', 'd').clear() }}={{ d }}")),
+    "={'l': [1, 2]}",
+  );
   assert.is(repr(templar.variables.get('d')), "{'l': [1]}");
 });
 
@@ -101,17 +110,21 @@ test('omit, replaced undefined values and dialect hints', () => {
   assert.is(templar.evaluate('nope | default(omit)'), OMIT);
   assert.is(templar.resolve(authored('a {{ nope }}'), { replaceUndefined: (value) => `<${value.describe()}>` }), "a <'nope' is undefined>");
   assert.is(templar.evaluate('l ~ j'), '[1, 2][1]');
-  assert.equal(templar.dialectHints.map(({ line }) => line), [1]);
+  assert.equal(
+    templar.dialectHints.map(({ line }) => line),
+    [1],
+  );
 });
 
 test('what older releases ran still runs', () => {
-  assert.is(templarFor("name: web1").evaluate("name | search('web')"), true);
+  assert.is(templarFor('name: web1').evaluate("name | search('web')"), true);
   assert.is(render("{{ ('a' if false) | default('b') }}"), 'b');
   assert.is(render('{% for k, v in d.iteritems() %}{{ k }}{{ v }}{% endfor %}', 'd: {a: 1}'), 'a1');
 });
 
 test('do, break and continue need their extensions', () => {
-  const template = '{% set l = [] %}{% for i in range(9) %}{% if i == 1 %}{% continue %}{% elif i > 2 %}{% break %}{% endif %}{% do l.append(i) %}{% endfor %}{{ l }}';
+  const template =
+    '{% set l = [] %}{% for i in range(9) %}{% if i == 1 %}{% continue %}{% elif i > 2 %}{% break %}{% endif %}{% do l.append(i) %}{% endfor %}{{ l }}';
   assert.match(failureOf(() => render(template)).help, /jinja2\.ext\.loopcontrols/);
   assert.equal(render(template, '', { settings: { DEFAULT_JINJA2_EXTENSIONS: 'jinja2.ext.do,jinja2.ext.loopcontrols' } }), [0n, 2n]);
 });
@@ -125,14 +138,17 @@ test('mentions lists what comes from outside', () => {
 test('any run of tokens parses, or is a syntax error', () => {
   const words = `{{ }} {% %} {# #} - + ( ) [ ] { } , : . | = * ' " a 1 1.5 is not in if else endif for endfor set raw endraw macro call from import block`;
   const pieces = fc.array(fc.constantFrom(...words.split(' ')), { maxLength: 10 });
-  fc.assert(fc.property(fc.constantFrom('{{', '{%'), pieces, fc.constantFrom('}}', '%}', ''), (open, middle, close) => {
-    try {
-      templarFor(new Map()).environment.compile({ text: [open, ...middle, close].join(' '), kind: 'inline' });
-      return true;
-    } catch (error) {
-      return error instanceof TsibleError && error.message.startsWith('Syntax error');
-    }
-  }), { seed: 1, numRuns: 3000 });
+  fc.assert(
+    fc.property(fc.constantFrom('{{', '{%'), pieces, fc.constantFrom('}}', '%}', ''), (open, middle, close) => {
+      try {
+        templarFor(new Map()).environment.compile({ text: [open, ...middle, close].join(' '), kind: 'inline' });
+        return true;
+      } catch (error) {
+        return error instanceof TsibleError && error.message.startsWith('Syntax error');
+      }
+    }),
+    { seed: 1, numRuns: 3000 },
+  );
 });
 
 test.run();

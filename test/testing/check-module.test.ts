@@ -7,7 +7,10 @@ import { sdk, testing } from '../support/built.ts';
 const { change, defineModule, fail, unchanged } = sdk;
 const { checkModule, runModule, TestHost } = testing;
 const moduleOf = (plan) => defineModule({ name: 'sample', summary: '', plan });
-const once = (apply) => async ({ host }) => ((await host.stat('done')) ? unchanged() : change({ apply: () => apply(host) }));
+const once =
+  (apply) =>
+  async ({ host }) =>
+    (await host.stat('done')) ? unchanged() : change({ apply: () => apply(host) });
 
 const FAULTY = {
   'Check mode changed: early': async ({ host }) => unchanged(await host.write('early', '')),
@@ -25,13 +28,16 @@ for (const [fault, plan] of Object.entries(FAULTY)) {
 
 test('a bundled module passes, with its diff and files', async () => {
   const run = await checkModule('lineinfile', (folder) => ({ path: `${folder}/etc/a`, line: '{{ b }}' }), { files: { 'etc/a': 'a\n' } });
-  assert.equal([run.status, run.files, run.touched, run.diffs[0].after],
-    ['changed', { 'etc/a': 'a\n{{ b }}\n' }, ['etc/a'], 'a\n{{ b }}\n']);
+  assert.equal(
+    [run.status, run.files, run.touched, run.diffs[0].after],
+    ['changed', { 'etc/a': 'a\n{{ b }}\n' }, ['etc/a'], 'a\n{{ b }}\n'],
+  );
 });
 
 test('a scripted host has programs, facts and variables', async () => {
   const module = moduleOf(async ({ host, task }) =>
-    unchanged({ said: (await host.run(['tool', task.fact('distribution'), task.variable('v'), ''])).stdout }));
+    unchanged({ said: (await host.run(['tool', task.fact('distribution'), task.variable('v'), ''])).stdout }),
+  );
   const run = await runModule(module, {}, { commands: { tool: 'echo $#' }, facts: { distribution: 'Debian' }, variables: { v: 'a b\n' } });
   assert.equal([run.result.said, run.calls], ['3\n', [['tool', 'Debian', 'a b\n', '']]]);
 });

@@ -12,14 +12,25 @@ const SEEDED = { seed: 1, numRuns: 300 };
 
 test('repr and parseLiteral undo each other', () => {
   const { value } = fc.letrec((tie) => ({
-    value: fc.oneof({ maxDepth: 3 }, text, fc.bigInt(), fc.double({ noNaN: true, noDefaultInfinity: true }), fc.boolean(), fc.constant(null), tie('container')),
+    value: fc.oneof(
+      { maxDepth: 3 },
+      text,
+      fc.bigInt(),
+      fc.double({ noNaN: true, noDefaultInfinity: true }),
+      fc.boolean(),
+      fc.constant(null),
+      tie('container'),
+    ),
     container: fc.oneof(
       fc.array(tie('value'), { maxLength: 3 }),
       fc.array(tie('value'), { maxLength: 3 }).map(tuple),
       fc.array(fc.tuple(text, tie('value')), { maxLength: 3 }).map((pairs) => new Map(pairs)),
     ),
   }));
-  fc.assert(fc.property(value, (one) => equals(parseLiteral(repr(one)), one)), SEEDED);
+  fc.assert(
+    fc.property(value, (one) => equals(parseLiteral(repr(one)), one)),
+    SEEDED,
+  );
 });
 
 test('parseLiteral runs no code', () => {
@@ -27,7 +38,10 @@ test('parseLiteral runs no code', () => {
 });
 
 test('escaped text matches itself', () => {
-  fc.assert(fc.property(fc.oneof(text, fc.string()), (one) => compileRegex(escapeRegex(one)).fullmatch(one) !== undefined), SEEDED);
+  fc.assert(
+    fc.property(fc.oneof(text, fc.string()), (one) => compileRegex(escapeRegex(one)).fullmatch(one) !== undefined),
+    SEEDED,
+  );
 });
 
 test('an empty match never splits a character', () => {
@@ -35,7 +49,14 @@ test('an empty match never splits a character', () => {
 });
 
 test('fnmatch follows Python', () => {
-  const cases = [['a/.b', '*b', true], ['web1', 'web[0-9]', true], ['web1', 'web[!1]', false], ['a[', 'a[', true], ['a.b', 'a?b', true], ['ab', 'a', false]];
+  const cases = [
+    ['a/.b', '*b', true],
+    ['web1', 'web[0-9]', true],
+    ['web1', 'web[!1]', false],
+    ['a[', 'a[', true],
+    ['a.b', 'a?b', true],
+    ['ab', 'a', false],
+  ];
   for (const [name, pattern, expected] of cases) assert.is(fnmatch(name, pattern), expected, pattern);
   assert.is(fnmatch('a'.repeat(200), `${'*a'.repeat(30)}b`), false);
 });

@@ -13,11 +13,26 @@ function outline(node) {
 }
 
 const read = (text, stride) =>
-  composeDocuments(new Source(text, 'a.yml'), stride).map(({ contents, errors }) => [outline(contents), errors.map(({ message }) => message)]);
+  composeDocuments(new Source(text, 'a.yml'), stride).map(({ contents, errors }) => [
+    outline(contents),
+    errors.map(({ message }) => message),
+  ]);
 
 const ENTRIES = [
-  'a: 1', 'b:', 'c: &x {d: 1}', '<<: *x', '# note', '', '  # note', 'e: |\n  text\n', 'f: !unsafe "y" # note', '? g\n: h', 'i: [1,\n 2]',
-  '&k j: one\n  two', 'l:\n- 1\n- m: 2\n  n: 3\n  o: 4', '? p',
+  'a: 1',
+  'b:',
+  'c: &x {d: 1}',
+  '<<: *x',
+  '# note',
+  '',
+  '  # note',
+  'e: |\n  text\n',
+  'f: !unsafe "y" # note',
+  '? g\n: h',
+  'i: [1,\n 2]',
+  '&k j: one\n  two',
+  'l:\n- 1\n- m: 2\n  n: 3\n  o: 4',
+  '? p',
 ];
 const indented = (lines, first) => lines.join('\n').replace(/^/gm, '  ').replace('  ', first);
 const { mapping } = fc.letrec((tie) => ({

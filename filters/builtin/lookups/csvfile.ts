@@ -16,7 +16,10 @@ export function parseCsv(text: string, delimiter: string): string[][] {
   const mark = escapeRegex(delimiter);
   const rows: string[][] = [[]];
   const field = new RegExp(`(?:"([^"]*(?:""[^"]*)*)"?)?([^${mark}\\n]*)(${mark}|\\n|$)`, 'gy');
-  for (const [, quoted = '', bare, end] of text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n').matchAll(field)) {
+  for (const [, quoted = '', bare, end] of text
+    .replace(/^\uFEFF/, '')
+    .replace(/\r\n?/g, '\n')
+    .matchAll(field)) {
     rows.at(-1)!.push(quoted.replaceAll('""', '"') + bare!);
     if (end === '') break;
     if (end === '\n') rows.push([]);

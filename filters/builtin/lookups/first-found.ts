@@ -30,7 +30,11 @@ class Search {
 
   #split(value: Value, separators: RegExp): string[] {
     if (Array.isArray(value)) return value.flatMap((item) => this.#split(item, separators));
-    return value instanceof Undefined && this.#inLoop ? [] : str(value).split(separators).map((name) => name.trim());
+    return value instanceof Undefined && this.#inLoop
+      ? []
+      : str(value)
+          .split(separators)
+          .map((name) => name.trim());
   }
 }
 

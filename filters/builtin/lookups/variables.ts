@@ -59,9 +59,7 @@ export const config = defineLookup({
   name: 'config',
   summary: 'The values of settings, by the names that `tsible-config list` shows.',
   exact: true,
-  options: {
-    on_missing: { type: 'string', enum: ['error', 'warn', 'skip'], default: 'error', description: 'What an unknown name does.' },
-  },
+  options: { on_missing: { type: 'string', enum: ['error', 'warn', 'skip'], default: 'error', description: 'What an unknown name does.' } },
   run: (terms, { on_missing }, { surroundings }) =>
     terms.flatMap((term) => {
       const name = expectText(term, "The 'config' lookup");

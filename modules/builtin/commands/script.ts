@@ -14,7 +14,10 @@ const FIRST_WORD = /^(?:[^\s'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+/s;
 function readScript(task: TaskContext, name: string, decrypt: boolean): Buffer {
   const path = task.findFile('files', name);
   if (path) return decrypt ? task.readFile(path) : readFileSync(path);
-  const tried = task.candidates('files', name).map((candidate) => `\n\t${candidate}`).join('');
+  const tried = task
+    .candidates('files', name)
+    .map((candidate) => `\n\t${candidate}`)
+    .join('');
   return fail(`Could not find or access '${name}'${tried && `\nSearched in:${tried}`} on the Ansible Controller.`);
 }
 
@@ -58,10 +61,11 @@ export default defineModule({
     if (task.checkMode && !creates && !removes) return skip('Check mode is not supported for this task.');
 
     return change({
-      apply: () => withUpload(host, name, content, (path, interpreter) => {
-        const command = `${args.executable || interpreter} ${line.replace(FIRST_WORD, () => quote(path))}`;
-        return runDirectly(host, task, chdir ? `cd ${quote(chdir)} && ${command}` : command, '/bin/sh', {});
-      }),
+      apply: () =>
+        withUpload(host, name, content, (path, interpreter) => {
+          const command = `${args.executable || interpreter} ${line.replace(FIRST_WORD, () => quote(path))}`;
+          return runDirectly(host, task, chdir ? `cd ${quote(chdir)} && ${command}` : command, '/bin/sh', {});
+        }),
     });
   },
 });

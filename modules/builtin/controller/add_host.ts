@@ -11,7 +11,13 @@ export default defineModule({
   openEnded: true,
   options: {
     name: { type: 'string', aliases: ['host', 'hostname'], description: 'Its name, with a port after a colon if need be.' },
-    groups: { type: 'array', items: { type: 'string' }, aliases: ['group', 'groupname'], default: [], description: 'The groups to put it in.' },
+    groups: {
+      type: 'array',
+      items: { type: 'string' },
+      aliases: ['group', 'groupname'],
+      default: [],
+      description: 'The groups to put it in.',
+    },
   },
   required: ['name'],
   plan({ args, task }) {

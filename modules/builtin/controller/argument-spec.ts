@@ -1,5 +1,20 @@
 // Checks values against an argument specification in Ansible's own notation, as a role's `meta/argument_specs.yml` has it.
-import { type ArgumentType, brokenConstraints, coerce, type Constraints, type Dict, equals, formatJson, isDict, messageOf, str, toPlain, truthy, typeName, type Value } from 'tsible/sdk';
+import {
+  type ArgumentType,
+  brokenConstraints,
+  coerce,
+  type Constraints,
+  type Dict,
+  equals,
+  formatJson,
+  isDict,
+  messageOf,
+  str,
+  toPlain,
+  truthy,
+  typeName,
+  type Value,
+} from 'tsible/sdk';
 
 const PLAIN_TYPES = new Set(['str', 'int', 'float', 'bool', 'list', 'dict']);
 
@@ -12,11 +27,13 @@ function convert(value: Value, type: string): Value {
   if (PLAIN_TYPES.has(type)) return coerce(value, type as ArgumentType);
   if (type === 'path') return str(value);
   if (type === 'json' || type === 'jsonarg') {
-    if (typeof value !== 'string' && !isDict(value) && !Array.isArray(value)) throw new Error(`${typeName(value)} cannot be converted to a json string`);
+    if (typeof value !== 'string' && !isDict(value) && !Array.isArray(value))
+      throw new Error(`${typeName(value)} cannot be converted to a json string`);
     return typeof value === 'string' ? value : formatJson(value);
   }
   if (type === 'bytes' || type === 'bits') {
-    if (!/^\s*\d*\.?\d*\s*[a-z]*\s*$/i.test(str(value)) || !/\d/.test(str(value))) throw new Error(`${typeName(value)} cannot be converted to a ${type === 'bytes' ? 'Byte' : 'Bit'} value`);
+    if (!/^\s*\d*\.?\d*\s*[a-z]*\s*$/i.test(str(value)) || !/\d/.test(str(value)))
+      throw new Error(`${typeName(value)} cannot be converted to a ${type === 'bytes' ? 'Byte' : 'Bit'} value`);
   } else if (type !== 'raw') throw new Error(`there is no type named '${type}'`);
   return value;
 }
@@ -28,7 +45,12 @@ function constraintsOf(spec: Dict): Constraints {
     mutuallyExclusive: groups('mutually_exclusive'),
     requiredTogether: groups('required_together'),
     requiredOneOf: groups('required_one_of'),
-    requiredIf: (groups('required_if') as unknown as [string, unknown, string[], boolean?][]).map(([option, value, requires, any]) => ({ option, value, requires, any })),
+    requiredIf: (groups('required_if') as unknown as [string, unknown, string[], boolean?][]).map(([option, value, requires, any]) => ({
+      option,
+      value,
+      requires,
+      any,
+    })),
     requiredBy: Object.fromEntries(requiredBy.map(([name, needs]) => [name, [needs].flat()])),
   };
 }
@@ -38,7 +60,9 @@ function choiceFault(name: string, value: Value, choices: readonly Value[]): str
   const listed = choices.map(str).join(', ');
   if (!Array.isArray(value)) return isAllowed(value) ? undefined : `value of ${name} must be one of: ${listed}, got: ${str(value)}`;
   const others = value.filter((one) => !isAllowed(one));
-  return others.length > 0 ? `value of ${name} must be one or more of: ${listed}. Got no match for: ${others.map(str).join(', ')}` : undefined;
+  return others.length > 0
+    ? `value of ${name} must be one or more of: ${listed}. Got no match for: ${others.map(str).join(', ')}`
+    : undefined;
 }
 
 interface Findings {
@@ -60,12 +84,15 @@ function checkOption(name: string, spec: Dict, given: Value, path: readonly stri
   let value = attempt(given, type, `argument '${name}' is of type ${typeName(given)}${where}`);
   const elements = spec.get('elements');
   if (elements && Array.isArray(value)) {
-    value = value.map((item) => attempt(item, str(elements), `Elements value for option '${name}'${where} is of type ${typeName(item)}`) ?? item);
+    value = value.map(
+      (item) => attempt(item, str(elements), `Elements value for option '${name}'${where} is of type ${typeName(item)}`) ?? item,
+    );
   }
   const fault = spec.has('choices') ? choiceFault(name, value ?? given, listAt(spec, 'choices')) : undefined;
   if (fault) findings.faults.push(fault + (path.length > 0 ? ` found in ${path.join(' -> ')}` : ''));
   const options = spec.get('options');
-  if (isDict(options)) for (const one of Array.isArray(value) ? value : [value]) if (isDict(one)) checkAll(options, one, spec, [...path, name], findings);
+  if (isDict(options))
+    for (const one of Array.isArray(value) ? value : [value]) if (isDict(one)) checkAll(options, one, spec, [...path, name], findings);
   return value ?? given;
 }
 
@@ -83,15 +110,25 @@ function checkAll(options: Dict, given: Dict, holder: Dict, path: readonly strin
     if (spec.has('default') && spec.get('default') !== null && truthy(spec.get('required') ?? false)) {
       findings.faults.push(`internal error: required and default are mutually exclusive for ${name}`);
     }
-    const value = namesOf(option).map((one) => given.get(one)).findLast((one) => one !== undefined);
-    const isChecked = value !== undefined && (value !== null || truthy(spec.get('required') ?? false) || (spec.get('default') ?? null) !== null);
+    const value = namesOf(option)
+      .map((one) => given.get(one))
+      .findLast((one) => one !== undefined);
+    const isChecked =
+      value !== undefined && (value !== null || truthy(spec.get('required') ?? false) || (spec.get('default') ?? null) !== null);
     values[name] = toPlain(isChecked ? checkOption(name, spec, value, path, findings) : (spec.get('default') ?? null));
   }
   const named = new Set(specs.filter(isGiven).map(({ name }) => name));
   findings.faults.push(...brokenConstraints(constraintsOf(holder), values, named).map((fault) => fault + where));
   const known = new Set(specs.flatMap(namesOf));
   for (const name of given.keys()) {
-    if (!known.has(name)) findings.unsupported.set([...path, str(name)].join('.'), specs.map((option) => option.name).toSorted().join(', '));
+    if (!known.has(name))
+      findings.unsupported.set(
+        [...path, str(name)].join('.'),
+        specs
+          .map((option) => option.name)
+          .toSorted()
+          .join(', '),
+      );
   }
 }
 
@@ -100,6 +137,7 @@ export function argumentFaults(options: Dict, given: Dict): string[] {
   const findings: Findings = { faults: [], unsupported: new Map() };
   checkAll(options, given, new Map(), [], findings);
   const names = [...findings.unsupported.keys()].toSorted();
-  const unsupported = names.length > 0 ? [`${names.join(', ')}. Supported parameters include: ${findings.unsupported.get(names[0]!)}.`] : [];
+  const unsupported =
+    names.length > 0 ? [`${names.join(', ')}. Supported parameters include: ${findings.unsupported.get(names[0]!)}.`] : [];
   return [...findings.faults, ...unsupported];
 }

@@ -16,6 +16,11 @@ export default defineModule({
     if (another) fail("argument 'var' must be one expression, not a list");
     const { text, value } = expression?.source ? expression.inspect() : { text: 'msg', value: args.msg };
     task.run.showResult('always');
-    return unchanged(new Map([[text, value], ['failed', false]]));
+    return unchanged(
+      new Map([
+        [text, value],
+        ['failed', false],
+      ]),
+    );
   },
 });

@@ -17,7 +17,11 @@ function wholeNumber(name: string, value: Plain | undefined): number | undefined
 }
 
 function ask(
-  task: TaskContext, message: string, keys: readonly string[], hidden: boolean, signal = task.signal,
+  task: TaskContext,
+  message: string,
+  keys: readonly string[],
+  hidden: boolean,
+  signal = task.signal,
 ): Promise<string | undefined> {
   const request = { message: `${message}\n`, keys, hidden, signal };
   return task.prompt(request);

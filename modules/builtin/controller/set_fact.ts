@@ -7,9 +7,7 @@ export default defineModule({
   description: 'Every option but `cacheable` is a variable to set.',
   onController: true,
   openEnded: true,
-  options: {
-    cacheable: { type: 'boolean', default: false, description: 'Keep them as facts too, and so in the fact cache.' },
-  },
+  options: { cacheable: { type: 'boolean', default: false, description: 'Keep them as facts too, and so in the fact cache.' } },
   plan({ args, task }) {
     const variables: Dict = new Map(task.given);
     variables.delete('cacheable');

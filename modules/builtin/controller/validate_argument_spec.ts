@@ -24,6 +24,12 @@ export default defineModule({
     const faults = argumentFaults(spec, new Map([...variables, ...expectDict(args.provided_arguments, 'provided_arguments')]));
     const context = { validate_args_context: exact(args.validate_args_context) };
     if (faults.length === 0) return unchanged({ ...context, msg: 'The arg spec validation passed' });
-    return unchanged({ ...context, failed: true, msg: `Validation of arguments failed:\n${faults.join('\n')}`, argument_spec_data: spec, argument_errors: faults });
+    return unchanged({
+      ...context,
+      failed: true,
+      msg: `Validation of arguments failed:\n${faults.join('\n')}`,
+      argument_spec_data: spec,
+      argument_errors: faults,
+    });
   },
 });

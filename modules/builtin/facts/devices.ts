@@ -3,7 +3,11 @@ import { baseName, lines, type Probe, type Survey, words } from './survey.ts';
 
 const BLOCK = '/sys/block';
 const ATTRIBUTES = [
-  'size', 'removable', 'dm/name', '*[0-9]/start', '*[0-9]/size',
+  'size',
+  'removable',
+  'dm/name',
+  '*[0-9]/start',
+  '*[0-9]/size',
   ...['vendor', 'model', 'serial', 'sas_address', 'sas_device_handle'].map((name) => `device/${name}`),
   ...['rotational', 'scheduler', 'logical_block_size', 'discard_granularity', 'discard_max_hw_bytes'].map((name) => `queue/${name}`),
 ];
@@ -32,7 +36,12 @@ function linksByDevice(seen: Survey, folder: string): Record<string, string[]> {
 export function deviceUuid(seen: Survey, device: string): string | undefined {
   if (!device.startsWith('/dev/')) return undefined;
   const linked = linksByDevice(seen, '/dev/disk/by-uuid')[baseName(seen.link(device) ?? device)]?.[0];
-  return linked ?? lines(seen.output('uuids')).map(words).find(([name]) => name === device)?.[1];
+  return (
+    linked ??
+    lines(seen.output('uuids'))
+      .map(words)
+      .find(([name]) => name === device)?.[1]
+  );
 }
 
 function humanSize(bytes: number): string {
@@ -52,8 +61,15 @@ function volumes(seen: Survey): Facts | string {
   return {
     lvs: table('lvs', (row) => ({ size_g: row[3], vg: row[1] })),
     vgs: table('vgs', (row) => ({
-      size_g: row.at(-2), free_g: row.at(-1), num_lvs: row[2], num_pvs: row[1],
-      lvs: table('lvs', (volume) => ({ size_g: volume[3] }), (volume) => volume[1] === row[0]),
+      size_g: row.at(-2),
+      free_g: row.at(-1),
+      num_lvs: row[2],
+      num_pvs: row[1],
+      lvs: table(
+        'lvs',
+        (volume) => ({ size_g: volume[3] }),
+        (volume) => volume[1] === row[0],
+      ),
     })),
     pvs: table('pvs', (row) => ({ size_g: row[4], free_g: row[5], vg: row[1] })),
   };
@@ -80,9 +96,17 @@ export function deviceFacts(seen: Survey): Facts {
   const describe = (disk: string) => {
     const folder = `${BLOCK}/${disk}`;
     const read = (name: string) => seen.text(`${folder}/${name}`) ?? null;
-    const slot = seen.link(folder)?.match(/[\da-f]{4}:[\da-f]{2}:[01][\da-f]\.[0-7](?=\/)/g)?.at(-1);
-    const partitions = seen.names(folder).filter((name) => name.startsWith(disk)).map((name) =>
-      [name, { ...extent(`${folder}/${name}`, 512), start: read(`${name}/start`) ?? 0, uuid: uuids[name]?.[0] ?? null }] as const);
+    const slot = seen
+      .link(folder)
+      ?.match(/[\da-f]{4}:[\da-f]{2}:[01][\da-f]\.[0-7](?=\/)/g)
+      ?.at(-1);
+    const partitions = seen
+      .names(folder)
+      .filter((name) => name.startsWith(disk))
+      .map(
+        (name) =>
+          [name, { ...extent(`${folder}/${name}`, 512), start: read(`${name}/start`) ?? 0, uuid: uuids[name]?.[0] ?? null }] as const,
+      );
     return {
       virtual: 1,
       ...Object.fromEntries(['vendor', 'model', 'sas_address', 'sas_device_handle'].map((name) => [name, read(`device/${name}`)])),
@@ -93,7 +117,10 @@ export function deviceFacts(seen: Survey): Facts {
       partitions: Object.fromEntries(partitions),
       rotational: read('queue/rotational'),
       scheduler_mode: /\[(.*)\]/.exec(read('queue/scheduler') ?? '')?.[1] ?? '',
-      host: lines(seen.output('pci')).find((line) => line.startsWith(`${slot} `))?.replace(/^\S+ /, '') ?? '',
+      host:
+        lines(seen.output('pci'))
+          .find((line) => line.startsWith(`${slot} `))
+          ?.replace(/^\S+ /, '') ?? '',
       ...extent(folder, read('queue/logical_block_size') ?? 512),
     };
   };

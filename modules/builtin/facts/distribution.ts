@@ -3,10 +3,12 @@ import { kernelOf, kernelProbe } from './platform.ts';
 import { pairs, type Probe, type Survey, words } from './survey.ts';
 
 const FAMILIES: Record<string, string> = {
-  RedHat: 'Alibaba|AlmaLinux|Amazon|Amzn|Ascendos|CentOS|CloudLinux|EulerOS|EuroLinux|Fedora|Kylin Linux Advanced Server|MIRACLE|OEL|'
-    + 'openEuler|OracleLinux|OVS|PSBM|RHEL|Rocky|Scientific|SLC|TencentOS|Virtuozzo|XenServer',
-  Debian: 'Cumulus Linux|Deepin|Devuan|Kali|KDE neon|Linux Mint|Linux Mint Debian Edition|Neon|OSMC|Pardus GNU/Linux|Parrot|Pop!_OS|'
-    + 'Raspbian|SteamOS|Ubuntu|Univention Corporate Server|Uos',
+  RedHat:
+    'Alibaba|AlmaLinux|Amazon|Amzn|Ascendos|CentOS|CloudLinux|EulerOS|EuroLinux|Fedora|Kylin Linux Advanced Server|MIRACLE|OEL|' +
+    'openEuler|OracleLinux|OVS|PSBM|RHEL|Rocky|Scientific|SLC|TencentOS|Virtuozzo|XenServer',
+  Debian:
+    'Cumulus Linux|Deepin|Devuan|Kali|KDE neon|Linux Mint|Linux Mint Debian Edition|Neon|OSMC|Pardus GNU/Linux|Parrot|Pop!_OS|' +
+    'Raspbian|SteamOS|Ubuntu|Univention Corporate Server|Uos',
   Suse: 'ALP-Dolomite|openSUSE|openSUSE Leap|openSUSE MicroOS|openSUSE Tumbleweed|SL-Micro|SLED|SLES|SLES_SAP|SuSE|SUSE_LINUX',
   Archlinux: 'Antergos|Manjaro',
   Gentoo: 'Funtoo',
@@ -50,8 +52,16 @@ function suse({ text, values, seen }: Release) {
 }
 
 const DEBIAN_DERIVATIVES: [RegExp, string][] = [
-  [/Ubuntu/, 'Ubuntu'], [/SteamOS/, 'SteamOS'], [/Kali/, 'Kali'], [/Parrot/, 'Parrot'], [/Devuan/, 'Devuan'], [/Cumulus/, 'Cumulus Linux'],
-  [/Mint/, 'Linux Mint'], [/UOS|[Uu]os/, 'Uos'], [/[Dd]eepin/, 'Deepin'], [/LMDE/, 'Linux Mint Debian Edition'],
+  [/Ubuntu/, 'Ubuntu'],
+  [/SteamOS/, 'SteamOS'],
+  [/Kali/, 'Kali'],
+  [/Parrot/, 'Parrot'],
+  [/Devuan/, 'Devuan'],
+  [/Cumulus/, 'Cumulus Linux'],
+  [/Mint/, 'Linux Mint'],
+  [/UOS|[Uu]os/, 'Uos'],
+  [/[Dd]eepin/, 'Deepin'],
+  [/LMDE/, 'Linux Mint Debian Edition'],
 ];
 
 function debian({ text, values, seen }: Release) {
@@ -114,7 +124,11 @@ function generalRelease(seen: Survey): Record<string, string> {
   const fallback = lsbFile.DISTRIB_RELEASE ?? /\d[\d.]*/.exec(legacy)?.[0] ?? seen.text('/etc/debian_version');
   const id = os.ID ?? lsbFile.DISTRIB_ID ?? 'OtherLinux';
   const version = (id === 'centos' || id === 'debian' ? exacter[id] : undefined) ?? os.VERSION_ID ?? fallback ?? 'NA';
-  const bracketed = (text: string | undefined) => /\((\D+)\)|,\s*(\D+)/.exec(text ?? '')?.slice(1).join('');
+  const bracketed = (text: string | undefined) =>
+    /\((\D+)\)|,\s*(\D+)/
+      .exec(text ?? '')
+      ?.slice(1)
+      .join('');
   return {
     name: id === 'OtherLinux' ? id : id.charAt(0).toUpperCase() + id.slice(1).toLowerCase(),
     version,

@@ -15,8 +15,31 @@ import { virtual } from './virtual.ts';
 
 /** Each comes after those that it needs. */
 const COLLECTORS: readonly Collector[] = [
-  platform, distribution, lsb, selinux, apparmor, chroot, fips, python, capabilities, packageTool, initSystem, commandLine,
-  clock, env, load, hostKeys, user, systemd, hardware, dns, ...storageNames, network, virtual, local, ...otherTools,
+  platform,
+  distribution,
+  lsb,
+  selinux,
+  apparmor,
+  chroot,
+  fips,
+  python,
+  capabilities,
+  packageTool,
+  initSystem,
+  commandLine,
+  clock,
+  env,
+  load,
+  hostKeys,
+  user,
+  systemd,
+  hardware,
+  dns,
+  ...storageNames,
+  network,
+  virtual,
+  local,
+  ...otherTools,
 ];
 
 const namesOf = (collector: Collector) => [collector.name, ...(collector.aliases ?? [])];

@@ -1,6 +1,18 @@
 import { setTimeout } from 'node:timers/promises';
 import {
-  defineModule, type Dict, dict, equals, fail, fromPlain, isDict, type Plan, str, type TaskContext, toPlain, unchanged, type Value,
+  defineModule,
+  type Dict,
+  dict,
+  equals,
+  fail,
+  fromPlain,
+  isDict,
+  type Plan,
+  str,
+  type TaskContext,
+  toPlain,
+  unchanged,
+  type Value,
 } from 'tsible/sdk';
 import { setupOptions } from './setup.ts';
 

@@ -6,16 +6,31 @@ import { pairs, type Probe, type Survey, words } from './survey.ts';
 
 export const DMI = '/sys/devices/virtual/dmi/id';
 const DMI_FACTS = [
-  'bios_date', 'bios_vendor', 'bios_version', 'board_asset_tag', 'board_name', 'board_serial', 'board_vendor', 'board_version',
-  'chassis_asset_tag', 'chassis_serial', 'chassis_vendor', 'chassis_version',
-  'product_name', 'product_serial', 'product_uuid', 'product_version',
+  'bios_date',
+  'bios_vendor',
+  'bios_version',
+  'board_asset_tag',
+  'board_name',
+  'board_serial',
+  'board_vendor',
+  'board_version',
+  'chassis_asset_tag',
+  'chassis_serial',
+  'chassis_vendor',
+  'chassis_version',
+  'product_name',
+  'product_serial',
+  'product_uuid',
+  'product_version',
 ];
 
 /** By SMBIOS chassis type. */
-const FORM_FACTORS = ('Unknown,Other,Unknown,Desktop,Low Profile Desktop,Pizza Box,Mini Tower,Tower,Portable,Laptop,Notebook,Hand Held,'
-  + 'Docking Station,All In One,Sub Notebook,Space-saving,Lunch Box,Main Server Chassis,Expansion Chassis,Sub Chassis,'
-  + 'Bus Expansion Chassis,Peripheral Chassis,RAID Chassis,Rack Mount Chassis,Sealed-case PC,Multi-system,CompactPCI,AdvancedTCA,Blade,'
-  + 'Blade Enclosure,Tablet,Convertible,Detachable,IoT Gateway,Embedded PC,Mini PC,Stick PC').split(',');
+const FORM_FACTORS = (
+  'Unknown,Other,Unknown,Desktop,Low Profile Desktop,Pizza Box,Mini Tower,Tower,Portable,Laptop,Notebook,Hand Held,' +
+  'Docking Station,All In One,Sub Notebook,Space-saving,Lunch Box,Main Server Chassis,Expansion Chassis,Sub Chassis,' +
+  'Bus Expansion Chassis,Peripheral Chassis,RAID Chassis,Rack Mount Chassis,Sealed-case PC,Multi-system,CompactPCI,AdvancedTCA,Blade,' +
+  'Blade Enclosure,Tablet,Convertible,Detachable,IoT Gateway,Embedded PC,Mini PC,Stick PC'
+).split(',');
 
 const probe: Probe = {
   files: [
@@ -85,7 +100,7 @@ function firmware(seen: Survey): Facts {
   const chassis = read('chassis_type');
   return {
     ...Object.fromEntries(DMI_FACTS.map((name) => [name, read(name)])),
-    form_factor: chassis === 'NA' ? chassis : FORM_FACTORS[Number(chassis)] ?? `unknown (${chassis})`,
+    form_factor: chassis === 'NA' ? chassis : (FORM_FACTORS[Number(chassis)] ?? `unknown (${chassis})`),
     system_vendor: read('sys_vendor'),
   };
 }

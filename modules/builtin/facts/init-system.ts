@@ -4,7 +4,12 @@ import { distribution } from './distribution.ts';
 import { platform } from './platform.ts';
 import { baseName, lines, type Probe, survey, type Survey, words } from './survey.ts';
 
-const NAMES = new Map([['procd', 'openwrt_init'], ['runit-init', 'runit'], ['svscan', 'svc'], ['openrc-init', 'openrc']]);
+const NAMES = new Map([
+  ['procd', 'openwrt_init'],
+  ['runit-init', 'runit'],
+  ['svscan', 'svc'],
+  ['openrc-init', 'openrc'],
+]);
 
 const initProbe: Probe = {
   files: ['/proc/1/comm'],

@@ -83,8 +83,11 @@ function otherTool(name: string, script: string): Collector {
 }
 
 export const otherTools = [
-  otherTool('facter', `for f in facter /opt/puppetlabs/bin/facter; do
+  otherTool(
+    'facter',
+    `for f in facter /opt/puppetlabs/bin/facter; do
   has $f && { part facter; $f --puppet --json || $f --json; break; }
-done`),
+done`,
+  ),
   otherTool('ohai', 'has ohai && { part ohai; ohai; }'),
 ];

@@ -8,7 +8,11 @@ import { baseName, lines, survey, words } from './survey.ts';
 
 const DYNAMIC = ['/etc/mtab', '/proc/mounts', '/etc/mnttab'];
 const STATIC = ['/etc/fstab', '/etc/vfstab', '/etc/filesystems'];
-const GROUPS = new Map([['dynamic', DYNAMIC], ['static', STATIC], ['all', [...DYNAMIC, ...STATIC]]]);
+const GROUPS = new Map([
+  ['dynamic', DYNAMIC],
+  ['static', STATIC],
+  ['all', [...DYNAMIC, ...STATIC]],
+]);
 
 interface Entry extends Facts {
   readonly device: string;
@@ -18,12 +22,15 @@ interface Entry extends Facts {
 }
 
 function parseTable(source: string, text: string | undefined): Entry[] {
-  return lines(text).map((line) => line.trim()).filter((line) => !line.startsWith('#')).flatMap((line) => {
-    const [device = '', mount = '', fstype = '', options, dump, passno] = words(line).map(unescapeField);
-    const number = (field = '') => (/^\d+$/.test(field) ? Number(field) : undefined);
-    const entry = { device, mount, fstype, options, dump: number(dump), passno: number(passno) };
-    return options === undefined ? [] : [{ ...entry, ansible_context: { source, source_data: line } }];
-  });
+  return lines(text)
+    .map((line) => line.trim())
+    .filter((line) => !line.startsWith('#'))
+    .flatMap((line) => {
+      const [device = '', mount = '', fstype = '', options, dump, passno] = words(line).map(unescapeField);
+      const number = (field = '') => (/^\d+$/.test(field) ? Number(field) : undefined);
+      const entry = { device, mount, fstype, options, dump: number(dump), passno: number(passno) };
+      return options === undefined ? [] : [{ ...entry, ansible_context: { source, source_data: line } }];
+    });
 }
 
 /** Linux prints `DEVICE on PATH type TYPE (OPTIONS)`, and the BSDs `DEVICE on PATH (TYPE, OPTIONS)`. */

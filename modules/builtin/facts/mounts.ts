@@ -82,7 +82,9 @@ export function mountFacts(seen: Survey, warn: (message: string) => void): Facts
   );
   const real = new RegExp(REAL);
   const mounts = new Map<string, Facts>();
-  for (const fields of lines(seen.text('/proc/self/mounts')).filter((line) => real.test(line)).map(words)) {
+  for (const fields of lines(seen.text('/proc/self/mounts'))
+    .filter((line) => real.test(line))
+    .map(words)) {
     const [device = '', mount = '', fstype, options, dump, passno] = fields.map(unescapeField);
     if (fstype === 'none') continue;
     const size = usage.get(mount);

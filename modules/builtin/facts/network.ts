@@ -56,7 +56,10 @@ function describeDevice(seen: Survey, device: string): Facts {
     module: linked('device/driver/module'),
     type: TYPES[read('type') ?? ''] ?? 'unknown',
     ...(read('bridge/bridge_id') && {
-      type: 'bridge', interfaces: seen.names(`${NET}/${device}/brif`), id: read('bridge/bridge_id'), stp: read('bridge/stp_state') === '1',
+      type: 'bridge',
+      interfaces: seen.names(`${NET}/${device}/brif`),
+      id: read('bridge/bridge_id'),
+      stp: read('bridge/stp_state') === '1',
     }),
     ...(mode && { type: 'bonding', slaves: words(slaves), mode: words(mode)[0], miimon, lacp_rate: words(rate)[0] }),
     ...(primary && { primary, all_slaves_active: allActive === '1' }),
@@ -103,7 +106,9 @@ function append(facts: Facts, key: string, item: object): void {
 }
 
 function defaultRoute(output: string | undefined, addresses: readonly Address[], devices: Map<string, Facts>): Facts {
-  const fields = lines(output).map(words).find(([first]) => first === FAR[4] || first === FAR[6]);
+  const fields = lines(output)
+    .map(words)
+    .find(([first]) => first === FAR[4] || first === FAR[6]);
   if (!fields) return {};
   const source = addresses.find(({ facts }) => facts.address === after(fields, 'src'));
   const { macaddress = source?.device === 'lo' ? '00:00:00:00:00:00' : '', mtu, type } = devices.get(source?.device ?? '') ?? {};

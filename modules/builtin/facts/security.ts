@@ -45,7 +45,13 @@ export const capabilities: Collector = {
     const current = /^Current:(.*)/m.exec(seen.output('caps') ?? '')?.[1]?.trim();
     if (current === undefined) return { system_capabilities_enforced: 'N/A', system_capabilities: 'N/A' };
     if (current === '=ep') return { system_capabilities_enforced: 'False', system_capabilities: [] };
-    return { system_capabilities_enforced: 'True', system_capabilities: current.split('=')[1]?.split(',').map((name) => name.trim()) };
+    return {
+      system_capabilities_enforced: 'True',
+      system_capabilities: current
+        .split('=')[1]
+        ?.split(',')
+        .map((name) => name.trim()),
+    };
   },
 };
 
@@ -57,8 +63,18 @@ export const hostKeys: Collector = {
   aliases: ['ssh_host_pub_keys', ...KEY_TYPES.map((type) => `ssh_host_key_${type}_public`)],
   minimal: true,
   probes: [{ files: KEY_TYPES.flatMap(keyFiles) }],
-  collect: ({ seen }) => Object.fromEntries(KEY_TYPES.flatMap((type) => {
-    const [keyType, key] = words(keyFiles(type).map((path) => seen.text(path)).find(Boolean));
-    return [[`ssh_host_key_${type}_public`, key], [`ssh_host_key_${type}_public_keytype`, keyType]];
-  })),
+  collect: ({ seen }) =>
+    Object.fromEntries(
+      KEY_TYPES.flatMap((type) => {
+        const [keyType, key] = words(
+          keyFiles(type)
+            .map((path) => seen.text(path))
+            .find(Boolean),
+        );
+        return [
+          [`ssh_host_key_${type}_public`, key],
+          [`ssh_host_key_${type}_public_keytype`, keyType],
+        ];
+      }),
+    ),
 };

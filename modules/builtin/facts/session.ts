@@ -48,10 +48,26 @@ export const clock: Collector = {
     const basic = `${date}T${time}`.replace(/[-:]/g, '');
     return {
       date_time: {
-        year, month, weekday: WEEKDAYS[local.getUTCDay()], weekday_number: String(local.getUTCDay()), weeknumber, day, hour, minute, second,
-        epoch, epoch_int: epoch, date, time,
-        iso8601_micro: `${utc}.${micro}Z`, iso8601: `${utc}Z`, iso8601_basic: basic + micro, iso8601_basic_short: basic,
-        tz: zone, tz_dst: seasons.sort((a, b) => Number(b[0]) - Number(a[0]))[0]?.[1] ?? zone, tz_offset: offset,
+        year,
+        month,
+        weekday: WEEKDAYS[local.getUTCDay()],
+        weekday_number: String(local.getUTCDay()),
+        weeknumber,
+        day,
+        hour,
+        minute,
+        second,
+        epoch,
+        epoch_int: epoch,
+        date,
+        time,
+        iso8601_micro: `${utc}.${micro}Z`,
+        iso8601: `${utc}Z`,
+        iso8601_basic: basic + micro,
+        iso8601_basic_short: basic,
+        tz: zone,
+        tz_dst: seasons.sort((a, b) => Number(b[0]) - Number(a[0]))[0]?.[1] ?? zone,
+        tz_offset: offset,
       },
     };
   },
@@ -62,16 +78,21 @@ const ROOT_INODES: Record<string, number> = { btrfs: 256, xfs: 128 };
 export const chroot: Collector = {
   name: 'chroot',
   aliases: ['is_chroot'],
-  probes: [{
-    files: ['/proc/self/mounts'],
-    links: ['/'],
-    script: '[ -e /proc/1/root/. ] && { part chroot; [ / -ef /proc/1/root/. ] || echo yes; }',
-  }],
+  probes: [
+    {
+      files: ['/proc/self/mounts'],
+      links: ['/'],
+      script: '[ -e /proc/1/root/. ] && { part chroot; [ / -ef /proc/1/root/. ] || echo yes; }',
+    },
+  ],
   collect({ seen, environment }) {
     if (environment.get('debian_chroot')) return { is_chroot: true };
     if (seen.output('chroot') !== undefined) return { is_chroot: seen.output('chroot') === 'yes' };
     // Only root may look at process 1. A file system's own top folder has a well-known inode.
-    const type = lines(seen.text('/proc/self/mounts')).map(words).findLast((mount) => mount[1] === '/')?.[2] ?? '';
+    const type =
+      lines(seen.text('/proc/self/mounts'))
+        .map(words)
+        .findLast((mount) => mount[1] === '/')?.[2] ?? '';
     return { is_chroot: seen.inode('/') !== (ROOT_INODES[type] ?? 2) };
   },
 };

@@ -5,7 +5,11 @@ import type { Probe, Survey } from './survey.ts';
 /** Process 1's environment may hold secrets, so only its `container` variable leaves the host. */
 const probe: Probe = {
   files: [
-    '/proc/1/cgroup', '/run/systemd/container', '/proc/xen/capabilities', '/proc/cpuinfo', '/proc/modules',
+    '/proc/1/cgroup',
+    '/run/systemd/container',
+    '/proc/xen/capabilities',
+    '/proc/cpuinfo',
+    '/proc/modules',
     ...['product_name', 'product_family', 'sys_vendor', 'bios_vendor'].map((name) => `${DMI}/${name}`),
   ],
   exists: ['/proc/vz', '/proc/lve', '/proc/bc', '/.dockerenv', '/.dockerinit', '/proc/xen', '/dev/kvm'],
@@ -35,8 +39,9 @@ function containerSigns(seen: Survey): Sign[] {
 }
 
 function machineSigns(seen: Survey): Sign[] {
-  const [product = '', family, vendor = '', bios = ''] = ['product_name', 'product_family', 'sys_vendor', 'bios_vendor']
-    .map((name) => seen.text(`${DMI}/${name}`));
+  const [product = '', family, vendor = '', bios = ''] = ['product_name', 'product_family', 'sys_vendor', 'bios_vendor'].map((name) =>
+    seen.text(`${DMI}/${name}`),
+  );
   const cpu = seen.text('/proc/cpuinfo') ?? '';
   const loaded = (name: string) => `\n${seen.text('/proc/modules')}`.includes(`\n${name} `);
   return [
@@ -78,7 +83,7 @@ export const virtual: Collector = {
     const technologies = (wanted?: 'host') => new Set(signs.filter(([, , role]) => role === wanted).map(([name]) => name));
     return {
       virtualization_type: signs[0]?.[0] ?? 'NA',
-      virtualization_role: signs[0] ? signs[0][2] ?? 'guest' : 'NA',
+      virtualization_role: signs[0] ? (signs[0][2] ?? 'guest') : 'NA',
       virtualization_tech_guest: technologies(),
       virtualization_tech_host: technologies('host'),
     };

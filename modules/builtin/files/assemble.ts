@@ -1,6 +1,15 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import {
-  checksumOf, compileRegex, decodeEscapes, defineModule, encodeText, fail, fileOptions, type Host, planFile, replacementOptions,
+  checksumOf,
+  compileRegex,
+  decodeEscapes,
+  defineModule,
+  encodeText,
+  fail,
+  fileOptions,
+  type Host,
+  planFile,
+  replacementOptions,
 } from 'tsible/sdk';
 import { planContent } from './copying/from-controller.ts';
 import { withoutDiff } from './copying/single-file.ts';
@@ -12,15 +21,17 @@ const NEWLINE = Buffer.from('\n');
 
 function concatenate(fragments: readonly Buffer[], separator: string): Buffer {
   const between = encodeText(separator);
-  return Buffer.concat(fragments.flatMap((fragment, index) => {
-    if (index === fragments.length - 1) return [fragment];
-    return fragment.at(-1) === NEWLINE[0] ? [fragment, between] : [fragment, NEWLINE, between];
-  }));
+  return Buffer.concat(
+    fragments.flatMap((fragment, index) => {
+      if (index === fragments.length - 1) return [fragment];
+      return fragment.at(-1) === NEWLINE[0] ? [fragment, between] : [fragment, NEWLINE, between];
+    }),
+  );
 }
 
 async function fragmentsOnHost(host: Host, src: string, wanted: (name: string) => boolean): Promise<Buffer[]> {
   const entries = await host.list(src, { follow: true });
-  if (!entries) fail(`Source (${src}) ${await host.stat(src, { follow: true }) ? 'is not a directory' : 'does not exist'}`);
+  if (!entries) fail(`Source (${src}) ${(await host.stat(src, { follow: true })) ? 'is not a directory' : 'does not exist'}`);
   const files = entries.filter(({ type, path }) => type === 'file' && wanted(path.slice(path.lastIndexOf('/') + 1)));
   return (await Promise.all(files.map(({ path }) => host.read(path)))).filter((bytes) => bytes !== undefined);
 }
@@ -53,7 +64,10 @@ export default defineModule({
     if (!args.remote_src) {
       const folder = findSource(task, 'files', args.src);
       if (!statSync(folder).isDirectory()) reject(`Source (${folder}) is not a directory`);
-      const paths = readdirSync(folder).filter(wanted).sort().map((name) => joinPath(folder, name));
+      const paths = readdirSync(folder)
+        .filter(wanted)
+        .sort()
+        .map((name) => joinPath(folder, name));
       const files = paths.filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile());
       const fragments = files.map((path) => (args.decrypt ? task.readFile(path) : readFileSync(path)));
       // On the controller, Ansible adds a newline even to a delimiter that ends in one.
@@ -71,7 +85,7 @@ export default defineModule({
     ]);
     const content = concatenate(fragments, delimiter && delimiter.replace(/\n?$/, '\n'));
     const [checksum, md5sum] = await Promise.all([checksumOf(content), checksumOf(content, 'md5')]);
-    const current = seen && !args.follow && seen.checksum !== checksum ? { ...seen, resolved: undefined } : seen ?? null;
+    const current = seen && !args.follow && seen.checksum !== checksum ? { ...seen, resolved: undefined } : (seen ?? null);
     const { dest, backup, validate } = args;
     const result = { src, dest, checksum, md5sum, msg: 'OK' };
     return withoutDiff(await planFile(context, { path: dest, content, current, attributes: args, backup, validate, result }));

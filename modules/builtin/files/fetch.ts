@@ -69,7 +69,10 @@ export default defineModule({
     if (task.checkMode) return skip('check mode not (yet) supported for this module');
     const file = args.src;
     if (file === undefined || args.dest === undefined) reject('src and dest are required');
-    for (const [name, label] of [['dest', 'dest'], ['src', 'source']] as const) {
+    for (const [name, label] of [
+      ['dest', 'dest'],
+      ['src', 'source'],
+    ] as const) {
       if (typeof task.given.get(name) !== 'string') reject(`Invalid type supplied for ${label} option, it must be a string`);
     }
     const source = await host.stat(file, { follow: true, checksum: 'sha1' });
@@ -81,7 +84,7 @@ export default defineModule({
     }
     const dest = localPath(task, file, args.dest, args.flat);
     const held = { controllerFile: dest };
-    if (existsSync(dest) && await checksumOf(held) === source.checksum) {
+    if (existsSync(dest) && (await checksumOf(held)) === source.checksum) {
       return unchanged({ file, dest, checksum: source.checksum, md5sum: await checksumOf(held, 'md5') });
     }
     return change({

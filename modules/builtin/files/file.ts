@@ -14,12 +14,18 @@ const TIME_FORMAT = '%Y%m%d%H%M.%S';
 
 function planState(state: State, subject: Subject, missing: readonly string[], source: FileStat | undefined): Promise<Plan> {
   switch (state) {
-    case 'absent': return planAbsent(subject);
-    case 'directory': return planDirectory(subject, missing);
-    case 'file': return planExistingFile(subject);
-    case 'touch': return planTouch(subject);
-    case 'link': return planSymbolicLink(subject, source);
-    case 'hard': return planHardLink(subject, source);
+    case 'absent':
+      return planAbsent(subject);
+    case 'directory':
+      return planDirectory(subject, missing);
+    case 'file':
+      return planExistingFile(subject);
+    case 'touch':
+      return planTouch(subject);
+    case 'link':
+      return planSymbolicLink(subject, source);
+    case 'hard':
+      return planHardLink(subject, source);
   }
 }
 

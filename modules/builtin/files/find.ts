@@ -36,7 +36,7 @@ type FindArguments = Arguments<typeof options, 'paths'>;
 function threshold(name: string, text: string | undefined, units: Readonly<Record<string, number>>): (value: number) => boolean {
   if (text === undefined) return () => true;
   const [, digits, unit] = /^(-?\d+)([a-z]?)$/.exec(text.toLowerCase()) ?? [];
-  const bound = Number(digits) * (unit ? units[unit] ?? NaN : 1);
+  const bound = Number(digits) * (unit ? (units[unit] ?? NaN) : 1);
   if (Number.isNaN(bound)) fail(`failed to process ${name}`, { [name]: text });
   return (value) => (bound >= 0 ? value >= bound : value <= -bound);
 }
@@ -53,16 +53,17 @@ async function criteria(host: Host, args: FindArguments): Promise<(found: Found)
   const largeEnough = threshold('size', args.size, BYTES);
   const [now, { umask }] = await Promise.all([args.age === undefined ? 0 : hostTime(host), host.identity()]);
   const mode = args.mode ? resolveMode(args.mode, { mode: 0, isDirectory: false, umask }) : undefined;
-  const named = (name: string, patterns: readonly string[] = []): boolean => (
-    patterns.some((pattern) => (args.use_regex ? compileRegex(pattern).match(name) : fnmatch(name, pattern)))
-  );
-  return ({ stat, name, depth }) => (args.hidden || !name.startsWith('.'))
-    && (!args.depth || depth <= args.depth)
-    && (args.file_type === 'any' || args.file_type === stat.type)
-    && (!args.patterns.length || named(name, args.patterns)) && !named(name, args.excludes)
-    && oldEnough(now - stat[args.age_stamp])
-    && (stat.type !== 'file' || largeEnough(stat.size))
-    && (mode === undefined || (args.exact_mode ? stat.mode === mode : (stat.mode & mode) !== 0));
+  const named = (name: string, patterns: readonly string[] = []): boolean =>
+    patterns.some((pattern) => (args.use_regex ? compileRegex(pattern).match(name) : fnmatch(name, pattern)));
+  return ({ stat, name, depth }) =>
+    (args.hidden || !name.startsWith('.')) &&
+    (!args.depth || depth <= args.depth) &&
+    (args.file_type === 'any' || args.file_type === stat.type) &&
+    (!args.patterns.length || named(name, args.patterns)) &&
+    !named(name, args.excludes) &&
+    oldEnough(now - stat[args.age_stamp]) &&
+    (stat.type !== 'file' || largeEnough(stat.size)) &&
+    (mode === undefined || (args.exact_mode ? stat.mode === mode : (stat.mode & mode) !== 0));
 }
 
 export default defineModule({
@@ -101,10 +102,16 @@ export default defineModule({
       const onUndecodable = (file: string, reason: string): void => passOver(folderOf(file), reason);
       matches = await filterByContent(host, matches, { ...args, contains, onUndecodable });
     }
-    const files = await Promise.all(matches.slice(0, limit).map(async (stat) => {
-      const { pw_name = '', gr_name = '', ...record } = statRecord(args.get_checksum && await host.stat(stat.path, { checksum }) || stat);
-      return { ...record, path: posix.normalize(stat.path), gr_name, pw_name };
-    }));
+    const files = await Promise.all(
+      matches.slice(0, limit).map(async (stat) => {
+        const {
+          pw_name = '',
+          gr_name = '',
+          ...record
+        } = statRecord((args.get_checksum && (await host.stat(stat.path, { checksum }))) || stat);
+        return { ...record, path: posix.normalize(stat.path), gr_name, pw_name };
+      }),
+    );
     const outcome = files.length === limit ? 'Limit of matches reached' : 'All paths examined';
     const msg = warned ? 'Not all paths examined, check warnings for details' : outcome;
     return unchanged({ files, msg, matched: files.length, examined: examined.length, skipped_paths: skipped });

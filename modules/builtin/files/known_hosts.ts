@@ -21,7 +21,9 @@ function hashName(name: string, salt: Buffer): string {
 function covers(entry: Entry | undefined, name: string): entry is Entry {
   if (!entry) return false;
   if (entry.hosts.startsWith('|1|')) return entry.hosts === hashName(name, Buffer.from(entry.hosts.split('|')[2]!, 'base64'));
-  const matching = entry.hosts.toLowerCase().split(',')
+  const matching = entry.hosts
+    .toLowerCase()
+    .split(',')
     .filter((pattern) => fnmatch(name, pattern.replace(/^!/, '').replaceAll('[', '[[]')));
   return matching.length > 0 && !matching.some((pattern) => pattern.startsWith('!'));
 }
@@ -40,7 +42,9 @@ function editKeys(text: string, name: string, key: string | undefined, present: 
   if (name.includes(',')) {
     fail('Comma separated list of names is not supported. Please pass a single name to lookup in the known_hosts file.');
   }
-  const given = linesOf(key).map(parseEntry).filter((entry) => entry !== undefined);
+  const given = linesOf(key)
+    .map(parseEntry)
+    .filter((entry) => entry !== undefined);
   if (!given.some((entry) => covers(entry, name))) fail('Host parameter does not match hashed host field in supplied key', { rc: 1 });
 
   const wanted = given[0]!;

@@ -1,6 +1,4 @@
-import {
-  compileRegex, defineModule, editingOptions, fail, lineEndingOf, linesOf, openTextFile, planTextEdit, unchanged,
-} from 'tsible/sdk';
+import { compileRegex, defineModule, editingOptions, fail, lineEndingOf, linesOf, openTextFile, planTextEdit, unchanged } from 'tsible/sdk';
 
 interface LineRequest {
   readonly line?: string;
@@ -32,7 +30,7 @@ function selector({ regexp, search_string: wanted }: LineRequest): ((line: strin
 
 /** The line that `insertafter` or `insertbefore` picks, or -1. */
 function findAnchor(lines: readonly string[], { insertafter, insertbefore, firstmatch }: LineRequest): number {
-  const source = insertafter === 'EOF' ? undefined : insertafter ?? insertbefore;
+  const source = insertafter === 'EOF' ? undefined : (insertafter ?? insertbefore);
   if (!source || source === 'BOF') return -1;
   const pattern = compileRegex(source);
   return lines[firstmatch ? 'findIndex' : 'findLastIndex']((line) => pattern.search(visible(line)));
@@ -53,7 +51,7 @@ function putLine(lines: string[], request: LineRequest, line: string, ending: st
     const text = backrefs && matched >= 0 ? compileRegex(request.regexp!).search(visible(old))!.expand(line) : line;
     const whole = text.endsWith('\n') ? text : `${text}\n`;
     if (visible(whole) === visible(old)) return '';
-    lines[at] = whole.replace(/\r?\n/g, (end) => (end === '\n' ? ENDING.exec(old)?.[0] ?? ending : end));
+    lines[at] = whole.replace(/\r?\n/g, (end) => (end === '\n' ? (ENDING.exec(old)?.[0] ?? ending) : end));
     return 'line replaced';
   }
   if (backrefs) return '';
@@ -82,7 +80,11 @@ export default defineModule({
     create: { type: 'boolean', default: false, description: 'Make the file if it is missing.' },
   },
   required: ['path'],
-  mutuallyExclusive: [['insertbefore', 'insertafter'], ['regexp', 'search_string'], ['backrefs', 'search_string']],
+  mutuallyExclusive: [
+    ['insertbefore', 'insertafter'],
+    ['regexp', 'search_string'],
+    ['backrefs', 'search_string'],
+  ],
   returns: { backup: 'The name of the backup, or nothing.', found: 'How many lines `state: absent` matched.' },
   examples: '- lineinfile:\n    path: /etc/ssh/sshd_config\n    regexp: ^#?PermitRootLogin\n    line: PermitRootLogin no',
 

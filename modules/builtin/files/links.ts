@@ -21,9 +21,11 @@ export interface Link {
 }
 
 export async function makeLinks(host: Host, links: readonly Link[], kind: 'symbolic' | 'hard' = 'symbolic'): Promise<void> {
-  await Promise.all(inRuns(links, ({ path, target }) => path.length + target.length).map(async (run) => {
-    const pairs = run.flatMap(({ path, target }) => [target, operand(path)]);
-    const { rc, stderr } = await host.script(LINK, [kind === 'hard' ? '' : '-s', ...pairs]);
-    if (rc) fail(`Error while linking: ${stderr.trim()}`, { path: run[0]!.path });
-  }));
+  await Promise.all(
+    inRuns(links, ({ path, target }) => path.length + target.length).map(async (run) => {
+      const pairs = run.flatMap(({ path, target }) => [target, operand(path)]);
+      const { rc, stderr } = await host.script(LINK, [kind === 'hard' ? '' : '-s', ...pairs]);
+      if (rc) fail(`Error while linking: ${stderr.trim()}`, { path: run[0]!.path });
+    }),
+  );
 }

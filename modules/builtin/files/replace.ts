@@ -1,5 +1,13 @@
 import {
-  compileRegex, defineModule, editingOptions, fail, lineEndingOf, messageOf, openTextFile, planTextEdit, unchanged,
+  compileRegex,
+  defineModule,
+  editingOptions,
+  fail,
+  lineEndingOf,
+  messageOf,
+  openTextFile,
+  planTextEdit,
+  unchanged,
 } from 'tsible/sdk';
 
 interface Replacement {

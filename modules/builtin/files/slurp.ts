@@ -10,9 +10,7 @@ function refuse(src: string, reason: string | undefined): never {
 export default defineModule({
   name: 'slurp',
   summary: 'Read a file from the host, in base64.',
-  options: {
-    src: { type: 'string', format: 'path', aliases: ['path'], description: 'The file to read.' },
-  },
+  options: { src: { type: 'string', format: 'path', aliases: ['path'], description: 'The file to read.' } },
   required: ['src'],
   returns: { content: "The file's bytes, in base64.", encoding: 'Always `base64`.', source: 'The path that was read.' },
   examples: '- slurp:\n    src: /etc/machine-id\n  register: machine',

@@ -1,11 +1,27 @@
 import { exact, type FileStat } from 'tsible/sdk';
 
 const TYPE_KEYS = {
-  isdir: 'directory', ischr: 'character', isblk: 'block', isreg: 'file', isfifo: 'fifo', islnk: 'link', issock: 'socket',
+  isdir: 'directory',
+  ischr: 'character',
+  isblk: 'block',
+  isreg: 'file',
+  isfifo: 'fifo',
+  islnk: 'link',
+  issock: 'socket',
 } as const;
 
 const BIT_KEYS = {
-  wusr: 0o200, rusr: 0o400, xusr: 0o100, wgrp: 0o20, rgrp: 0o40, xgrp: 0o10, woth: 0o2, roth: 0o4, xoth: 0o1, isuid: 0o4000, isgid: 0o2000,
+  wusr: 0o200,
+  rusr: 0o400,
+  xusr: 0o100,
+  wgrp: 0o20,
+  rgrp: 0o40,
+  xgrp: 0o10,
+  woth: 0o2,
+  roth: 0o4,
+  xoth: 0o1,
+  isuid: 0o4000,
+  isgid: 0o2000,
 };
 
 export const checksumAlgorithmOption = {

@@ -27,13 +27,14 @@ export default defineModule({
   returns: { path: 'What was made.' },
   examples: '- tempfile:\n    state: directory\n  register: scratch',
 
-  plan: ({ args, host }) => change({
-    async apply() {
-      const unique = Array.from({ length: 8 }, () => NAME_CHARACTERS[randomInt(NAME_CHARACTERS.length)]).join('');
-      const name = args.prefix + unique + args.suffix;
-      const { rc, stdout: path, stderr } = await host.script(CREATE, [args.path ? operand(args.path) : '', name, args.state]);
-      if (rc) fail(`Could not make a temporary ${args.state}: ${stderr.trim()}`);
-      return { path, ...describeFile(await host.stat(path)) };
-    },
-  }),
+  plan: ({ args, host }) =>
+    change({
+      async apply() {
+        const unique = Array.from({ length: 8 }, () => NAME_CHARACTERS[randomInt(NAME_CHARACTERS.length)]).join('');
+        const name = args.prefix + unique + args.suffix;
+        const { rc, stdout: path, stderr } = await host.script(CREATE, [args.path ? operand(args.path) : '', name, args.state]);
+        if (rc) fail(`Could not make a temporary ${args.state}: ${stderr.trim()}`);
+        return { path, ...describeFile(await host.stat(path)) };
+      },
+    }),
 });

@@ -37,8 +37,15 @@ export default defineModule({
     const { block_start_string, block_end_string, variable_start_string, variable_end_string, trim_blocks, lstrip_blocks } = args;
     const rendered = task.templates.renderFile(path, {
       syntax: {
-        block_start_string, block_end_string, variable_start_string, variable_end_string, trim_blocks, lstrip_blocks,
-        comment_start_string: args.comment_start_string, comment_end_string: args.comment_end_string, newline_sequence: newline,
+        block_start_string,
+        block_end_string,
+        variable_start_string,
+        variable_end_string,
+        trim_blocks,
+        lstrip_blocks,
+        comment_start_string: args.comment_start_string,
+        comment_end_string: args.comment_end_string,
+        newline_sequence: newline,
       },
       variables: dict({ template_path: args.src, template_destpath: task.given.get('dest') ?? args.dest }),
       searchPath: [...task.searchPath, task.baseDirectory, dirname(path)].flatMap((folder) => [join(folder, 'templates'), folder]),

@@ -1,6 +1,16 @@
 import { posix } from 'node:path';
 import {
-  applyAttributes, attributeChange, type AttributeChange, change, defineModule, describeFile, fail, fileOptions, labelsOf, type Plan, skip,
+  applyAttributes,
+  attributeChange,
+  type AttributeChange,
+  change,
+  defineModule,
+  describeFile,
+  fail,
+  fileOptions,
+  labelsOf,
+  type Plan,
+  skip,
   unchanged,
 } from 'tsible/sdk';
 import { scratchPath } from '../network/http/scratch.ts';
@@ -51,7 +61,7 @@ async function compare(unpacking: Unpacking): Promise<{ handler: string; compari
 
 async function planUnpacking(unpacking: Unpacking, known: object, listFiles: boolean): Promise<Plan> {
   const { host, task, src, dest } = unpacking;
-  const { handler, comparison } = await compare(unpacking) ?? {};
+  const { handler, comparison } = (await compare(unpacking)) ?? {};
   if (!comparison) return skip('remote module (ansible.legacy.unarchive) does not support check mode when using gtar');
   const { names, members, differences, command } = comparison;
   const [hasStrayLink, adjustments] = await Promise.all([checkContainment(unpacking, comparison), attributeChanges(unpacking, members)]);
@@ -71,7 +81,7 @@ async function planUnpacking(unpacking: Unpacking, known: object, listFiles: boo
       const { rc, stdout: out, stderr: err } = await host.exec(command, { cwd: dest });
       const extracted = { extract_results: { cmd: command, rc, out, err } };
       if (rc) fail(`failed to unpack ${src} to ${dest}`, { ...result, ...extracted });
-      return { ...extracted, ...await adjust(await attributeChanges(unpacking, members)) };
+      return { ...extracted, ...(await adjust(await attributeChanges(unpacking, members))) };
     },
   });
 }
@@ -80,7 +90,7 @@ async function planUnpacking(unpacking: Unpacking, known: object, listFiles: boo
 async function finishing(planning: Promise<Plan>, finish: () => Promise<void>): Promise<Plan> {
   let plan: Plan | undefined;
   try {
-    const made = plan = await planning;
+    const made = (plan = await planning);
     return made.kind === 'change' ? change({ ...made, apply: () => Promise.resolve(made.apply()).finally(finish) }) : made;
   } finally {
     if (plan?.kind !== 'change') await finish();

@@ -9,7 +9,10 @@ export default defineModule({
   options: {
     ...dnfOptions,
     use_backend: {
-      type: 'string', default: 'auto', enum: ['auto', 'dnf', 'dnf4', 'dnf5', 'yum', 'yum4'], aliases: ['use'],
+      type: 'string',
+      default: 'auto',
+      enum: ['auto', 'dnf', 'dnf4', 'dnf5', 'yum', 'yum4'],
+      aliases: ['use'],
       description: "`dnf5` runs that program. The others take the host's own.",
     },
   },

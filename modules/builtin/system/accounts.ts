@@ -44,7 +44,11 @@ export async function editEntry(
   const path = `/etc/${database}`;
   const bad = Object.values(changes).find((value) => /[:\n]/.test(String(value)));
   if (bad !== undefined) fail(`A field of ${path} cannot hold a colon or a line break.`, { name });
-  const entries = (await host.readText(path) ?? fail(`${path} does not exist.`)).split('\n');
-  const edit = (entry: string) => entry.split(':').map((field, index) => changes[index] ?? field).join(':');
+  const entries = ((await host.readText(path)) ?? fail(`${path} does not exist.`)).split('\n');
+  const edit = (entry: string) =>
+    entry
+      .split(':')
+      .map((field, index) => changes[index] ?? field)
+      .join(':');
   await host.write(path, entries.map((entry) => (entry.startsWith(`${name}:`) ? edit(entry) : entry)).join('\n'));
 }

@@ -26,7 +26,10 @@ export default defineModule({
 
   async plan({ args: { database, key, service, split, fail_key }, host }) {
     const operands = key === undefined ? [database] : [database, key];
-    const guard = flag('--', operands.some((operand) => operand.startsWith('-')));
+    const guard = flag(
+      '--',
+      operands.some((operand) => operand.startsWith('-')),
+    );
     const { rc, stdout } = await runTool(host, ['getent', ...flag('-s', service), ...guard, ...operands]);
     const fact = `getent_${database}`;
     if (rc === 2 && !fail_key) return unchanged({ ansible_facts: { [fact]: new Map([[key ?? null, null]]) }, msg: COMPLAINTS[rc] });

@@ -25,8 +25,12 @@ const systemd: Keeper = {
 };
 
 const mac: Keeper = {
-  store: (name) => Object.entries({ HostName: name, ComputerName: name, LocalHostName: name.replace(/[^a-z\d]+/gi, '-') })
-    .map((setting) => ['scutil', '--set', ...setting]),
+  store: (name) =>
+    Object.entries({ HostName: name, ComputerName: name, LocalHostName: name.replace(/[^a-z\d]+/gi, '-') }).map((setting) => [
+      'scutil',
+      '--set',
+      ...setting,
+    ]),
 };
 
 const KEEPERS = {
@@ -63,9 +67,16 @@ const probe = {
 
 function storedName(seen: Survey, { file, variable }: Keeper): string {
   if (!file) return seen.output('mac') ?? '';
-  const settings = lines(seen.text(file)).map((line) => line.trim()).filter((line) => !line.startsWith('#'));
+  const settings = lines(seen.text(file))
+    .map((line) => line.trim())
+    .filter((line) => !line.startsWith('#'));
   if (!variable) return settings[0] ?? '';
-  return settings.find((line) => line.startsWith(`${variable}=`))?.slice(variable.length + 1).replaceAll('"', '') ?? '';
+  return (
+    settings
+      .find((line) => line.startsWith(`${variable}=`))
+      ?.slice(variable.length + 1)
+      .replaceAll('"', '') ?? ''
+  );
 }
 
 async function writeName(host: Host, { file = '', variable, quoted }: Keeper, name: string): Promise<void> {
@@ -101,18 +112,14 @@ export default defineModule({
     };
     const seen = await look();
     const detected = Object.entries(SIGNS).find(([path]) => seen.exists(path))?.[1] ?? { file: '/etc/hostname' };
-    const keeper: Keeper = use ? KEEPERS[use as keyof typeof KEEPERS] ?? fail(`use=${use} is not supported.`) : detected;
+    const keeper: Keeper = use ? (KEEPERS[use as keyof typeof KEEPERS] ?? fail(`use=${use} is not supported.`)) : detected;
     const stored = storedName(seen, keeper);
     const running = keeper.rename ? kernelOf(seen).node : stored;
     if (stored === name && running === name) return unchanged(report(seen));
     if (keeper === systemd && name.length > 64) fail('name cannot be longer than 64 characters on systemd servers, try a shorter name');
-    const steps: Step[] = stored === name ? [] : keeper.store?.(name) ?? [() => writeName(host, keeper, name)];
+    const steps: Step[] = stored === name ? [] : (keeper.store?.(name) ?? [() => writeName(host, keeper, name)]);
     if (keeper.rename && running !== name) steps.push(keeper.rename(name));
     const diff = { before: `hostname = ${running === name ? stored : running}\n`, after: `hostname = ${name}\n` };
-    return change({
-      diff,
-      result: { ...report(seen), diff },
-      apply: async () => report((await takeSteps(host, steps, {}, look)).after),
-    });
+    return change({ diff, result: { ...report(seen), diff }, apply: async () => report((await takeSteps(host, steps, {}, look)).after) });
   },
 });

@@ -52,10 +52,14 @@ function splitSections(lines: readonly string[]): string[][] {
 
 function findSection(sections: readonly string[][], { section, conditions }: IniEdit): string[] | undefined {
   const named = section ? sections.slice(1).filter(([header]) => isHeaderOf(header!, section.trim())) : sections.slice(0, 1);
-  return named.find((lines) => conditions.every(({ option, values }) => lines.some((line) => {
-    const setting = settingIn(line, option);
-    return setting && (!values.length || values.includes(setting.value ?? ''));
-  })));
+  return named.find((lines) =>
+    conditions.every(({ option, values }) =>
+      lines.some((line) => {
+        const setting = settingIn(line, option);
+        return setting && (!values.length || values.includes(setting.value ?? ''));
+      }),
+    ),
+  );
 }
 
 function isHeaderOf(header: string, name: string): boolean {
@@ -105,12 +109,12 @@ function removeOption(lines: string[], { option, values, exclusive }: IniEdit): 
 
 function newSection(edit: IniEdit): { lines: string[]; message: string } {
   const { section, conditions, option, exclusive, allow_no_value: allowBare } = edit;
-  const settings = (name: string, values: readonly string[]): string[] => (
-    values.length ? [...new Set(values)].map((value) => format(edit, name, value)) : allowBare ? [name] : []
-  );
+  const settings = (name: string, values: readonly string[]): string[] =>
+    values.length ? [...new Set(values)].map((value) => format(edit, name, value)) : allowBare ? [name] : [];
   const implied = exclusive ? [] : conditions.filter((condition) => condition.option === option).flatMap(({ values }) => values);
   const own = option ? settings(option, [...edit.values, ...implied]) : [];
-  const others = conditions.filter((condition) => condition.option !== option)
+  const others = conditions
+    .filter((condition) => condition.option !== option)
     .flatMap((condition) => settings(condition.option, condition.values));
   const lines = [...(section ? [`[${section}]`] : []), ...others, ...own];
   return { lines, message: own.length ? 'section and option added' : 'only section added' };

@@ -15,10 +15,13 @@ export function spellsOut(manifest: PlainObject, live: PlainObject): boolean {
     const [given, actual] = [field(manifest, key), live[key]];
     if (isObject(actual)) return isObject(given) && comparedKeys(given).length === comparedKeys(actual).length && spellsOut(given, actual);
     if (!Array.isArray(actual) || !Array.isArray(given)) return given === actual;
-    return given.length === actual.length && actual.every((item, index) => {
-      const other = given[index];
-      return isObject(item) && isObject(other) ? spellsOut(other, item) : isDeepStrictEqual(other, item);
-    });
+    return (
+      given.length === actual.length &&
+      actual.every((item, index) => {
+        const other = given[index];
+        return isObject(item) && isObject(other) ? spellsOut(other, item) : isDeepStrictEqual(other, item);
+      })
+    );
   });
 }
 

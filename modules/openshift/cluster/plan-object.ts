@@ -38,8 +38,10 @@ function shown(object: KubeObject | undefined, other?: KubeObject): string {
   if (!object) return '';
   let visible = withFieldsAt(essence(object), ['metadata', 'annotations'], { 'kubectl.kubernetes.io/last-applied-configuration': null });
   for (const part of object.kind === 'Secret' ? ['data', 'stringData'] : []) {
-    const marks = Object.entries(mapAt(object, part)).map(([key, value]): [string, string] =>
-      [key, !other || field(other, part, key) === value ? '(hidden)' : '(hidden, new)']);
+    const marks = Object.entries(mapAt(object, part)).map(([key, value]): [string, string] => [
+      key,
+      !other || field(other, part, key) === value ? '(hidden)' : '(hidden, new)',
+    ]);
     visible = withFields(visible, { [part]: Object.fromEntries(marks) });
   }
   return formatYaml(fromPlain(visible), { defaultFlowStyle: false });

@@ -2,8 +2,12 @@ import { change, fail, type Host, type ModuleContext, type Plan } from 'tsible/s
 
 /** Reads the files that an object's keys are filled from. */
 export function readSources(host: Host, paths: readonly (readonly [key: string, path: string])[]): Promise<[string, Buffer][]> {
-  return Promise.all(paths.map(async ([key, path]): Promise<[string, Buffer]> =>
-    [key, (await host.read(path)) ?? fail(`The file '${path}' for the key '${key}' does not exist on the host.`)]));
+  return Promise.all(
+    paths.map(async ([key, path]): Promise<[string, Buffer]> => [
+      key,
+      (await host.read(path)) ?? fail(`The file '${path}' for the key '${key}' does not exist on the host.`),
+    ]),
+  );
 }
 
 export function byKey<T>(entries: readonly (readonly [string, T])[]): Record<string, T> {

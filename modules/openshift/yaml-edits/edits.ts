@@ -6,8 +6,9 @@ export const editOptions = {
   edits: {
     type: 'array',
     exact: true,
-    description: 'Several changes, each with `key` and `value`, and perhaps `action` (`put`, `append` or `update`), `value_type`, '
-      + '`index`, `curr_value` and `curr_value_format`.',
+    description:
+      'Several changes, each with `key` and `value`, and perhaps `action` (`put`, `append` or `update`), `value_type`, ' +
+      '`index`, `curr_value` and `curr_value_format`.',
   },
 } as const;
 

@@ -22,8 +22,9 @@ function isInstallable(entry: Value): boolean {
 function dependenciesOf(role: string): RoleRequirement[] {
   const [meta, extra] = [metaFile(role), ['yml', 'yaml'].map((extension) => join(role, `meta/requirements.${extension}`)).find(existsSync)];
   const listed = extra ? readYaml(extra) : null;
-  return [meta ? listAt(readYaml(meta), 'dependencies') : [], Array.isArray(listed) ? listed : listAt(listed, 'roles')]
-    .flatMap((entries) => eachEntry(entries, (entry) => (isInstallable(entry) ? [roleRequirement(entry)] : [])).flat());
+  return [meta ? listAt(readYaml(meta), 'dependencies') : [], Array.isArray(listed) ? listed : listAt(listed, 'roles')].flatMap((entries) =>
+    eachEntry(entries, (entry) => (isInstallable(entry) ? [roleRequirement(entry)] : [])).flat(),
+  );
 }
 
 function reportInstalled(session: Session, { name, version }: RoleRequirement, role: string): void {
@@ -37,7 +38,9 @@ function reportInstalled(session: Session, { name, version }: RoleRequirement, r
 /** Installs one role, and gives the folder that it is in. */
 async function installRole(session: Session, servers: Servers, wanted: RoleRequirement, force: boolean): Promise<string> {
   const given = session.flags.rolesPath?.length;
-  const candidates = rolePaths(session).slice(0, given).map((path) => resolve(path, wanted.name));
+  const candidates = rolePaths(session)
+    .slice(0, given)
+    .map((path) => resolve(path, wanted.name));
   const role = candidates.find(existsSync) ?? candidates[0] ?? resolve(wanted.name);
   if (existsSync(role)) {
     if (!metaFile(role)) throw new TsibleError(`${role} exists and has no meta/main.yml. Remove it by hand if it is to be replaced.`);

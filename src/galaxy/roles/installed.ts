@@ -38,7 +38,9 @@ export function listRoles(session: Session, only: string | undefined): void {
 export function removeRoles(session: Session, names: string[]): void {
   for (const name of names.map(checkedRoleName)) {
     // Asking for the meta file keeps a mistyped name from removing a folder that is no role.
-    const role = rolePaths(session).map((path) => resolve(path, name)).find(metaFile);
+    const role = rolePaths(session)
+      .map((path) => resolve(path, name))
+      .find(metaFile);
     if (role) rmSync(role, { recursive: true });
     session.say(role ? `- successfully removed ${name}` : `- ${name} is not installed, skipping.`);
   }

@@ -35,6 +35,6 @@ export function roleRequirement(entry: Value): RoleRequirement {
   const onGitHub = isDict(entry) && /^https?:\/\/([^/]*@)?github\.com\//.test(source) && !source.endsWith('.tar.gz');
   const scm = prefix ?? textAt(entry, 'scm') ?? (onGitHub ? 'git' : undefined);
   if (scm !== undefined && scm !== 'git') throw new TsibleError(`Roles can be installed from git, but not from '${scm}'.`);
-  const folder = name === undefined || name === given && /:\/\/|@/.test(name) ? nameFor(source) : name;
+  const folder = name === undefined || (name === given && /:\/\/|@/.test(name)) ? nameFor(source) : name;
   return { name: checkedRoleName(folder), source, version: parts[1] ?? textAt(entry, 'version'), git: scm === 'git' };
 }

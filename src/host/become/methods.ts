@@ -76,7 +76,11 @@ function doas({ user, password, exe = 'doas', flags = '', prompts = [] }: Become
   };
 }
 
-const METHODS = new Map([['sudo', sudo], ['su', su], ['doas', doas]]);
+const METHODS = new Map([
+  ['sudo', sudo],
+  ['su', su],
+  ['doas', doas],
+]);
 
 export function becomeFor(settings: BecomeSettings): Become {
   const { method, password, user } = settings;

@@ -39,11 +39,13 @@ class Batch {
 
   async #ask(): Promise<Survey> {
     const survey = new Survey();
-    await Promise.all(inRuns(this.#looks.values(), ([, path]) => path.length).map(async (run) => {
-      const words = run.flatMap(([want, path], index) => (want === run[index - 1]?.[0] ? [path] : [want, path]));
-      const reply = await this.#shell.script(SURVEY, [survey.marker, this.algorithm ?? 'sha1', ...words]);
-      if (!survey.take(reply)) throw new TaskFailure(`Could not look at ${run[0]![1]}: ${reply.stderr.trim() || `status ${reply.rc}`}`);
-    }));
+    await Promise.all(
+      inRuns(this.#looks.values(), ([, path]) => path.length).map(async (run) => {
+        const words = run.flatMap(([want, path], index) => (want === run[index - 1]?.[0] ? [path] : [want, path]));
+        const reply = await this.#shell.script(SURVEY, [survey.marker, this.algorithm ?? 'sha1', ...words]);
+        if (!survey.take(reply)) throw new TaskFailure(`Could not look at ${run[0]![1]}: ${reply.stderr.trim() || `status ${reply.rc}`}`);
+      }),
+    );
     return survey;
   }
 }
@@ -97,5 +99,8 @@ export async function listPath(shell: Shell, path: string, options: ListOptions 
   if (!whole || (refusals.length && !onUnreadable)) throw new TaskFailure(`Could not list ${path}: ${reply.stderr.trim()}`);
   const shown = (found: string): string => folder + found.slice(root.length).replace(/^\//, '');
   for (const refused of refusals) onUnreadable!(shown(refused));
-  return survey.paths().sort().flatMap((found) => survey.stat(found, shown(found), follow, checksum) ?? []);
+  return survey
+    .paths()
+    .sort()
+    .flatMap((found) => survey.stat(found, shown(found), follow, checksum) ?? []);
 }

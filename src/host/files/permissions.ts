@@ -20,11 +20,19 @@ function ownership({ owner, group }: PathPermissions): string {
 /** One `chown` for each owner and one `chmod` for each mode, in that order because `chown` clears the set-ID bits. */
 export function addPermissions(script: Script, entries: readonly PathPermissions[]): void {
   for (const [who, alike] of groupBy(entries, ownership)) {
-    if (who) script.each(`chown -h -- ${script.word(who)}`, alike.map(({ path }) => path));
+    if (who)
+      script.each(
+        `chown -h -- ${script.word(who)}`,
+        alike.map(({ path }) => path),
+      );
   }
   for (const [mode, alike] of groupBy(entries, (entry) => entry.mode)) {
     // With fewer than five digits, GNU chmod leaves a folder's set-ID bits on.
-    if (mode !== undefined) script.each(`chmod ${mode.toString(8).padStart(5, '0')}`, alike.map(({ path }) => path));
+    if (mode !== undefined)
+      script.each(
+        `chmod ${mode.toString(8).padStart(5, '0')}`,
+        alike.map(({ path }) => path),
+      );
   }
 }
 
@@ -39,7 +47,10 @@ export async function setPermissions(shell: Shell, entries: readonly PathPermiss
 export async function makeDirectories(shell: Shell, entries: readonly PathPermissions[]): Promise<void> {
   if (!entries.length) return;
   const script = new Script();
-  script.each('mkdir -p', entries.map(({ path }) => path));
+  script.each(
+    'mkdir -p',
+    entries.map(({ path }) => path),
+  );
   addPermissions(script, entries);
   const reply = await script.run(shell);
   if (reply.rc) throw failure(`There was an issue creating ${entries.at(-1)!.path} as requested`, reply);

@@ -54,7 +54,13 @@ done
 printf '%s.' "$m"`;
 
 const TYPES: Readonly<Record<number, FileType>> = {
-  1: 'fifo', 2: 'character', 4: 'directory', 6: 'block', 8: 'file', 10: 'link', 12: 'socket',
+  1: 'fifo',
+  2: 'character',
+  4: 'directory',
+  6: 'block',
+  8: 'file',
+  10: 'link',
+  12: 'socket',
 };
 
 /** GNU and BusyBox give the major and minor numbers, which Linux packs like this. */
@@ -145,13 +151,15 @@ export class Survey {
     const own = this.#own.get(path);
     const isLink = !own || own.type === 'link';
     const stat = follow && isLink ? this.#followed.get(path) : own;
-    return stat && {
-      ...stat,
-      path: shownAs,
-      linkTarget: follow ? undefined : this.#targets.get(path),
-      resolved: follow ? this.#resolved.get(path) : undefined,
-      checksum: checksum && stat.type === 'file' ? this.#checksums.get(path) : undefined,
-    };
+    return (
+      stat && {
+        ...stat,
+        path: shownAs,
+        linkTarget: follow ? undefined : this.#targets.get(path),
+        resolved: follow ? this.#resolved.get(path) : undefined,
+        checksum: checksum && stat.type === 'file' ? this.#checksums.get(path) : undefined,
+      }
+    );
   }
 
   content(path: string, shownAs: string): Buffer | undefined {

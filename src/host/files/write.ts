@@ -80,12 +80,15 @@ function addContent(script: Script, content: Content, path: string): Buffer | Re
 async function replaceFiles(shell: Shell, files: readonly FileWrite[]): Promise<ExecResult> {
   const script = new Script();
   const unique = uniqueName();
-  const folders = Array.from(groupBy(files, ({ path }) => posix.dirname(path)), ([folder, members]) => {
-    const stage = `${folder}/${unique}`;
-    const shared = members.length > 1;
-    const temporary = ({ path }: FileWrite): string => (shared ? `${stage}/${posix.basename(path)}` : stage);
-    return { folder, stage, shared, members: members.map((file) => ({ ...file, temporary: temporary(file) })) };
-  });
+  const folders = Array.from(
+    groupBy(files, ({ path }) => posix.dirname(path)),
+    ([folder, members]) => {
+      const stage = `${folder}/${unique}`;
+      const shared = members.length > 1;
+      const temporary = ({ path }: FileWrite): string => (shared ? `${stage}/${posix.basename(path)}` : stage);
+      return { folder, stage, shared, members: members.map((file) => ({ ...file, temporary: temporary(file) })) };
+    },
+  );
   const staged = folders.flatMap(({ members }) => members);
   const stages = folders.filter(({ shared }) => shared).map(({ stage }) => stage);
 
@@ -105,9 +108,16 @@ async function replaceFiles(shell: Shell, files: readonly FileWrite[]): Promise<
     stdin = addContent(script, content, temporary) ?? stdin;
     script.add(`prepare ${script.path(path)} ${script.path(temporary)}`);
   }
-  addPermissions(script, staged.map((file) => ({ ...file, path: file.temporary })));
+  addPermissions(
+    script,
+    staged.map((file) => ({ ...file, path: file.temporary })),
+  );
   for (const { folder, shared, members } of folders) {
-    script.each('mv -f', members.map(({ temporary }) => temporary), script.path(shared ? `${folder}/` : members[0]!.path));
+    script.each(
+      'mv -f',
+      members.map(({ temporary }) => temporary),
+      script.path(shared ? `${folder}/` : members[0]!.path),
+    );
   }
   script.each('rmdir', stages);
   script.add('trap - EXIT');
@@ -128,7 +138,7 @@ async function mayWriteInPlace(shell: Shell, { unsafe }: FileWrite): Promise<boo
 async function writeTogether(shell: Shell, files: readonly FileWrite[]): Promise<void> {
   const [first] = files as [FileWrite];
   let reply = await replaceFiles(shell, files);
-  if (reply.rc && REFUSED.test(reply.stderr) && await mayWriteInPlace(shell, first)) {
+  if (reply.rc && REFUSED.test(reply.stderr) && (await mayWriteInPlace(shell, first))) {
     const replies = await Promise.all(files.map((file) => writeInPlace(shell, file)));
     reply = replies.find(({ rc }) => rc) ?? replies[0]!;
   }
@@ -139,10 +149,14 @@ export async function writeFiles(shell: Shell, files: readonly FileWrite[]): Pro
   // One request starts at once, so that it runs before whatever the caller asks next.
   if (files.length === 1) return writeTogether(shell, files);
   const latest = new Map(files.map((file) => [file.path, file])).values();
-  const requests = inRuns(latest, ({ path, content, unsafe }) => {
-    const size = sizeOf(content);
-    return unsafe || size > INLINE_BYTES ? REQUEST_BYTES : size + 8 * path.length;
-  }, REQUEST_BYTES);
+  const requests = inRuns(
+    latest,
+    ({ path, content, unsafe }) => {
+      const size = sizeOf(content);
+      return unsafe || size > INLINE_BYTES ? REQUEST_BYTES : size + 8 * path.length;
+    },
+    REQUEST_BYTES,
+  );
   const limit = pLimit(REQUESTS_IN_FLIGHT);
   try {
     await limit.map(requests, (request) => writeTogether(shell, request));

@@ -16,7 +16,10 @@ export const ENVIRONMENT = `[ -r /proc/self/environ ] && exec cat /proc/self/env
 env -0 2>/dev/null || awk 'BEGIN { for (name in ENVIRON) printf "%s=%s%c", name, ENVIRON[name], 0 }'`;
 
 export function parseEnvironment(output: Buffer): Map<string, string> {
-  const entries = output.toString().split('\0').filter((entry) => entry.includes('='));
+  const entries = output
+    .toString()
+    .split('\0')
+    .filter((entry) => entry.includes('='));
   return new Map(entries.map((entry) => [entry.slice(0, entry.indexOf('=')), entry.slice(entry.indexOf('=') + 1)]));
 }
 

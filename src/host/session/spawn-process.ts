@@ -18,10 +18,13 @@ export async function spawnProcess(start: StartShell, command: Command): Promise
     return { rc, stderr: stderr.replace(STARTED, '') + reason };
   });
   await new Promise<void>((resolve, reject) => {
-    channel.stderr.setEncoding('utf8').on('data', (text: string) => {
-      stderr = (stderr + text).slice(-KEPT_STDERR);
-      if (stderr.includes(STARTED)) resolve();
-    }).resume();
+    channel.stderr
+      .setEncoding('utf8')
+      .on('data', (text: string) => {
+        stderr = (stderr + text).slice(-KEPT_STDERR);
+        if (stderr.includes(STARTED)) resolve();
+      })
+      .resume();
     void ended.then((end) => reject(new TsibleError(`Could not start ${command.words[0]}: ${end.stderr}`)));
   });
   // A stream that was paused by hand would not start for a `data` listener.

@@ -100,7 +100,9 @@ export class SshFleet {
 
   /** Loading ssh2 takes a while, so the sockets now being opened get their start first. */
   library(): Promise<{ ssh2: typeof Ssh2; ring: KeyRing }> {
-    return (this.#library ??= nextTurn().then(() => import('ssh2')).then(({ default: ssh2 }) => ({ ssh2, ring: new KeyRing(ssh2, this) })));
+    return (this.#library ??= nextTurn()
+      .then(() => import('ssh2'))
+      .then(({ default: ssh2 }) => ({ ssh2, ring: new KeyRing(ssh2, this) })));
   }
 
   knownHosts(path: string): KnownHostsFile {
@@ -113,9 +115,14 @@ export class SshFleet {
   admit(config: HostConfig, login: (answered: () => void) => Promise<void>): Promise<void> {
     const proxy = config.text('proxycommand');
     return new Promise((resolve, reject) => {
-      void this.#gate(proxy ?? `${config.host}:${config.port}`)(() => new Promise<void>((release) => {
-        void login(proxy ? release : () => {}).then(resolve, reject).then(release);
-      }));
+      void this.#gate(proxy ?? `${config.host}:${config.port}`)(
+        () =>
+          new Promise<void>((release) => {
+            void login(proxy ? release : () => {})
+              .then(resolve, reject)
+              .then(release);
+          }),
+      );
     });
   }
 
@@ -160,7 +167,10 @@ export class SshFleet {
     if (host === undefined) throw new NeedsSystemSsh(`'ProxyJump ${hops}'`);
     if (seen.includes(hops)) throw new SshFailure(`jumphost loop via ${host}`, { final: true });
     const options = Object.entries({ '-F': configFile, '-l': user, '-p': port, '-J': earlier.join(',') });
-    const config = await this.#resolve(host, options.flatMap(([flag, value]) => (value ? [flag, value] : [])));
+    const config = await this.#resolve(
+      host,
+      options.flatMap(([flag, value]) => (value ? [flag, value] : [])),
+    );
     const next = config.text('proxyjump');
     if (next) await this.#resolveHop(config.expand(next), configFile, [...seen, hops]);
     return config;

@@ -1,6 +1,11 @@
 function matchesOne(text: string, pattern: string): boolean {
   if (!/[*?]/.test(pattern)) return text === pattern;
-  return new RegExp(`^${pattern.replace(/[^\w*?]/g, '\\$&').replace(/\*+/g, '.*').replaceAll('?', '.')}$`).test(text);
+  return new RegExp(
+    `^${pattern
+      .replace(/[^\w*?]/g, '\\$&')
+      .replace(/\*+/g, '.*')
+      .replaceAll('?', '.')}$`,
+  ).test(text);
 }
 
 /** OpenSSH's pattern lists: `*` and `?`, where any match of a pattern that starts with `!` rules the text out. */

@@ -12,7 +12,10 @@ export function hostList(withRanges: boolean): InventorySource {
   return {
     accepts: (source) => source.includes(',') && !inspectPath(source),
     load(source, { inventory }) {
-      for (const entry of source.split(',').map((part) => part.trim()).filter(Boolean)) {
+      for (const entry of source
+        .split(',')
+        .map((part) => part.trim())
+        .filter(Boolean)) {
         const { names, port } = withRanges ? expandHosts(entry) : single(entry);
         for (const name of names) if (!inventory.hosts.has(name)) inventory.addHost(name, 'ungrouped', port);
       }

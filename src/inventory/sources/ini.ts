@@ -130,7 +130,8 @@ export const ini: InventorySource = {
   accepts: (source) => inspectPath(source) !== undefined && !source.endsWith('.toml'),
   load(file, { inventory, text }) {
     const reader = new IniReader(inventory);
-    for (const [index, raw] of text(file).split(/\r\n?|\n/)
+    for (const [index, raw] of text(file)
+      .split(/\r\n?|\n/)
       .entries()) {
       const line = raw.trim();
       const origin = { file, line: index + 1 };

@@ -14,7 +14,13 @@ export function isPluginFile(source: string, { config }: SourceContext): boolean
 /** A YAML file that holds the options of the named format. */
 export function readPluginFile(source: string, name: string, { data }: SourceContext): Dict {
   const options = data(source);
-  if (isDict(options) && str(options.get('plugin') ?? null).split('.').at(-1) === name) return options;
+  if (
+    isDict(options) &&
+    str(options.get('plugin') ?? null)
+      .split('.')
+      .at(-1) === name
+  )
+    return options;
   throw new ParseError(`The file does not say 'plugin: ${name}'.`);
 }
 

@@ -22,7 +22,10 @@ export function timestamp(milliseconds: number): string {
 
 /** Data that the runner picks out of the text, and that a screen does not show: the cursor goes back over each piece. */
 function marker(json: string): string {
-  const pieces = Buffer.from(json).toString('base64').match(new RegExp(`.{1,${MARK_WIDTH}}`, 'g')) ?? [];
+  const pieces =
+    Buffer.from(json)
+      .toString('base64')
+      .match(new RegExp(`.{1,${MARK_WIDTH}}`, 'g')) ?? [];
   return MARK + pieces.map((piece) => `${piece}\x1b[${piece.length}D`).join('') + MARK;
 }
 

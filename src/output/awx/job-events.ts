@@ -112,14 +112,17 @@ class JobEvents implements Output {
     const { status, host, task } = event;
     const [start, end] = [this.#hostStarts.get(host), Date.now()];
     const times = start && { start: timestamp(start), end: timestamp(end), duration: (end - start) / 1000 };
-    return [`runner_on_${status === 'changed' ? 'ok' : status}`, {
-      ...this.#onHost(event),
-      ...(times || { start: null, end: null, duration: null }),
-      remote_addr: host,
-      res: status === 'skipped' ? undefined : resultOf(event),
-      ignore_errors: status === 'failed' ? event.ignored || null : undefined,
-      event_loop: status === 'unreachable' ? undefined : (task.loopWith ?? null),
-    }];
+    return [
+      `runner_on_${status === 'changed' ? 'ok' : status}`,
+      {
+        ...this.#onHost(event),
+        ...(times || { start: null, end: null, duration: null }),
+        remote_addr: host,
+        res: status === 'skipped' ? undefined : resultOf(event),
+        ignore_errors: status === 'failed' ? event.ignored || null : undefined,
+        event_loop: status === 'unreachable' ? undefined : (task.loopWith ?? null),
+      },
+    ];
   }
 
   /** In diff mode, Ansible reports a diff for every item that succeeds, even where there is none. */

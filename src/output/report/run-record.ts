@@ -65,7 +65,10 @@ export class RunRecord {
     else if (event.type === 'host-start') this.#start(event);
     else if (event.type === 'result') this.#finish(event);
     else if (event.type === 'diff') {
-      const text = this.#format.diffs(event.diffs).map((span) => (typeof span === 'string' ? span : span[0])).join('');
+      const text = this.#format
+        .diffs(event.diffs)
+        .map((span) => (typeof span === 'string' ? span : span[0]))
+        .join('');
       if (text) this.#running.get(event.host)?.row.diffs.push(this.#note(event.host, text));
     } else if (event.type === 'play-start') {
       this.#play = event.play.name;

@@ -17,7 +17,10 @@ function showFailures(display: Display, groups: readonly FailureGroup[]): void {
     const head = `${hosts.length} ${hosts.length === 1 ? 'host' : 'hosts'} ${status} at [${task.name}]`;
     const place = task.origin?.line ? ` ${formatOrigin({ ...task.origin, column: undefined })}` : '';
     const names = hosts.toSorted(new Intl.Collator('en', { numeric: true }).compare).slice(0, MOST_HOSTS);
-    display.spans([[head, status === 'failed' ? 'COLOR_ERROR' : 'COLOR_UNREACHABLE'], [place, 'COLOR_DEBUG']]);
+    display.spans([
+      [head, status === 'failed' ? 'COLOR_ERROR' : 'COLOR_UNREACHABLE'],
+      [place, 'COLOR_DEBUG'],
+    ]);
     display.line(`  ${cause}\n  ${names.join(', ')}${hosts.length > MOST_HOSTS ? ` and ${hosts.length - MOST_HOSTS} more` : ''}\n\n`);
   }
   if (groups.length > MOST_GROUPS) display.line(`Causes not shown: ${groups.length - MOST_GROUPS}. --report lists them all.\n\n`);

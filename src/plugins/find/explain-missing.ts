@@ -39,5 +39,11 @@ export function explainMissingModule(locator: Locator, name: string, collections
   if (namesake) return `${USUAL} Did you mean '${namesake.fullName}'?`;
   const isCoreName = !splitFullName(name.replace(/^ansible\.(builtin|legacy)\./, ''));
   if (core && isCoreName) return `${USUAL} It is not bundled, and may be Ansible's. ${core}`;
-  return USUAL + didYouMean(name, installed.map((module) => module.fullName));
+  return (
+    USUAL +
+    didYouMean(
+      name,
+      installed.map((module) => module.fullName),
+    )
+  );
 }

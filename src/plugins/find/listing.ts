@@ -23,5 +23,7 @@ export function listFolder(folder: string): Listing {
 
 /** The paths of the folders in a folder, but for those that only hold other people's or generated code. */
 export function subfoldersOf(folder: string): string[] {
-  return listFolder(folder).folders.filter((name) => name !== '__pycache__' && name !== 'node_modules').map((name) => join(folder, name));
+  return listFolder(folder)
+    .folders.filter((name) => name !== '__pycache__' && name !== 'node_modules')
+    .map((name) => join(folder, name));
 }

@@ -58,7 +58,8 @@ export class Locator {
     return first(searched, (collection) =>
       isKnown && this.bundled.covers(collection)
         ? this.bundled.find(lastKind(wanted), `${collection}.${name}`)
-        : this.#inCollection(wanted, collection, name, trail));
+        : this.#inCollection(wanted, collection, name, trail),
+    );
   }
 
   /** The full name of a task's plugin, for a name that is only being compared. It may be deprecated, or gone. */
@@ -84,7 +85,9 @@ export class Locator {
 
   /** Every plugin that can be named without running Python, the project's own first. */
   list(kind: Kind, { installed }: { installed: boolean }): Located[] {
-    const own = this.#ownSources(kind).flatMap((source) => source.list()).map((one) => this.bundled.portOf(one) ?? one);
+    const own = this.#ownSources(kind)
+      .flatMap((source) => source.list())
+      .map((one) => this.bundled.portOf(one) ?? one);
     const collections = installed ? [...this.collections.names(), BUILTIN] : [];
     const others = collections.flatMap((name) => this.#collectionSource(kind, name, [])?.list() ?? []);
     const all = [...own, ...this.bundled.list(kind), ...others];

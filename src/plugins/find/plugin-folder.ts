@@ -57,8 +57,13 @@ function folderOfFiles(kind: Kind, folder: string, prefix: string, { scripts }: 
 
 /** A folder of filters or tests, in which a file may define any number. */
 function folderOfTables(kind: 'filter' | 'test', folder: string, prefix: string, services: FolderServices): PluginSource {
-  const at = (name: string, file: string, definition?: () => Definition): Located =>
-    ({ kind, name, fullName: prefix + name, file, definition });
+  const at = (name: string, file: string, definition?: () => Definition): Located => ({
+    kind,
+    name,
+    fullName: prefix + name,
+    file,
+    definition,
+  });
   const spelled = new Map<string, Located>();
   const doubtful = new Map<string, PythonNames>();
   const add = (located: Located): unknown => spelled.has(located.name) || spelled.set(located.name, located);

@@ -38,10 +38,13 @@ export class SearchPath {
   #configuredFolders(kind: Kind): string[] {
     let folders = this.#configured.get(kind);
     if (!folders) {
-      folders = this.#config.get(KINDS[kind].setting).filter((path) => inspectPath(path)).flatMap((path) => {
-        const below = kind === 'module_utils' ? [] : subfoldersOf(path);
-        return [...below, ...below.flatMap(subfoldersOf), path];
-      });
+      folders = this.#config
+        .get(KINDS[kind].setting)
+        .filter((path) => inspectPath(path))
+        .flatMap((path) => {
+          const below = kind === 'module_utils' ? [] : subfoldersOf(path);
+          return [...below, ...below.flatMap(subfoldersOf), path];
+        });
       this.#configured.set(kind, folders);
     }
     return folders;

@@ -12,7 +12,7 @@ export interface ForeignServices {
   moduleUtilsPaths(): readonly string[];
   /** The folders that hold an `ansible_collections`. */
   collectionRoots(): readonly string[];
-  message(text: string, verbosity: number, host?: string): void;
+  readonly message: (text: string, verbosity: number, host?: string) => void;
 }
 
 /** One call of a module. */

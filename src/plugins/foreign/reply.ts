@@ -19,7 +19,10 @@ function extract(stdout: string, task: Listener): Dict {
   const last = lines.findLastIndex((line) => line.trimEnd().endsWith('}'));
   if (first < 0 || last < first) throw new JsonError(`No ${first < 0 ? 'start' : 'end'} of json char found`);
   const data = parseJson(lines.slice(first, last + 1).join('\n')) as Dict;
-  const junk = lines.slice(last + 1).join('\n').trim();
+  const junk = lines
+    .slice(last + 1)
+    .join('\n')
+    .trim();
   if (junk) task.warn(`Module invocation had junk after the JSON data: ${junk}`);
   return data;
 }

@@ -69,7 +69,7 @@ export class SideProcess {
   /** Blocks until Python has replied. An answer may itself call a plugin. */
   call({ operation, args, file, answers }: Request): Value {
     const wire = new Wire(file);
-    for (let outgoing = wire.request(operation, args); ; ) {
+    for (let outgoing = wire.request(operation, args); ;) {
       const message = wire.read(this.#exchange(outgoing));
       if ('value' in message) return message.value;
       try {
@@ -141,7 +141,7 @@ export class SideProcess {
       throw this.#ended();
     }
     let reply = '';
-    for (let last = 0; last !== 0x0a; ) {
+    for (let last = 0; last !== 0x0a;) {
       const length = readSync(this.#replies, this.#chunk);
       if (length === 0) throw this.#ended();
       reply += this.#chunk.toString('latin1', 0, length);

@@ -4,7 +4,17 @@ import { DateTime } from '../../values/dates.ts';
 import { formatJson, parseJson } from '../../values/json.ts';
 import { str } from '../../values/text.ts';
 import {
-  authored, type Dict, dict, isDict, OMIT, Opaque, Tuple, tuple, Undefined, UndefinedError, type Value,
+  authored,
+  type Dict,
+  dict,
+  isDict,
+  OMIT,
+  Opaque,
+  Tuple,
+  tuple,
+  Undefined,
+  UndefinedError,
+  type Value,
 } from '../../values/value.ts';
 import { VirtualDict } from '../../values/virtual-dict.ts';
 
@@ -78,7 +88,11 @@ export class Wire {
     if (value instanceof Uint8Array) return tagged('bytes', Buffer.from(value).toString('base64'));
     if (Array.isArray(value)) return value instanceof Tuple ? tagged('tuple', value.map(inner)) : Array.from(value, inner);
     if (value instanceof VirtualDict && !(value instanceof LazyDict)) return tagged('remote', BigInt(this.#remotes.push(value) - 1));
-    if (!(value instanceof Opaque)) return tagged('dict', Array.from(value, (entry) => entry.map(inner)));
+    if (!(value instanceof Opaque))
+      return tagged(
+        'dict',
+        Array.from(value, (entry) => entry.map(inner)),
+      );
     if (value instanceof Undefined) return isLenient ? this.#standIn(value) : value.fail();
     if (value instanceof DateTime) return tagged(value.typeName, value.isoformat());
     return value === OMIT ? tagged('omit', null) : inner(value.data?.() ?? value.items?.() ?? value.str());

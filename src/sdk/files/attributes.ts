@@ -84,7 +84,9 @@ export function contextParts(context: string): string[] {
 async function wantedContext(host: Host, { path, context }: Standing, wanted: FileAttributes): Promise<string | undefined> {
   const parts = [wanted.seuser, wanted.serole, wanted.setype, wanted.selevel];
   const policy = parts.includes('_default') ? contextParts((await host.run(['matchpathcon', '-n', operand(path)])).stdout.trim()) : [];
-  return contextParts(context!).map((part, index) => (parts[index] === '_default' ? policy[index] : parts[index]) || part).join(':');
+  return contextParts(context!)
+    .map((part, index) => (parts[index] === '_default' ? policy[index] : parts[index]) || part)
+    .join(':');
 }
 
 function differs(wanted: string | undefined, name: string, id: number): string | undefined {
@@ -111,7 +113,7 @@ export async function attributeChange(host: Host, stat: Standing, wanted: FileAt
     else if (!(mode & 0o6000) || (owner ?? group) === undefined) mode = undefined;
   }
 
-  const wantsContext = stat.context && await wantedContext(host, stat, wanted);
+  const wantsContext = stat.context && (await wantedContext(host, stat, wanted));
   const context = wantsContext === stat.context ? undefined : wantsContext;
   if (context) note('secontext', contextParts(stat.context!), contextParts(context));
 
@@ -180,34 +182,48 @@ async function lookUp(host: Host, key: 'owner' | 'group', name: string): Promise
 
 /** For check mode, in which an earlier task may only have pretended to make them. */
 export async function warnOfUnknownOwners({ host, task }: FileContext, wanted: FileAttributes): Promise<void> {
-  await Promise.all(([['owner', 'user', 'uid'], ['group', 'group', 'gid']] as const).map(async ([key, kind, id]) => {
-    const name = wanted[key];
-    if (!name || !Number.isNaN(await lookUp(host, key, name))) return;
-    task.warn(`failed to look up ${kind} ${/^\d+$/.test(name) ? `with ${id} ` : ''}${name}. Create ${kind} up to this point in real play`);
-  }));
+  await Promise.all(
+    (
+      [
+        ['owner', 'user', 'uid'],
+        ['group', 'group', 'gid'],
+      ] as const
+    ).map(async ([key, kind, id]) => {
+      const name = wanted[key];
+      if (!name || !Number.isNaN(await lookUp(host, key, name))) return;
+      task.warn(
+        `failed to look up ${kind} ${/^\d+$/.test(name) ? `with ${id} ` : ''}${name}. Create ${kind} up to this point in real play`,
+      );
+    }),
+  );
 }
 
 /** Puts numbers for names in a diff, as Ansible shows them, and tells whether anything is then left to change. */
 async function numberOwners(host: Host, { path, before, after }: AttributeChange): Promise<boolean> {
-  await Promise.all((['owner', 'group'] as const).map(async (key) => {
-    const name = after[key];
-    if (typeof name !== 'string') return;
-    const id = /^\d+$/.test(name) ? Number(name) : await lookUp(host, key, name);
-    const [tool, kind] = key === 'owner' ? ['chown', 'user'] : ['chgrp', 'group'];
-    after[key] = Number.isNaN(id) ? fail(`${tool} failed: failed to look up ${kind} ${name}`, { path }) : id;
-  }));
+  await Promise.all(
+    (['owner', 'group'] as const).map(async (key) => {
+      const name = after[key];
+      if (typeof name !== 'string') return;
+      const id = /^\d+$/.test(name) ? Number(name) : await lookUp(host, key, name);
+      const [tool, kind] = key === 'owner' ? ['chown', 'user'] : ['chgrp', 'group'];
+      after[key] = Number.isNaN(id) ? fail(`${tool} failed: failed to look up ${kind} ${name}`, { path }) : id;
+    }),
+  );
   return Object.keys(after).some((key) => after[key] !== before[key]);
 }
 
 /** `attributeChange`, with its diff made ready where the task will show one. */
 export async function reviewAttributes(context: FileContext, stat: Standing, wanted: FileAttributes): Promise<AttributeChange | undefined> {
   const needed = await attributeChange(context.host, stat, wanted);
-  return needed && (context.task.checkMode || context.task.diffMode) && !await numberOwners(context.host, needed) ? undefined : needed;
+  return needed && (context.task.checkMode || context.task.diffMode) && !(await numberOwners(context.host, needed)) ? undefined : needed;
 }
 
 /** Ansible makes a path first and then changes its attributes, which its messages and diffs show. This is that change. */
 export async function reviewNewPath(
-  context: FileContext, path: string, type: 'file' | 'directory', { owner, group, mode }: FileAttributes,
+  context: FileContext,
+  path: string,
+  type: 'file' | 'directory',
+  { owner, group, mode }: FileAttributes,
 ): Promise<AttributeChange | undefined> {
   if (context.task.checkMode) return undefined;
   const { user, uid, gid, umask } = await context.host.identity();
@@ -216,9 +232,8 @@ export async function reviewNewPath(
   const fresh = { path, type, uid, gid, ...names, mode: (type === 'file' ? 0o666 : 0o777) & ~umask };
   const needed = await reviewAttributes(context, fresh, { owner, group, mode });
   if (!needed) return undefined;
-  const differing = (side: object): Record<string, unknown> => (
-    Object.fromEntries(Object.entries(side).filter(([key]) => needed.before[key] !== needed.after[key]))
-  );
+  const differing = (side: object): Record<string, unknown> =>
+    Object.fromEntries(Object.entries(side).filter(([key]) => needed.before[key] !== needed.after[key]));
   return { ...needed, before: differing(needed.before), after: differing(needed.after) };
 }
 

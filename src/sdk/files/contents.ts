@@ -7,7 +7,13 @@ import type { ChecksumAlgorithm, Content, FileStat, Host, Permissions } from '..
 import { splitWords } from '../commands.ts';
 import { change, type Diff, fail, type Plan, type Result } from '../plan.ts';
 import {
-  describeFile, type FileAttributes, type FileContext, labelsOf, permissionsFor, planAttributes, settleAttributes,
+  describeFile,
+  type FileAttributes,
+  type FileContext,
+  labelsOf,
+  permissionsFor,
+  planAttributes,
+  settleAttributes,
 } from './attributes.ts';
 
 const READ_AT_ONCE = 1024 * 1024;
@@ -82,7 +88,7 @@ async function readForDiff(host: Host, content: Content, limit: number): Promise
     return statSync(file).size > limit ? undefined : readFileSync(file);
   }
   const size = (await host.stat(content.hostFile, { follow: true }))?.size ?? 0;
-  return size > limit ? undefined : await host.read(content.hostFile) ?? Buffer.alloc(0);
+  return size > limit ? undefined : ((await host.read(content.hostFile)) ?? Buffer.alloc(0));
 }
 
 /** What `--diff` shows for a file that is to hold this content. Large and binary files are only named as such. */
@@ -90,7 +96,9 @@ export async function contentDiff({ host, task }: FileContext, path: string, con
   if (!task.diffMode) return undefined;
   const limit = Number(task.setting('MAX_FILE_SIZE_FOR_DIFF') ?? DEFAULT_DIFF_BYTES) || Infinity;
   const [current, before, after] = await Promise.all([
-    host.stat(path), readForDiff(host, { hostFile: path }, limit), readForDiff(host, content, limit),
+    host.stat(path),
+    readForDiff(host, { hostFile: path }, limit),
+    readForDiff(host, content, limit),
   ]);
   const header = current && { before_header: path };
   return {
@@ -119,7 +127,7 @@ export async function planFile(context: FileContext, request: FileRequest): Prom
   const current = (seen === undefined ? await host.stat(path, { follow: true, checksum: 'sha1' }) : seen) ?? undefined;
   if (current?.type === 'directory') fail(`Path ${path} is a directory !`);
   const held = before === undefined ? current?.checksum : await checksumOf(before);
-  if (current && held === await checksumOf(content)) return planAttributes(context, { current, attributes, result });
+  if (current && held === (await checksumOf(content))) return planAttributes(context, { current, attributes, result });
   return change({
     diff: await contentDiff(context, path, content),
     result,

@@ -2,7 +2,13 @@ import { posix } from 'node:path';
 import type { FileStat, Host } from '../../host/host.ts';
 import { change, type Diff, fail, type Plan, type Result, TaskFailure, unchanged } from '../plan.ts';
 import {
-  applyAttributes, describeFile, type FileAttributes, type FileContext, fileOptions, reviewAttributes, reviewNewPath,
+  applyAttributes,
+  describeFile,
+  type FileAttributes,
+  type FileContext,
+  fileOptions,
+  reviewAttributes,
+  reviewNewPath,
 } from './attributes.ts';
 import { replaceFile, replacementOptions } from './contents.ts';
 import { type Codec, codecFor } from './encodings.ts';
@@ -62,7 +68,11 @@ function inEditorsWords(error: unknown): never {
 /** The plan for "this text file shall read thus". A missing file is made, with its folders. */
 export async function planTextEdit(context: FileContext, edit: TextEdit): Promise<Plan> {
   const { host, task } = context;
-  const { file: { path, stat, text: before, codec }, text = before, options } = edit;
+  const {
+    file: { path, stat, text: before, codec },
+    text = before,
+    options,
+  } = edit;
   const edited = text !== before;
   const link = options.follow ? undefined : edit.file.link;
   const fresh = edited && !stat ? await reviewNewPath(context, path, 'file', options) : undefined;
@@ -72,7 +82,7 @@ export async function planTextEdit(context: FileContext, edit: TextEdit): Promis
     const header = edit.diffHeader ?? `${path} (${part})`;
     return { before_header: header, after_header: header };
   };
-  const textDiff = { before: task.diffMode ? before ?? '' : '', after: task.diffMode ? text ?? '' : '', ...headers('content') };
+  const textDiff = { before: task.diffMode ? (before ?? '') : '', after: task.diffMode ? (text ?? '') : '', ...headers('content') };
   const attributeDiff = { before: needed?.before, after: needed?.after, ...headers('file attributes') };
   const diff = edit.diffHeader || (task.checkMode && !stat) ? textDiff : [textDiff, attributeDiff];
   const result = { msg, diff, ...edit.result, ...(edit.describe && describeFile(edit.file.link ?? stat)) };

@@ -76,7 +76,8 @@ export type Method<Self> =
 
 /** Gives a function that finds a method by name and ties it to its object. */
 export function methodTable<Self>(
-  methods: Record<string, Method<Self>>, traits?: Traits,
+  methods: Record<string, Method<Self>>,
+  traits?: Traits,
 ): (self: Self, name: string) => Callable | undefined {
   const table = new Map(Object.entries(methods));
   return (self, name) => {

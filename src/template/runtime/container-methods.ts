@@ -11,10 +11,13 @@ const CHANGES = { changesData: true };
 
 /** A method that works by its effect, and gives None. */
 function effect<Self>(parameters: string[], body: (self: Self, ...given: Value[]) => unknown): Method<Self> {
-  return [parameters, (self, ...given) => {
-    body(self, ...Array.from(given, (value) => value ?? null));
-    return null;
-  }];
+  return [
+    parameters,
+    (self, ...given) => {
+      body(self, ...Array.from(given, (value) => value ?? null));
+      return null;
+    },
+  ];
 }
 
 function indexIn(list: Value[], item: Value = null, start: Value = null, stop: Value = null): number {
@@ -34,20 +37,26 @@ export const sequenceMethod = methodTable<Value[]>({
   copy: [[], (list) => [...list]],
 });
 
-export const listMethod = methodTable<Value[]>({
-  append: effect(['object'], (list, item) => within('items in a list', list.push(item))),
-  clear: effect([], (list) => (list.length = 0)),
-  extend: effect(['iterable'], (list, items) => iterate(items).slice().forEach((item) => within('items in a list', list.push(item)))),
-  insert: effect(['index', 'object'], (list, index, item) => list.splice(toIndex(index), 0, item)),
-  pop: [['index?'], (list, index = -1n) => list.splice(positionIn(list, index), 1)[0]!],
-  remove: effect(['value'], (list, item) => list.splice(indexIn(list, item), 1)),
-  reverse: effect([], (list) => list.reverse()),
-  sort: effect(['key?', 'reverse?'], (list, key = null, reverse = false) => {
-    const keyOf = (item: Value): Value =>
-      key === null ? item : invoke(key, [item], undefined);
-    sorted(list, keyOf, truthy(reverse)).forEach((item, index) => (list[index] = item));
-  }),
-}, CHANGES);
+export const listMethod = methodTable<Value[]>(
+  {
+    append: effect(['object'], (list, item) => within('items in a list', list.push(item))),
+    clear: effect([], (list) => (list.length = 0)),
+    extend: effect(['iterable'], (list, items) =>
+      iterate(items)
+        .slice()
+        .forEach((item) => within('items in a list', list.push(item))),
+    ),
+    insert: effect(['index', 'object'], (list, index, item) => list.splice(toIndex(index), 0, item)),
+    pop: [['index?'], (list, index = -1n) => list.splice(positionIn(list, index), 1)[0]!],
+    remove: effect(['value'], (list, item) => list.splice(indexIn(list, item), 1)),
+    reverse: effect([], (list) => list.reverse()),
+    sort: effect(['key?', 'reverse?'], (list, key = null, reverse = false) => {
+      const keyOf = (item: Value): Value => (key === null ? item : invoke(key, [item], undefined));
+      sorted(list, keyOf, truthy(reverse)).forEach((item, index) => (list[index] = item));
+    }),
+  },
+  CHANGES,
+);
 
 const keys: Method<Dict> = [[], (dict) => [...dict.keys()]];
 const values: Method<Dict> = [[], (dict) => [...dict.values()]];
@@ -58,11 +67,21 @@ export const dictMethod = methodTable<Dict>({
   values,
   items,
   copy: [[], (dict) => new Map(dict)],
-  fromkeys: [['iterable', 'value?'], (_, names, value = null) => updateDict(new Map(), iterate(names!).map((name) => [name, value]))],
-  get: [['key', 'default?'], (dict, key, fallback = null) => {
-    const value = entryOf(dict, key!);
-    return value === undefined ? fallback : value;
-  }],
+  fromkeys: [
+    ['iterable', 'value?'],
+    (_, names, value = null) =>
+      updateDict(
+        new Map(),
+        iterate(names!).map((name) => [name, value]),
+      ),
+  ],
+  get: [
+    ['key', 'default?'],
+    (dict, key, fallback = null) => {
+      const value = entryOf(dict, key!);
+      return value === undefined ? fallback : value;
+    },
+  ],
 });
 
 function take(dict: Dict, key: Value, fallback?: Value): Value {
@@ -77,22 +96,31 @@ export function updateFromCall(dict: Dict, positional: Value[], keywords: Dict |
   return updateDict(updateDict(dict, source), keywords ?? []);
 }
 
-export const changingDictMethod = methodTable<Dict>({
-  clear: effect([], (dict) => dict.clear()),
-  pop: [['key', 'default?'], (dict, key, fallback) => take(dict, key!, fallback)],
-  popitem: [[], (dict) => {
-    const key = [...dict.keys()].at(-1);
-    return key === undefined ? wrongType('popitem(): dictionary is empty') : tuple([key, take(dict, key)]);
-  }],
-  setdefault: [['key', 'default?'], (dict, key, fallback = null) => {
-    if (!contains(dict, key!)) dict.set(key!, fallback);
-    return entryOf(dict, key!)!;
-  }],
-  update: (dict, positional, keywords) => {
-    updateFromCall(dict, positional, keywords);
-    return null;
+export const changingDictMethod = methodTable<Dict>(
+  {
+    clear: effect([], (dict) => dict.clear()),
+    pop: [['key', 'default?'], (dict, key, fallback) => take(dict, key!, fallback)],
+    popitem: [
+      [],
+      (dict) => {
+        const key = [...dict.keys()].at(-1);
+        return key === undefined ? wrongType('popitem(): dictionary is empty') : tuple([key, take(dict, key)]);
+      },
+    ],
+    setdefault: [
+      ['key', 'default?'],
+      (dict, key, fallback = null) => {
+        if (!contains(dict, key!)) dict.set(key!, fallback);
+        return entryOf(dict, key!)!;
+      },
+    ],
+    update: (dict, positional, keywords) => {
+      updateFromCall(dict, positional, keywords);
+      return null;
+    },
   },
-}, CHANGES);
+  CHANGES,
+);
 
 /** Python 2's, which old roles still call. A key of the same name comes first. */
 export const oldDictMethod = methodTable<Dict>({
@@ -107,9 +135,11 @@ export const classicMethod = methodTable<Dict | Value[]>({
   __contains__: [['key'], (container, key) => contains(container, key!)],
   __len__: [[], (container) => BigInt(lengthOf(container))],
   __setitem__: effect(['key', 'value'], (container, key, value) =>
-    container instanceof Map ? container.set(keyIn(container, key), value) : (container[positionIn(container, key)] = value)),
+    container instanceof Map ? container.set(keyIn(container, key), value) : (container[positionIn(container, key)] = value),
+  ),
   __delitem__: effect(['key'], (container, key) =>
-    (container instanceof Map ? take(container, key) : container.splice(positionIn(container, key), 1))),
+    container instanceof Map ? take(container, key) : container.splice(positionIn(container, key), 1),
+  ),
 });
 
 function bitwise(combine: (a: bigint, b: bigint) => bigint): Method<bigint> {

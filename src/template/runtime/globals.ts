@@ -40,10 +40,13 @@ class Cycler extends Transient {
 
 const cyclerMethod = methodTable<Cycler>({
   next: [[], (cycler) => cycler.choices[cycler.position++ % cycler.choices.length]!],
-  reset: [[], (cycler) => {
-    cycler.position = 0;
-    return null;
-  }],
+  reset: [
+    [],
+    (cycler) => {
+      cycler.position = 0;
+      return null;
+    },
+  ],
 });
 
 function range(...bounds: (Value | undefined)[]): Range {
@@ -54,20 +57,26 @@ function range(...bounds: (Value | undefined)[]): Range {
 const plainGlobal = methodTable<Templar>({
   range: [['start', 'stop?', 'step?'], (_, ...bounds) => range(...bounds)],
   cycler: (_, choices) => new Cycler(choices),
-  joiner: [['sep?'], (_, separator = ', ') => {
-    let calls = 0;
-    return new Callable('joiner', () => (calls++ === 0 ? '' : separator));
-  }],
+  joiner: [
+    ['sep?'],
+    (_, separator = ', ') => {
+      let calls = 0;
+      return new Callable('joiner', () => (calls++ === 0 ? '' : separator));
+    },
+  ],
   namespace: (_, positional, keywords) => {
     const namespace = new Namespace();
     updateFromCall(namespace.entries, positional, keywords);
     return namespace;
   },
-  now: [['utc?', 'fmt?'], ({ environment }, utc = false, format = null) => {
-    environment.volatileCalls++;
-    const now = DateTime.now(truthy(utc));
-    return truthy(format) ? now.strftime(asText(format)) : now;
-  }],
+  now: [
+    ['utc?', 'fmt?'],
+    ({ environment }, utc = false, format = null) => {
+      environment.volatileCalls++;
+      const now = DateTime.now(truthy(utc));
+      return truthy(format) ? now.strftime(asText(format)) : now;
+    },
+  ],
   undef: [['hint?'], (_, hint) => new Undefined(() => optionalText(hint) || 'Mandatory variable has not been overridden')],
   lipsum: () => {
     throw new TsibleError('lipsum() is not supported.');

@@ -14,7 +14,11 @@ export interface MacroSignature {
 export type Defaults = readonly (((frame: Frame) => Value) | undefined)[];
 
 function fillFrame(
-  frame: Frame, { name, parameters, extras }: MacroSignature, defaults: Defaults, positional: Value[], keywords: Dict,
+  frame: Frame,
+  { name, parameters, extras }: MacroSignature,
+  defaults: Defaults,
+  positional: Value[],
+  keywords: Dict,
 ): Frame {
   const take = (key: string, absent: () => Value): void => {
     frame.set(key, keywords.has(key) ? keywords.get(key)! : absent());

@@ -9,7 +9,14 @@ import { Opaque, Tuple, Undefined, type Value } from '../../values/value.ts';
 import type { Dialect } from '../contracts.ts';
 import { methodTable } from './callable.ts';
 import {
-  changingDictMethod, classicMethod, dictMethod, floatMethod, integerMethod, listMethod, oldDictMethod, sequenceMethod,
+  changingDictMethod,
+  classicMethod,
+  dictMethod,
+  floatMethod,
+  integerMethod,
+  listMethod,
+  oldDictMethod,
+  sequenceMethod,
 } from './container-methods.ts';
 import { bytesMethod, stringMethod } from './string-methods.ts';
 
@@ -20,8 +27,10 @@ function field(value: Value, key: Value): Value {
 
 const formatMethod = methodTable<string>({
   format: (text, positional, keywords) => braceFormat(text, positional, keywords, field),
-  format_map: [['mapping'], (text, names) =>
-    braceFormat(text, [], names instanceof Map ? names : wrongType('format_map() takes a dict'), field)],
+  format_map: [
+    ['mapping'],
+    (text, names) => braceFormat(text, [], names instanceof Map ? names : wrongType('format_map() takes a dict'), field),
+  ],
 });
 
 /** Python's `getattr`. */
@@ -36,9 +45,10 @@ export function memberOf(value: Value, name: string, dialect: Dialect): Value | 
   if (value instanceof Uint8Array) return bytesMethod(value, name);
   if (value instanceof NamedTuple && value.fields.includes(name)) return value[value.fields.indexOf(name)];
   if (value instanceof Tuple) return sequenceMethod(value, name);
-  const method = value instanceof Map
-    ? (dictMethod(value, name) ?? changingDictMethod(value, name))
-    : (sequenceMethod(value, name) ?? listMethod(value, name));
+  const method =
+    value instanceof Map
+      ? (dictMethod(value, name) ?? changingDictMethod(value, name))
+      : (sequenceMethod(value, name) ?? listMethod(value, name));
   return method ?? (dialect === 'classic' ? classicMethod(value, name) : undefined);
 }
 

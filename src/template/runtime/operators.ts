@@ -21,7 +21,7 @@ export const operators = {
   concatenate: (a: Value, b: Value): string => concatenate(str(a), str(b)),
 
   entries: (value: Value): Dict =>
-    (value instanceof Map ? value : wrongType(`argument after ** must be a mapping, not ${typeName(value)}`, value)),
+    value instanceof Map ? value : wrongType(`argument after ** must be a mapping, not ${typeName(value)}`, value),
 
   dict(pairs: [Value, Value][]): Dict {
     const made: Dict = new Map();

@@ -45,10 +45,12 @@ export class Render {
     this.options = options;
     this.isolate = outer || template.changesData ? privateCopy : asItIs;
     this.handOver = this.isolate === privateCopy && templar.dialect === 'current' ? handedOver : asItIs;
-    this.frame = outer?.child() ?? new Frame((name) => {
-      const value = templar.variable(name);
-      return value === undefined ? this.global(name) : this.isolate(value);
-    });
+    this.frame =
+      outer?.child() ??
+      new Frame((name) => {
+        const value = templar.variable(name);
+        return value === undefined ? this.global(name) : this.isolate(value);
+      });
   }
 
   get inheritance(): Inheritance {

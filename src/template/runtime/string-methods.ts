@@ -21,35 +21,47 @@ function windowOf(text: string, start: Value = null, end: Value = null): [string
 }
 
 function finder(direction: 'indexOf' | 'lastIndexOf', required: boolean): TextMethod {
-  return [WINDOW, (text, sub, start, end) => {
-    const window = windowOf(text, start, end);
-    const index = window?.[0][direction](asText(sub)) ?? -1;
-    if (window && index >= 0) return BigInt(window[1] + characterCount(window[0].slice(0, index)));
-    return required ? wrongType('substring not found') : -1n;
-  }];
+  return [
+    WINDOW,
+    (text, sub, start, end) => {
+      const window = windowOf(text, start, end);
+      const index = window?.[0][direction](asText(sub)) ?? -1;
+      if (window && index >= 0) return BigInt(window[1] + characterCount(window[0].slice(0, index)));
+      return required ? wrongType('substring not found') : -1n;
+    },
+  ];
 }
 
 function affixTest(method: 'startsWith' | 'endsWith'): TextMethod {
-  return [WINDOW, (text, affix, start, end) => {
-    const window = windowOf(text, start, end);
-    return (affix instanceof Tuple ? affix : [affix]).some((one) => window?.[0][method](asText(one)));
-  }];
+  return [
+    WINDOW,
+    (text, affix, start, end) => {
+      const window = windowOf(text, start, end);
+      return (affix instanceof Tuple ? affix : [affix]).some((one) => window?.[0][method](asText(one)));
+    },
+  ];
 }
 
 function justifier(lay: (text: string, width: number, fill: string) => string): TextMethod {
-  return [['width', 'fillchar?'], (text, width, fill = ' ') => {
-    if (characterCount(asText(fill)) !== 1) throw new TsibleError('The fill character must be exactly one character long');
-    return lay(text, toIndex(width!), asText(fill));
-  }];
+  return [
+    ['width', 'fillchar?'],
+    (text, width, fill = ' ') => {
+      if (characterCount(asText(fill)) !== 1) throw new TsibleError('The fill character must be exactly one character long');
+      return lay(text, toIndex(width!), asText(fill));
+    },
+  ];
 }
 
 function partitioner(fromRight: boolean): TextMethod {
-  return [['sep'], (text, given) => {
-    const separator = asText(given) || wrongType('empty separator');
-    const index = fromRight ? text.lastIndexOf(separator) : text.indexOf(separator);
-    if (index < 0) return tuple(fromRight ? ['', '', text] : [text, '', '']);
-    return tuple([text.slice(0, index), separator, text.slice(index + separator.length)]);
-  }];
+  return [
+    ['sep'],
+    (text, given) => {
+      const separator = asText(given) || wrongType('empty separator');
+      const index = fromRight ? text.lastIndexOf(separator) : text.indexOf(separator);
+      if (index < 0) return tuple(fromRight ? ['', '', text] : [text, '', '']);
+      return tuple([text.slice(0, index), separator, text.slice(index + separator.length)]);
+    },
+  ];
 }
 
 const stripper = (side: 'both' | 'left' | 'right'): TextMethod => [['chars?'], (text, set) => strip(text, optionalText(set), side)];
@@ -58,15 +70,20 @@ const titled = (text: string): string => text.replace(/\p{Cased}+/gu, capitalize
 
 function join(separator: string, items: Value = null): string {
   const texts = iterate(items).map((item, index) =>
-    typeof item === 'string' ? item : wrongType(`sequence item ${index}: expected str instance, ${typeName(item)} found`, item));
-  within('characters of text', texts.reduce((sum, text) => sum + text.length + separator.length, 0));
+    typeof item === 'string' ? item : wrongType(`sequence item ${index}: expected str instance, ${typeName(item)} found`, item),
+  );
+  within(
+    'characters of text',
+    texts.reduce((sum, text) => sum + text.length + separator.length, 0),
+  );
   return texts.join(separator);
 }
 
 function expandTabs(text: string, size: Value = 8n): string {
   const width = toIndex(size);
   return text.replace(/([^\t\r\n]*)([\t\r\n]|$)/g, (whole, before: string, end: string) =>
-    end === '\t' ? before + repeatText(' ', width - (characterCount(before) % width)) : whole);
+    end === '\t' ? before + repeatText(' ', width - (characterCount(before) % width)) : whole,
+  );
 }
 
 const codeOf = (character: Value): Value => (typeof character === 'string' ? BigInt(character.codePointAt(0) ?? 0) : character);
@@ -86,7 +103,9 @@ function translate(text: string, table: Value = null): string {
     const target = table.get(codeOf(character));
     return target === undefined
       ? character
-      : typeof target === 'bigint' ? String.fromCodePoint(Number(target)) : (optionalText(target) ?? '');
+      : typeof target === 'bigint'
+        ? String.fromCodePoint(Number(target))
+        : (optionalText(target) ?? '');
   });
 }
 
@@ -100,18 +119,22 @@ const ENCODINGS = new Map<string, [BufferEncoding, RegExp?]>([
 
 /** Converts by an encoding, treating what it cannot hold as `errors` says. */
 function recode<T>(
-  name: Value = 'utf8', errors: Value = 'strict', convert: (encoding: BufferEncoding, fit: (text: string) => string) => T,
+  name: Value = 'utf8',
+  errors: Value = 'strict',
+  convert: (encoding: BufferEncoding, fit: (text: string) => string) => T,
 ): T {
   const [encoding, unfit] =
     ENCODINGS.get(asText(name).toLowerCase().replace(/[-_]/g, '')) ?? wrongType(`unknown encoding: ${asText(name)}`);
   const substitute = (): string =>
-    (errors === 'ignore' ? '' : errors === 'replace' ? '?' : wrongType(`'${asText(name)}' codec can't convert a character`));
+    errors === 'ignore' ? '' : errors === 'replace' ? '?' : wrongType(`'${asText(name)}' codec can't convert a character`);
   return convert(encoding, (text) => (unfit ? text.replace(unfit, substitute) : text));
 }
 
 export const bytesMethod = methodTable<Uint8Array>({
-  decode: [['encoding?', 'errors?'], (bytes, name, errors) =>
-    recode(name, errors, (encoding, fit) => fit(Buffer.from(bytes).toString(encoding)))],
+  decode: [
+    ['encoding?', 'errors?'],
+    (bytes, name, errors) => recode(name, errors, (encoding, fit) => fit(Buffer.from(bytes).toString(encoding))),
+  ],
   hex: [[], (bytes) => Buffer.from(bytes).toString('hex')],
 });
 
@@ -119,10 +142,13 @@ export const stringMethod = methodTable<string>({
   capitalize: [[], capitalize],
   casefold: [[], (text) => text.toUpperCase().toLowerCase()],
   center: justifier(center),
-  count: [WINDOW, (text, sub, start, end) => {
-    const [part] = windowOf(text, start, end) ?? [];
-    return part === undefined ? 0n : BigInt(sub === '' ? characterCount(part) + 1 : part.split(asText(sub)).length - 1);
-  }],
+  count: [
+    WINDOW,
+    (text, sub, start, end) => {
+      const [part] = windowOf(text, start, end) ?? [];
+      return part === undefined ? 0n : BigInt(sub === '' ? characterCount(part) + 1 : part.split(asText(sub)).length - 1);
+    },
+  ],
   encode: [['encoding?', 'errors?'], (text, name, errors) => recode(name, errors, (encoding, fit) => Buffer.from(fit(text), encoding))],
   endswith: affixTest('endsWith'),
   expandtabs: [['tabsize?'], expandTabs],
@@ -153,17 +179,24 @@ export const stringMethod = methodTable<string>({
   rindex: finder('lastIndexOf', true),
   rjust: justifier((text, width, fill) => repeatText(fill, width - characterCount(text)) + text),
   rpartition: partitioner(true),
-  rsplit: [['sep?', 'maxsplit?'], (text, given, limit = -1n) => {
-    const separator = optionalText(given);
-    return splitText(reverseText(text), separator && reverseText(separator), toIndex(limit)).map(reverseText).reverse();
-  }],
+  rsplit: [
+    ['sep?', 'maxsplit?'],
+    (text, given, limit = -1n) => {
+      const separator = optionalText(given);
+      return splitText(reverseText(text), separator && reverseText(separator), toIndex(limit))
+        .map(reverseText)
+        .reverse();
+    },
+  ],
   rstrip: stripper('right'),
   split: [['sep?', 'maxsplit?'], (text, separator, limit = -1n) => splitText(text, optionalText(separator), toIndex(limit))],
   splitlines: [['keepends?'], (text, keepEnds = false) => splitLines(text, truthy(keepEnds))],
   startswith: affixTest('startsWith'),
   strip: stripper('both'),
-  swapcase: [[], (text) =>
-    text.replace(/[^]/gu, (letter) => (letter === letter.toLowerCase() ? letter.toUpperCase() : letter.toLowerCase()))],
+  swapcase: [
+    [],
+    (text) => text.replace(/[^]/gu, (letter) => (letter === letter.toLowerCase() ? letter.toUpperCase() : letter.toLowerCase())),
+  ],
   title: [[], titled],
   translate: [['table'], translate],
   upper: [[], (text) => text.toUpperCase()],

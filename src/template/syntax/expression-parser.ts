@@ -4,7 +4,14 @@ import { type Name, type Node, type NodeList, type NodeOf, nodes, placeOf } from
 import { type Source, syntaxError } from './source.ts';
 import type { JinjaTokenizer } from './tokenizer.ts';
 
-const CONSTANTS = new Map([['true', true], ['True', true], ['false', false], ['False', false], ['none', null], ['None', null]]);
+const CONSTANTS = new Map([
+  ['true', true],
+  ['True', true],
+  ['false', false],
+  ['False', false],
+  ['none', null],
+  ['None', null],
+]);
 const COMPARISONS = new Set(['==', '!=', '<', '>', '<=', '>=']);
 /** Loosest first. All group to the left, even `**`. */
 const LEVELS = [['+', '-'], ['~'], ['*', '/', '//', '%'], ['**']];
@@ -145,8 +152,16 @@ export class ExpressionParser extends stock.Parser {
 
   protected override parseAggregate(): Node {
     const place = placeOf(this.peekToken());
-    if (this.skip('left-bracket')) return new nodes.Array(...place, this.parseList('right-bracket', () => this.parseInlineIf()));
-    if (this.skip('left-curly')) return new nodes.Dict(...place, this.parseList('right-curly', () => this.parsePair()));
+    if (this.skip('left-bracket'))
+      return new nodes.Array(
+        ...place,
+        this.parseList('right-bracket', () => this.parseInlineIf()),
+      );
+    if (this.skip('left-curly'))
+      return new nodes.Dict(
+        ...place,
+        this.parseList('right-curly', () => this.parsePair()),
+      );
     if (!this.skip('left-paren')) this.unexpected('an expression');
     const node = this.sees('right-paren') ? new nodes.Group(...place, []) : this.parseExpression();
     this.expect('right-paren');
@@ -160,7 +175,7 @@ export class ExpressionParser extends stock.Parser {
   }
 
   protected override parsePostfix(target: Node): Node {
-    for (let node = target; ; ) {
+    for (let node = target; ;) {
       if (this.sees('left-paren')) node = new nodes.FunCall(...placeOf(node), node, this.parseArguments([]));
       else if (this.skip('left-bracket')) node = this.parseSubscript(node);
       else if (!this.skipValue('operator', '.')) return node;
@@ -210,7 +225,7 @@ export class ExpressionParser extends stock.Parser {
   }
 
   protected override parseFilter(input: Node): Node {
-    for (let node = input; ; ) {
+    for (let node = input; ;) {
       if (this.skip('pipe')) node = this.parseOneFilter(node);
       else if (this.skipSymbol('is')) node = this.parseTest(node);
       else if (this.sees('left-paren')) node = new nodes.FunCall(...placeOf(node), node, this.parseArguments([]));

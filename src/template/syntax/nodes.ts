@@ -38,9 +38,18 @@ export const nodes = {
   /** A macro, or the body of a `call`, as a value. */
   Macro: kind<{ name: string; parameters: Parameter[]; body: Node }, [string, Parameter[], Node]>('Macro', 'name', 'parameters', 'body'),
   Block: kind<{ name: string; scoped: boolean; required: boolean; body: Node }, [string, boolean, boolean, Node]>(
-    'Block', 'name', 'scoped', 'required', 'body'),
+    'Block',
+    'name',
+    'scoped',
+    'required',
+    'body',
+  ),
   Include: kind<{ template: Node; ignoreMissing: boolean; withContext: boolean }, [Node, boolean, boolean]>(
-    'Include', 'template', 'ignoreMissing', 'withContext'),
+    'Include',
+    'template',
+    'ignoreMissing',
+    'withContext',
+  ),
 };
 
 export type NodeOf<Kind extends keyof typeof nodes> = InstanceType<(typeof nodes)[Kind]>;

@@ -21,7 +21,17 @@ class JinjaParser extends ExpressionParser {
     ['block', (place) => this.parseNamedBlock(place)],
     ['include', (place) => this.parseInclusion(place)],
     ['autoescape', (place) => this.parseAutoescape(place)],
-    ['print', (place) => this.ended(new nodes.Output(...place, this.parseList('block-end', () => this.parseInlineIf())), false)],
+    [
+      'print',
+      (place) =>
+        this.ended(
+          new nodes.Output(
+            ...place,
+            this.parseList('block-end', () => this.parseInlineIf()),
+          ),
+          false,
+        ),
+    ],
     ['do', (place) => this.ended(new nodes.Do(...place, this.parseExpression()))],
     ['break', (place) => this.ended(new nodes.Jump(...place, 'break'))],
     ['continue', (place) => this.ended(new nodes.Jump(...place, 'continue'))],

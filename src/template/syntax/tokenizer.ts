@@ -13,7 +13,11 @@ const INTEGER = /0b(?:_?[01])+|0o(?:_?[0-7])+|0x(?:_?[\da-f])+|[1-9](?:_?\d)*|0(
 const NAME = /[a-z_\u00aa-\u167f\u1681-\u1fff\u3001-\ud7ff][\w\u00aa-\u167f\u1681-\u1fff\u3001-\ud7ff]*/iy;
 const STRING = /'[^'\\]*(?:\\[^][^'\\]*)*'|"[^"\\]*(?:\\[^][^"\\]*)*"/y;
 const PUNCTUATION = '()[]{}%*-+~/,:|.<>=!';
-const CLOSERS = new Map([['(', ')'], ['[', ']'], ['{', '}']]);
+const CLOSERS = new Map([
+  ['(', ')'],
+  ['[', ']'],
+  ['{', '}'],
+]);
 /** Deep enough for any real expression, and shallow enough for the parser's stack. */
 const MAX_BRACKETS = 100;
 
@@ -41,7 +45,12 @@ export class JinjaTokenizer extends StockTokenizer {
     const starts = [syntax.block_start_string, syntax.variable_start_string, syntax.comment_start_string];
     const statement = syntax.line_statement_prefix ? `(?<=^|\\n)[ \\t\\v]*${escaped(syntax.line_statement_prefix)}` : '(?!)';
     const comment = syntax.line_comment_prefix ? `(?<=^|\\n|\\S)[^\\S\\n]*${escaped(syntax.line_comment_prefix)}[^\\n]*` : '(?!)';
-    this.opening = patternOf(`(${starts.sort((a, b) => b.length - a.length).map(escaped).join('|')})([-+]?)|(${comment})|${statement}`);
+    this.opening = patternOf(
+      `(${starts
+        .sort((a, b) => b.length - a.length)
+        .map(escaped)
+        .join('|')})([-+]?)|(${comment})|${statement}`,
+    );
     this.in_code = isExpression(source);
     this.forwardN(start);
   }

@@ -17,11 +17,14 @@ const atomic = `case $* in
 esac`;
 
 test('oc_atomic_container installs, updates or reinstalls, by what is there', () => {
-  const run = runWith({ rpm: 'echo 1.22.1', atomic }, `
+  const run = runWith(
+    { rpm: 'echo 1.22.1', atomic },
+    `
     - oc_atomic_container: {name: new, image: "node:1", values: ["A=b c"]}
     - oc_atomic_container: {name: old, image: "node:1", values: [A=1]}
     - oc_atomic_container: {name: old, image: "node:2", state: present}
-    - oc_atomic_container: {name: old, image: "node:2"}`);
+    - oc_atomic_container: {name: old, image: "node:2"}`,
+  );
   assert.match(run.output, /ok=4 +changed=2/);
   assert.equal(run.read('calls').match(/^atomic (?!containers list).*/gm), [
     'atomic install --system --system-package=no --name=new --set=A=b c node:1',

@@ -10,17 +10,23 @@ const entry = (fields) => ({ src: '/dev/sdb', fstype: 'xfs', opts: 'defaults', d
 const field = fc.stringMatching(/^[a-z0-7 \t\n\\&#é]{0,10}$/);
 
 test('any field survives escaping, as one word', () => {
-  fc.assert(fc.property(field, (text) => unescapeField(escapeField(text)) === text && !/\s/.test(escapeField(text))), SEEDED);
+  fc.assert(
+    fc.property(field, (text) => unescapeField(escapeField(text)) === text && !/\s/.test(escapeField(text))),
+    SEEDED,
+  );
 });
 
 test('an entry is added once, and its removal restores the file', () => {
-  fc.assert(fc.property(field, (name) => {
-    const mount = entry({ name: `/mnt/${name}` });
-    const added = withEntry(TABLE, mount);
-    assert.is.not(added, TABLE);
-    assert.is(withEntry(added, mount), added);
-    assert.is(withoutEntry(added, mount), TABLE);
-  }), SEEDED);
+  fc.assert(
+    fc.property(field, (name) => {
+      const mount = entry({ name: `/mnt/${name}` });
+      const added = withEntry(TABLE, mount);
+      assert.is.not(added, TABLE);
+      assert.is(withEntry(added, mount), added);
+      assert.is(withoutEntry(added, mount), TABLE);
+    }),
+    SEEDED,
+  );
 });
 
 test('a line that already says the same keeps its layout', () => {

@@ -39,7 +39,10 @@ function comparable({ events, folder }) {
       .replace(/[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/g, (id) => ids.get(id) ?? ids.set(id, `#${ids.size}`).get(id));
   };
   // How often a job is polled depends on the machine's speed.
-  return byHost(events).filter(({ event }) => event !== 'runner_on_async_poll').map((event) => JSON.stringify(event, plain)).join('\n');
+  return byHost(events)
+    .filter(({ event }) => event !== 'runner_on_async_poll')
+    .map((event) => JSON.stringify(event, plain))
+    .join('\n');
 }
 
 function checkRanges({ events, read }) {
@@ -59,7 +62,10 @@ async function compare(how, args) {
   return actual;
 }
 
-for (const [name, how] of [['run', run], ['transmit | worker | process', runRemotely]]) {
+for (const [name, how] of [
+  ['run', run],
+  ['transmit | worker | process', runRemotely],
+]) {
   test(`a playbook gives Ansible's events through ${name}`, async () => {
     const job = await compare(how, '-p site.yml');
     assert.equal([job.status, job.rc], ['failed', 4]);
@@ -74,11 +80,12 @@ test("an ad hoc command gives Ansible's events", async () => {
   assert.is((await compare(run, "--hosts web -m command -a 'echo hello'")).status, 'successful');
 });
 
-const localJob = (tasks, files = {}) => folderWith({
-  'inventory/hosts': 'a ansible_connection=local\n',
-  'project/site.yml': JSON.stringify([{ hosts: 'all', gather_facts: false, tasks, vars_prompt: files.prompts ?? [] }]),
-  ...files.more,
-});
+const localJob = (tasks, files = {}) =>
+  folderWith({
+    'inventory/hosts': 'a ansible_connection=local\n',
+    'project/site.yml': JSON.stringify([{ hosts: 'all', gather_facts: false, tasks, vars_prompt: files.prompts ?? [] }]),
+    ...files.more,
+  });
 
 test("AWX's prompts are answered, and the facts that it leaves in the cache are read", async () => {
   const answers = { 'SSH password:\\s*?$': 'one', 'BECOME password.*:\\s*?$': 'two', 'Colour:\\s*?$': 'teal' };

@@ -21,13 +21,19 @@ const SITE = `
 /** AWX gives each slice an inventory of every Nth host. */
 function sliceJob(slice) {
   const isOthers = (line) => /^node\d+\b/.test(line) && names.indexOf(line.split(' ')[0]) % WORKERS !== slice;
-  const hosts = readFileSync(fleet.inventory, 'utf8').split('\n').filter((line) => !isOthers(line)).join('\n');
+  const hosts = readFileSync(fleet.inventory, 'utf8')
+    .split('\n')
+    .filter((line) => !isOthers(line))
+    .join('\n');
   return folderWith({ 'inventory/hosts': hosts, 'project/site.yml': SITE, 'env/extravars': `slice: ${slice}` });
 }
 
 test('four workers, each with a slice of the hosts, converge every host exactly once', async () => {
   const jobs = await Promise.all(Array.from({ length: WORKERS }, (_, slice) => runRemotely('tsible', sliceJob(slice), '-p site.yml')));
-  assert.equal(jobs.map(({ status }) => status), Array(WORKERS).fill('successful'));
+  assert.equal(
+    jobs.map(({ status }) => status),
+    Array(WORKERS).fill('successful'),
+  );
   const changed = jobs.flatMap(({ events }) => Object.entries(events.at(-1).event_data.changed));
   assert.equal(changed.sort(), names.map((name) => [name, 2]).sort());
   names.forEach((name, index) => {

@@ -43,7 +43,9 @@ test('a secret is in no argument list and in no output, and its files go afterwa
     { oc_secret: { ...secret, files: [{ name: 'key', path: 'key.txt' }], delete_after: true } },
   ];
   const run = runTasks(JSON.stringify(tasks), {
-    files: { 'key.txt': 'second-value' }, args: ['-vvv', '--diff'], env: { HOME: home, PATH: `${spy}:${process.env.PATH}` },
+    files: { 'key.txt': 'second-value' },
+    args: ['-vvv', '--diff'],
+    env: { HOME: home, PATH: `${spy}:${process.env.PATH}` },
   });
   assert.match(run.output, /changed=2 .*failed=0/);
   const seen = run.output + readFileSync(join(spy, 'oc.log'), 'utf8');

@@ -104,7 +104,7 @@ for (const [name, way] of [
     connect(way, async (shell) => {
       const doomed = shell({ host: fleet.address('node2'), ssh_timeout: '2' });
       // So short a time-out may take a busy machine several tries.
-      for (let tries = 0; tries < 20 && !(await doomed.script(':').catch(() => false)); ) tries++;
+      for (let tries = 0; tries < 20 && !(await doomed.script(':').catch(() => false));) tries++;
       const cut = () =>
         void run(
           'nft',

@@ -30,11 +30,25 @@ const DRIVER = `<iframe src="run.html"></iframe><script>onload = () => {
 test('in Chromium, the report of 1,000 hosts is small, filters, and shows markup as text', () => {
   const files = { hosts: 'web[000:999]\n', 'driver.html': DRIVER };
   const { folder } = runTasks(TASKS, { files, args: ['--report', 'run.html'] });
-  const dom = execFileSync('chromium', [
-    '--headless', '--disable-gpu', '--disable-quic', '--no-first-run', '--disable-background-networking', '--disable-component-update',
-    '--disable-sync', '--host-resolver-rules=MAP * ~NOTFOUND', `--user-data-dir=${folderWith()}`, '--allow-file-access-from-files',
-    ...(process.getuid() === 0 ? ['--no-sandbox'] : []), '--dump-dom', `file://${join(folder, 'driver.html')}`,
-  ], { encoding: 'utf8', stdio: ['ignore', 'pipe', 'ignore'], timeout: 180_000 });
+  const dom = execFileSync(
+    'chromium',
+    [
+      '--headless',
+      '--disable-gpu',
+      '--disable-quic',
+      '--no-first-run',
+      '--disable-background-networking',
+      '--disable-component-update',
+      '--disable-sync',
+      '--host-resolver-rules=MAP * ~NOTFOUND',
+      `--user-data-dir=${folderWith()}`,
+      '--allow-file-access-from-files',
+      ...(process.getuid() === 0 ? ['--no-sandbox'] : []),
+      '--dump-dom',
+      `file://${join(folder, 'driver.html')}`,
+    ],
+    { encoding: 'utf8', stdio: ['ignore', 'pipe', 'ignore'], timeout: 180_000 },
+  );
   const seen = JSON.parse(decodeURIComponent(/<title>(.*)<\/title>/.exec(dom)[1]));
   assert.equal(seen.columns.slice(0, 3), ['web998', 'web999', 'web007']);
   assert.equal(seen.rows, [`Greet ${MARKUP}`, 'Mark', 'Check']);

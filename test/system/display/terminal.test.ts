@@ -26,7 +26,11 @@ const folder = folderWith({ hosts: 'web[1:4]\n', 'site.yml': SITE });
 const env = { PATH: process.env.PATH, HOME: folder, LANG: 'C.UTF-8' };
 const tmux = (...args) => execFileSync('tmux', ['-S', join(folder, 'socket'), '-f', '/dev/null', ...args], { env, encoding: 'utf8' });
 const screen = () => tmux('capture-pane', '-p', '-J', '-S', '-').replace(/ +$/gm, '').trimEnd();
-const showing = (pattern) => until(() => pattern.test(screen()), () => `${pattern} in\n${screen()}`);
+const showing = (pattern) =>
+  until(
+    () => pattern.test(screen()),
+    () => `${pattern} in\n${screen()}`,
+  );
 
 test.after(() => tmux('kill-server'));
 

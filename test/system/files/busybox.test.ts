@@ -6,7 +6,11 @@ import { folderWith, runTasks } from '../../support/playbook.ts';
 
 // The host's shell starts in a mount namespace of its own, in which every folder of programs holds BusyBox alone.
 const tools = folderWith();
-execFileSync('sh', ['-ec', 'cp "$(command -v busybox)" .; for name in $(./busybox --list); do [ -e "$name" ] || ln -s busybox "$name"; done'], { cwd: tools });
+execFileSync(
+  'sh',
+  ['-ec', 'cp "$(command -v busybox)" .; for name in $(./busybox --list); do [ -e "$name" ] || ln -s busybox "$name"; done'],
+  { cwd: tools },
+);
 const enter = `for folder in /usr/local/bin /usr/local/sbin /usr/sbin /usr/bin; do ${tools}/mount --bind ${tools} $folder; done; exec /bin/sh "$@"`;
 const shell = `${folderWith({ sh: `#!/bin/sh\nPATH=/usr/bin exec unshare -m sh -ec '${enter}' sh "$@"\n` })}/sh`;
 

@@ -16,7 +16,10 @@ function folderWithLargeFile(megabytes, tasks) {
 
 test('a full disk leaves the old file whole', () => {
   hosts.sh('node1', 'mkdir /srv/small; mount -t tmpfs -o size=16k tmpfs /srv/small; echo old > /srv/small/f');
-  const tasks = [{ src: 'large' }, { content: "{{ 'x' * 40000 }}" }].map((source) => ({ copy: { ...source, dest: '/srv/small/f' }, ignore_errors: true }));
+  const tasks = [{ src: 'large' }, { content: "{{ 'x' * 40000 }}" }].map((source) => ({
+    copy: { ...source, dest: '/srv/small/f' },
+    ignore_errors: true,
+  }));
   assert.match(hosts.play({}, { folder: folderWithLargeFile(1, tasks) }).output, 'ignored=2');
   assert.is(hosts.sh('node1', 'ls -A /srv/small; cat /srv/small/f'), 'f\nold\n');
 });
@@ -29,7 +32,10 @@ while [ "$pid" -gt 1 ]; do pid=$(sed 's/.*) . //; s/ .*//' /proc/$pid/stat); if 
   hosts.sh('node1', `mkdir /srv/cut /srv/tools; echo old > /srv/cut/f; cat > /srv/tools/cat <<'END'\n${cat}\nEND\nchmod +x /srv/tools/cat`);
   const tasks = [{ copy: { src: 'large', dest: '/srv/cut/f' }, environment: { PATH: '/srv/tools:/usr/bin' } }];
   assert.match(hosts.play({}, { folder: folderWithLargeFile(64, tasks) }).output, 'unreachable=1');
-  assert.is(hosts.sh('node1', 'for try in $(seq 100); do [ "$(ls -A /srv/cut)" = f ] && break; sleep 0.1; done; ls -A /srv/cut; cat /srv/cut/f'), 'f\nold\n');
+  assert.is(
+    hosts.sh('node1', 'for try in $(seq 100); do [ "$(ls -A /srv/cut)" = f ] && break; sleep 0.1; done; ls -A /srv/cut; cat /srv/cut/f'),
+    'f\nold\n',
+  );
 });
 
 test('a bind-mounted file is written only with unsafe_writes', () => {
@@ -42,7 +48,10 @@ test('a bind-mounted file is written only with unsafe_writes', () => {
 test("authorized_key finds the user's own file", () => {
   hosts.sh('node1', 'useradd -m guest');
   succeeds(hosts.play({ 'site.yml': site([{ authorized_key: { user: 'guest', key: 'ssh-rsa AAAA one' } }]) }));
-  assert.is(hosts.sh('node1', 'cd ~guest; stat -c "%U %a" .ssh .ssh/*; cat .ssh/authorized_keys'), 'guest 700\nguest 600\nssh-rsa AAAA one\n');
+  assert.is(
+    hosts.sh('node1', 'cd ~guest; stat -c "%U %a" .ssh .ssh/*; cat .ssh/authorized_keys'),
+    'guest 700\nguest 600\nssh-rsa AAAA one\n',
+  );
 });
 
 test('synchronize pushes as root, finds nothing more to do, and pulls', () => {

@@ -9,13 +9,18 @@ import { filesIn } from '../../support/tutorial.ts';
 const manifest = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
 const newestNode = process.env.TSIBLE_NEWEST_NODE;
 // Under `npm run`, the environment would lead a second npm back to this checkout.
-const inherited = Object.fromEntries(Object.entries(process.env)
-  .filter(([name]) => !/^(npm_(?!config_(registry|cache)$)|ANSIBLE_|TSIBLE_)/.test(name)));
+const inherited = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^(npm_(?!config_(registry|cache)$)|ANSIBLE_|TSIBLE_)/.test(name)),
+);
 const PATH = [dirname(process.execPath), ...process.env.PATH.split(':').filter((folder) => !folder.includes('node_modules'))].join(':');
 
 function run(cwd, [program, ...args], env = {}) {
-  const { status, stdout, stderr, error } = spawnSync(program, args,
-    { cwd, env: { ...inherited, PATH, ...env }, encoding: 'utf8', input: '' });
+  const { status, stdout, stderr, error } = spawnSync(program, args, {
+    cwd,
+    env: { ...inherited, PATH, ...env },
+    encoding: 'utf8',
+    input: '',
+  });
   assert.is(status, 0, `${program} ${args.join(' ')}\n${error ?? stdout + stderr}`);
   return stdout;
 }
@@ -24,10 +29,15 @@ function run(cwd, [program, ...args], env = {}) {
 function repository() {
   const folder = folderWith();
   const files = run(ROOT, ['git', '-c', 'safe.directory=*', 'ls-files', '-z', '--cached', '--others', '--exclude-standard']).split('\0');
-  for (const file of files) if (file && existsSync(join(ROOT, file)))
-    cpSync(join(ROOT, file), join(folder, file), { verbatimSymlinks: true });
+  for (const file of files)
+    if (file && existsSync(join(ROOT, file))) cpSync(join(ROOT, file), join(folder, file), { verbatimSymlinks: true });
   const git = ['git', '-c', 'user.name=test', '-c', 'user.email=test@example.invalid'];
-  for (const args of [['init', '-q'], ['add', '-A'], ['commit', '-qm', 'Test']]) run(folder, [...git, ...args]);
+  for (const args of [
+    ['init', '-q'],
+    ['add', '-A'],
+    ['commit', '-qm', 'Test'],
+  ])
+    run(folder, [...git, ...args]);
   return folder;
 }
 
@@ -117,8 +127,9 @@ test('zsh completes flags and actions', () => {
     for typed in $'tsible-playbook -C --syntax\\t' $'tsible-galaxy coll\\tinst\\t--upg\\t'; do
       zpty -w shell $typed; zpty -r shell said '*GOT:[-a-z]*:END*'; print -r -- $said
     done`;
-  const said = run(project, ['timeout', '60', 'zsh', '-fc', script, 'zsh',
-    join(project, 'node_modules/tsible/completions')], { TERM: 'dumb' });
+  const said = run(project, ['timeout', '60', 'zsh', '-fc', script, 'zsh', join(project, 'node_modules/tsible/completions')], {
+    TERM: 'dumb',
+  });
   assert.match(said, 'GOT:-C --syntax-check:END');
   assert.match(said, 'GOT:collection install --upgrade:END');
 });

@@ -22,7 +22,10 @@ test('Python plugins of every kind give what they give under Ansible', () => {
   assert.is(output.match(/ok=11 +changed=3 .*ignored=3/g).length, 2, output);
   assert.match(output, /'crash' failed: .*\nOrigin: .*shapes\.py:12/);
   assert.match(output, "Running the action plugin 'stamp' through Python.");
-  assert.equal(readdirSync(temporary).filter((name) => name.startsWith('tsible-')), []);
+  assert.equal(
+    readdirSync(temporary).filter((name) => name.startsWith('tsible-')),
+    [],
+  );
 });
 
 test('an action plugin is stopped by a timeout', () => {

@@ -26,8 +26,14 @@ function costsOf({ files, args }) {
 
 // The limits leave room for what the network splits, and for hosts with more disks and tools to gather facts on.
 for (const [name, limits] of Object.entries({
-  fleet: [{ flights: 75, processes: 300 }, { flights: 34, processes: 110 }],
-  tree: [{ flights: 40, processes: 60 }, { flights: 20, processes: 40 }],
+  fleet: [
+    { flights: 75, processes: 300 },
+    { flights: 34, processes: 110 },
+  ],
+  tree: [
+    { flights: 40, processes: 60 },
+    { flights: 20, processes: 40 },
+  ],
 })) {
   test(`the first run and the repeat of the benchmark '${name}' stay within their costs`, () => {
     const costs = costsOf(COMPARISONS[name]);

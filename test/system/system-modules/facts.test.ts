@@ -8,14 +8,17 @@ import { useTestHosts } from '../../support/test-hosts.ts';
 
 const hosts = useTestHosts({ debs: ['busybox'] });
 
-hosts.sh('node1', String.raw`
+hosts.sh(
+  'node1',
+  String.raw`
   ip link add v-1 type veth peer name v2
   ip link add br0 type bridge
   ip link set v2 master br0
   ip addr add 10.77.1.9/16 dev eth0
   echo '10.77.1.1 node1.example.com node1' >/etc/hosts
   mkdir -p /etc/ansible/facts.d
-  printf '[main]\nPort = 80\n' >/etc/ansible/facts.d/app.fact`);
+  printf '[main]\nPort = 80\n' >/etc/ansible/facts.d/app.fact`,
+);
 
 const files = {
   'site.yml': `
@@ -56,11 +59,14 @@ test("the facts are Ansible's", () => {
 test("BusyBox's tools and no Python give the same facts, but for Python's", () => {
   const { python, python_version, ...expected } = gather();
   assert.is(python.version_info.slice(0, 3).join('.'), python_version);
-  hosts.sh('node1', `
+  hosts.sh(
+    'node1',
+    `
     apt-get install -y busybox
     rm /usr/bin/python3* /usr/bin/getent
     for tool in grep ls ip date stat uname cat sed timeout; do ln -s /bin/busybox /usr/local/sbin/$tool; done
-    ln -sf busybox /bin/sh`);
+    ln -sf busybox /bin/sh`,
+  );
   assert.equal(gather(), expected);
 });
 

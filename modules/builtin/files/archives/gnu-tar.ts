@@ -10,8 +10,17 @@ const MISSING = /(?<!: ): Warning: Cannot stat: No such file or directory$/;
 export async function compareByTar({ host, src, dest, args }: Unpacking, program: string): Promise<Comparison | Unreadable> {
   const excluded = args.exclude.map((pattern) => pattern.replace(/\/+$/, ''));
   const command = (action: string, ...extra: string[]): string[] => [
-    program, action, '-C', dest, ...(args.extra_opts.length ? ['--show-transformed-names', ...args.extra_opts] : []), ...extra,
-    ...excluded.map((pattern) => `--exclude=${pattern}`), '--force-local', '-f', src, ...args.include,
+    program,
+    action,
+    '-C',
+    dest,
+    ...(args.extra_opts.length ? ['--show-transformed-names', ...args.extra_opts] : []),
+    ...extra,
+    ...excluded.map((pattern) => `--exclude=${pattern}`),
+    '--force-local',
+    '-f',
+    src,
+    ...args.include,
   ];
   const owners = [...(args.owner ? [`--owner=${args.owner}`] : []), ...(args.group ? [`--group=${args.group}`] : [])];
   const how = [...owners, ...(args.keep_newer ? ['--keep-newer-files'] : [])];
@@ -23,15 +32,19 @@ export async function compareByTar({ host, src, dest, args }: Unpacking, program
   if (listing.rc) return { reason: `Command "${program}" failed. Unable to list files in the archive: ${listing.stderr}` };
 
   // In the C locale every byte outside ASCII is an octal escape.
-  const names = listing.stdout.split('\n').slice(0, -1)
+  const names = listing.stdout
+    .split('\n')
+    .slice(0, -1)
     .map((line) => decodeText(Buffer.from(decodeEscapes(line), 'latin1')).replace(/^\/+/, ''))
     .filter((name) => !excluded.some((pattern) => fnmatch(name, pattern)));
   if (!names.length) return { reason: `Command "${program}" found no files in archive. Empty archive files are not supported.` };
 
-  const counts = (line: string): boolean => ALWAYS_DIFFERENT.test(line) || MISSING.test(line)
-    || (uid === 0 && !args.owner && line.endsWith(': Uid differs'))
-    || (uid === 0 && !args.group && line.endsWith(': Gid differs'))
-    || (!args.mode && line.endsWith(': Mode differs'));
+  const counts = (line: string): boolean =>
+    ALWAYS_DIFFERENT.test(line) ||
+    MISSING.test(line) ||
+    (uid === 0 && !args.owner && line.endsWith(': Uid differs')) ||
+    (uid === 0 && !args.group && line.endsWith(': Gid differs')) ||
+    (!args.mode && line.endsWith(': Mode differs'));
   const differences = `${compared.stdout}\n${compared.stderr}`.split('\n').filter(counts);
   return { names, members: names, differences, command: command('--extract', ...how), replacesLinks: true };
 }

@@ -32,8 +32,14 @@ export function plainTarTool({ src, args }: Unpacking, program: string, magic: s
     list: [program, `-t${flag}f`, src],
     names: (listing) => listing.split('\n').filter(Boolean),
     unpack: (folder, spared) => [
-      program, `-x${flag}f`, src, '-C', folder, ...args.extra_opts,
-      ...[...args.exclude, ...spared].map((pattern) => `--exclude=${pattern}`), ...args.include,
+      program,
+      `-x${flag}f`,
+      src,
+      '-C',
+      folder,
+      ...args.extra_opts,
+      ...[...args.exclude, ...spared].map((pattern) => `--exclude=${pattern}`),
+      ...args.include,
     ],
   };
 }
@@ -62,10 +68,11 @@ export async function compareByTrial(unpacking: Unpacking, tool: Tool): Promise<
   if (listing.rc === 127) return { reason: `Unable to find required '${tool.list[0]}' binary in the path.` };
   if (listing.rc) return { reason: `Command "${tool.list[0]}" could not handle archive: ${listing.stderr}` };
   const matches = (name: string, patterns: readonly string[]): boolean => patterns.some((pattern) => fnmatch(name, pattern));
-  const names = tool.names(listing.stdout)
+  const names = tool
+    .names(listing.stdout)
     .filter((name) => (args.include.length ? matches(name, args.include) : !matches(name, args.exclude)));
   // BusyBox lists such a name without its leading steps, and only remarks on them.
-  refuseParentSteps([...names, ...listing.stderr.match(/(?<=removing leading ')[^']*/g) ?? []]);
+  refuseParentSteps([...names, ...(listing.stderr.match(/(?<=removing leading ')[^']*/g) ?? [])]);
 
   const trial = await scratchPath(host);
   const [, unpacked, entries = []] = await Promise.all([
@@ -77,17 +84,22 @@ export async function compareByTrial(unpacking: Unpacking, tool: Tool): Promise<
   if (unpacked.rc) return { reason: `Command "${tool.list[0]}" could not handle archive: ${unpacked.stderr}` };
 
   const listed = new Set(names.map((name) => name.replace(/^\.\//, '')));
-  const compared = await Promise.all(entries.map(async (packed) => {
-    const isFolder = packed.type === 'directory';
-    const name = packed.path.slice(trial.length + 1) + (isFolder ? '/' : '');
-    const held = await host.stat(joinPath(dest, name), { follow: isFolder, checksum: 'sha1' });
-    const newer = args.keep_newer && held?.type === 'file' && held.mtime > packed.mtime;
-    return { name, newer, isMember: !isFolder || listed.has(name), difference: newer ? undefined : itemize(unpacking, packed, held) };
-  }));
+  const compared = await Promise.all(
+    entries.map(async (packed) => {
+      const isFolder = packed.type === 'directory';
+      const name = packed.path.slice(trial.length + 1) + (isFolder ? '/' : '');
+      const held = await host.stat(joinPath(dest, name), { follow: isFolder, checksum: 'sha1' });
+      const newer = args.keep_newer && held?.type === 'file' && held.mtime > packed.mtime;
+      return { name, newer, isMember: !isFolder || listed.has(name), difference: newer ? undefined : itemize(unpacking, packed, held) };
+    }),
+  );
   return {
     names,
     members: compared.filter(({ isMember }) => isMember).map(({ name }) => name),
     differences: compared.flatMap(({ name, isMember, difference }) => (difference && isMember ? `${difference} ${name}` : [])),
-    command: tool.unpack(dest, compared.filter(({ newer }) => newer).map(({ name }) => name.replace(/[*?[\\]/g, '\\$&'))),
+    command: tool.unpack(
+      dest,
+      compared.filter(({ newer }) => newer).map(({ name }) => name.replace(/[*?[\\]/g, '\\$&')),
+    ),
   };
 }

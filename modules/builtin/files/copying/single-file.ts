@@ -1,7 +1,22 @@
 import { posix } from 'node:path';
 import {
-  change, checksumOf, type Content, contentDiff, describeFile, fail, type FileAttributes, type FileStat, type Host, operand,
-  permissionsFor, type Plan, planAttributes, replaceFile, resolveMode, type Result, unchanged,
+  change,
+  checksumOf,
+  type Content,
+  contentDiff,
+  describeFile,
+  fail,
+  type FileAttributes,
+  type FileStat,
+  type Host,
+  operand,
+  permissionsFor,
+  type Plan,
+  planAttributes,
+  replaceFile,
+  resolveMode,
+  type Result,
+  unchanged,
 } from 'tsible/sdk';
 import { adding } from '../failures.ts';
 import { joinPath, missingFolders } from '../folders.ts';

@@ -9,7 +9,10 @@ const VAULT_HEADER_BYTES = 32;
 export function findSource(task: TaskContext, subfolder: string, name: string): string {
   const found = task.findFile(subfolder, name);
   if (found) return found;
-  const searched = task.candidates(subfolder, name).map((path) => `\n\t${path}`).join('');
+  const searched = task
+    .candidates(subfolder, name)
+    .map((path) => `\n\t${path}`)
+    .join('');
   return reject(`Could not find or access '${name}' on the Ansible Controller. If it is on the host, set remote_src. Tried:${searched}`);
 }
 
@@ -30,8 +33,10 @@ export function modeOfSource(path: string): number {
   return statSync(encodeText(path)).mode & 0o7777;
 }
 
-export type SourceEntry = { readonly name: string; readonly path: string }
-  & ({ readonly type: 'file' | 'directory' } | { readonly type: 'link'; readonly target: string });
+export type SourceEntry = { readonly name: string; readonly path: string } & (
+  | { readonly type: 'file' | 'directory' }
+  | { readonly type: 'link'; readonly target: string }
+);
 
 /** What a controller's folder holds, parents first. A link stays one if it is not followed, leads nowhere or leads back up. */
 export function* walkSource(folder: string, prefix: string, follow: boolean, above: readonly string[] = []): Generator<SourceEntry> {

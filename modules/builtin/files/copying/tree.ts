@@ -1,6 +1,17 @@
 import {
-  applyAttributes, attributeChange, type AttributeChange, backupFile, type Content, fail, type FileAttributes, type FileStat, type Host,
-  labelsOf, permissionsFor, settleAttributes, validateContent,
+  applyAttributes,
+  attributeChange,
+  type AttributeChange,
+  backupFile,
+  type Content,
+  fail,
+  type FileAttributes,
+  type FileStat,
+  type Host,
+  labelsOf,
+  permissionsFor,
+  settleAttributes,
+  validateContent,
 } from 'tsible/sdk';
 import { makeLinks } from '../links.ts';
 
@@ -36,11 +47,16 @@ function holds(entry: TreeEntry, current: FileStat, force: boolean): boolean {
 
 /** Compares a whole tree with the host in one round trip. Nothing if they agree. */
 export async function compareTree(
-  host: Host, entries: readonly TreeEntry[], force: boolean, followFiles = false,
+  host: Host,
+  entries: readonly TreeEntry[],
+  force: boolean,
+  followFiles = false,
 ): Promise<TreeChanges | undefined> {
-  const stats = await Promise.all(entries.map(({ path, type }) => (
-    host.stat(path, type === 'file' ? { follow: followFiles, checksum: force ? 'sha1' : undefined } : { follow: type === 'directory' })
-  )));
+  const stats = await Promise.all(
+    entries.map(({ path, type }) =>
+      host.stat(path, type === 'file' ? { follow: followFiles, checksum: force ? 'sha1' : undefined } : { follow: type === 'directory' }),
+    ),
+  );
   const stale: TreeChanges['stale'][number][] = [];
   const pending: Promise<AttributeChange | undefined>[] = [];
   for (const [index, entry] of entries.entries()) {
@@ -53,10 +69,12 @@ export async function compareTree(
 }
 
 export async function applyTree(host: Host, { stale, adjustments }: TreeChanges, options: TreeOptions): Promise<void> {
-  const entries = await Promise.all(stale.map(async (entry) => ({
-    ...entry,
-    ...await permissionsFor(host, entry.attributes, entry.type === 'directory' ? 'directory' : entry.current),
-  })));
+  const entries = await Promise.all(
+    stale.map(async (entry) => ({
+      ...entry,
+      ...(await permissionsFor(host, entry.attributes, entry.type === 'directory' ? 'directory' : entry.current)),
+    })),
+  );
   const folders = entries.filter((entry) => entry.type === 'directory');
   const files = entries.filter((entry) => entry.type === 'file');
   const links = entries.filter((entry) => entry.type === 'link');

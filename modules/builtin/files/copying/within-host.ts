@@ -1,6 +1,16 @@
 import { posix } from 'node:path';
 import {
-  attributeChange, change, describeFile, fail, type FileStat, inRuns, operand, type Plan, planAttributes, settleAttributes, unchanged,
+  attributeChange,
+  change,
+  describeFile,
+  fail,
+  type FileStat,
+  inRuns,
+  operand,
+  type Plan,
+  planAttributes,
+  settleAttributes,
+  unchanged,
 } from 'tsible/sdk';
 import { joinPath } from '../folders.ts';
 import type { CopyContext } from './options.ts';
@@ -36,7 +46,7 @@ async function planFolder(context: CopyContext, source: FileStat, follow: boolea
     return fail(`Cannot copy invalid source '${hostFile}': not a file`);
   });
   entries.unshift({ type: 'directory', path: root, attributes: { owner, group, mode: source.mode }, enforced });
-  const { stale = [], adjustments = [] } = await compareTree(host, entries, true) ?? {};
+  const { stale = [], adjustments = [] } = (await compareTree(host, entries, true)) ?? {};
   const replaced = new Set(stale.map(({ path }) => path));
   const owned = await Promise.all(existing.filter(({ path }) => !replaced.has(path)).map((stat) => attributeChange(host, stat, enforced)));
   const changes = { stale, adjustments: [...adjustments, ...owned.filter((needed) => needed !== undefined)] };

@@ -1,5 +1,14 @@
 import {
-  type Codec, codecFor, compileRegex, type FileStat, type Host, inRuns, linesOf, messageOf, operand, UnreachableError,
+  type Codec,
+  codecFor,
+  compileRegex,
+  type FileStat,
+  type Host,
+  inRuns,
+  linesOf,
+  messageOf,
+  operand,
+  UnreachableError,
 } from 'tsible/sdk';
 
 /** How much file content is in memory at a time. */

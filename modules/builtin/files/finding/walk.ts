@@ -15,10 +15,12 @@ interface Walk extends Pick<ListOptions, 'onUnreadable'> {
 
 /** Folder by folder from the top, and within one, files before folders, as Python's `os.walk` has it. */
 function inWalkOrder(found: Found[]): Found[] {
-  const key = ({ stat: { path, type }, name }: Found): string => (
-    `${path.slice(0, -name.length).replaceAll('/', '\x01')}\0${type === 'directory' ? 1 : 0}${name}`
-  );
-  return found.map((entry) => [key(entry), entry] as const).sort(([a], [b]) => (a < b ? -1 : 1)).map(([, entry]) => entry);
+  const key = ({ stat: { path, type }, name }: Found): string =>
+    `${path.slice(0, -name.length).replaceAll('/', '\x01')}\0${type === 'directory' ? 1 : 0}${name}`;
+  return found
+    .map((entry) => [key(entry), entry] as const)
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([, entry]) => entry);
 }
 
 async function collect(host: Host, folder: string, walk: Walk, level: number, above: readonly string[]): Promise<Found[] | undefined> {
@@ -29,12 +31,16 @@ async function collect(host: Host, folder: string, walk: Walk, level: number, ab
   });
   if (!found || !walk.follow) return found;
   const links = found.filter(({ stat, depth }) => stat.type === 'link' && depth < walk.depth);
-  const further = await Promise.all(links.map(async ({ stat, depth }) => {
-    const target = await host.stat(stat.path, { follow: true });
-    // A link that has already been passed on the way here would lead round for ever.
-    const link = `${stat.device}:${stat.inode}`;
-    return target?.type === 'directory' && !above.includes(link) ? await collect(host, stat.path, walk, depth, [...above, link]) ?? [] : [];
-  }));
+  const further = await Promise.all(
+    links.map(async ({ stat, depth }) => {
+      const target = await host.stat(stat.path, { follow: true });
+      // A link that has already been passed on the way here would lead round for ever.
+      const link = `${stat.device}:${stat.inode}`;
+      return target?.type === 'directory' && !above.includes(link)
+        ? ((await collect(host, stat.path, walk, depth, [...above, link])) ?? [])
+        : [];
+    }),
+  );
   return [...found, ...further.flat()];
 }
 

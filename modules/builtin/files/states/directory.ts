@@ -1,5 +1,13 @@
 import {
-  change, describeFile, type FileStat, type Host, labelsOf, permissionsFor, type Plan, reviewNewPath, settleAttributes,
+  change,
+  describeFile,
+  type FileStat,
+  type Host,
+  labelsOf,
+  permissionsFor,
+  type Plan,
+  reviewNewPath,
+  settleAttributes,
 } from 'tsible/sdk';
 import { missingFolders } from '../folders.ts';
 import { addToDiff, planAdjustment, refuse, stateDiff, stateOf, type Subject } from './subject.ts';
@@ -45,7 +53,7 @@ export async function planDirectory(subject: Subject, missing: readonly string[]
   const { host, own, followed, args } = subject;
   const through = args.follow && own?.type === 'link';
   const stat = through ? followed : own;
-  const path = through ? followed?.resolved ?? await host.realPath(subject.path) : subject.path;
+  const path = through ? (followed?.resolved ?? (await host.realPath(subject.path))) : subject.path;
   if (!stat && !path) refuse(subject, 'There was an issue creating  as requested: the path is empty');
   if (!stat) return planNewDirectory(subject, path, through ? await missingFolders(host, path) : missing);
   if (stat.type !== 'directory') refuse({ ...subject, path, own: stat }, `${path} already exists as a ${stateOf(stat)}`);

@@ -12,7 +12,11 @@ export function linkDestination(path: string, src: string): string {
 }
 
 async function planNewLink(
-  subject: Subject, target: string, kind: 'symbolic' | 'hard', diff: StateDiff, source: FileStat | undefined,
+  subject: Subject,
+  target: string,
+  kind: 'symbolic' | 'hard',
+  diff: StateDiff,
+  source: FileStat | undefined,
 ): Promise<Plan> {
   const { host, task, path, own, followed, args, times } = subject;
   if (own?.type === 'link') [diff.before.src, diff.after.src] = [own.linkTarget, args.src];
@@ -38,7 +42,14 @@ async function planNewLink(
 
 /** `source` is what the link would lead to. */
 export async function planSymbolicLink(subject: Subject, source: FileStat | undefined): Promise<Plan> {
-  const { host, task, path, own, followed, args: { force, follow } } = subject;
+  const {
+    host,
+    task,
+    path,
+    own,
+    followed,
+    args: { force, follow },
+  } = subject;
   const src = subject.args.src ?? (follow && followed ? own?.linkTarget : undefined);
   const state = stateOf(own);
   if (!force && subject.args.src !== undefined && !source) {
@@ -63,7 +74,12 @@ export async function planSymbolicLink(subject: Subject, source: FileStat | unde
 
 /** `source` is what `src` leads to. */
 export async function planHardLink(subject: Subject, source: FileStat | undefined): Promise<Plan> {
-  const { path, own, followed, args: { src, force, follow } } = subject;
+  const {
+    path,
+    own,
+    followed,
+    args: { src, force, follow },
+  } = subject;
   const state = stateOf(own);
   const result = { dest: path, src: src ?? null };
   if (src === undefined && state !== 'hard') refuse(subject, 'src is required for creating new hardlinks');

@@ -6,7 +6,7 @@ export async function planAbsent({ host, task, path, own }: Subject): Promise<Pl
   if (!own) return unchanged({ path, state: 'absent' });
   const diff = stateDiff(path, stateOf(own), 'absent');
   if (task.diffMode && own.type === 'directory') {
-    const inside = await host.list(path, { depth: Infinity }) ?? [];
+    const inside = (await host.list(path, { depth: Infinity })) ?? [];
     const paths = (folders: boolean): string[] => inside.flatMap((entry) => ((entry.type === 'directory') === folders ? entry.path : []));
     diff.before.path_content = { directories: paths(true), files: paths(false) };
   }
@@ -17,7 +17,7 @@ export async function planExistingFile(subject: Subject): Promise<Plan> {
   const { host, own, followed, args } = subject;
   const through = args.follow && own?.type === 'link';
   const stat = through ? followed : own;
-  const path = through ? followed?.resolved ?? await host.realPath(subject.path) : subject.path;
+  const path = through ? (followed?.resolved ?? (await host.realPath(subject.path))) : subject.path;
   const state = stateOf(stat);
   if (!stat || (state !== 'file' && state !== 'hard')) {
     refuse({ ...subject, path, own: stat }, `file (${path}) is ${state}, cannot continue`, { state });

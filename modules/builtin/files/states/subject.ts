@@ -1,6 +1,18 @@
 import {
-  applyAttributes, attributeChange, change, describeFile, type Diff, exact, fail, type FileAttributes, type FileContext, type FileStat,
-  type Plan, type Result, reviewAttributes, unchanged,
+  applyAttributes,
+  attributeChange,
+  change,
+  describeFile,
+  type Diff,
+  exact,
+  fail,
+  type FileAttributes,
+  type FileContext,
+  type FileStat,
+  type Plan,
+  type Result,
+  reviewAttributes,
+  unchanged,
 } from 'tsible/sdk';
 import { setTimes, staleTimes, type Times } from './timestamps.ts';
 
@@ -68,7 +80,11 @@ export async function planAdjustment(subject: Subject, { stat, others = [], diff
     result: known,
     async apply() {
       const [, , after] = await Promise.all([
-        setTimes(host, stale.map(({ path }) => path), times),
+        setTimes(
+          host,
+          stale.map(({ path }) => path),
+          times,
+        ),
         applyAttributes(host, changes),
         described && host.stat(described.resolved ?? described.path),
       ]);

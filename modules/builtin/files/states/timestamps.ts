@@ -55,8 +55,12 @@ export async function setTimes(host: Host, paths: readonly string[], { mtime, at
   const together = mtime && atime && mtime.stamp === atime.stamp;
   const apart = [mtime && ['-m', ...at(mtime)], atime && ['-a', ...at(atime)]].filter((flags) => flags !== undefined);
   const passes = together ? [at(mtime)] : apart;
-  await Promise.all(passes.flatMap((flags) => inRuns(paths, (path) => path.length).map(async (run) => {
-    const { rc, stderr } = await host.exec(['touch', '-c', ...flags, ...run.map(operand)]);
-    if (rc) fail(`Error while updating modification or access time: ${stderr.trim()}`, { path: run[0] });
-  })));
+  await Promise.all(
+    passes.flatMap((flags) =>
+      inRuns(paths, (path) => path.length).map(async (run) => {
+        const { rc, stderr } = await host.exec(['touch', '-c', ...flags, ...run.map(operand)]);
+        if (rc) fail(`Error while updating modification or access time: ${stderr.trim()}`, { path: run[0] });
+      }),
+    ),
+  );
 }

@@ -40,6 +40,8 @@ export class CookieJar {
   }
 
   text(url?: URL): string {
-    return this.pairs(url).map((pair) => pair.join('=')).join('; ');
+    return this.pairs(url)
+      .map((pair) => pair.join('='))
+      .join('; ');
   }
 }

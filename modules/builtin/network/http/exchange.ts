@@ -84,5 +84,11 @@ export function withoutHeaders(headers: readonly Header[], names: readonly strin
 
 /** Lays headers over others of the same name. */
 export function withHeaders(headers: readonly Header[], over: readonly Header[]): Header[] {
-  return [...withoutHeaders(headers, over.map(([name]) => name)), ...over];
+  return [
+    ...withoutHeaders(
+      headers,
+      over.map(([name]) => name),
+    ),
+    ...over,
+  ];
 }

@@ -61,7 +61,14 @@ export async function readDpkg(host: Host, names: readonly string[]): Promise<Dp
 
 async function aptCache(host: Host, words: readonly string[]): Promise<string> {
   const ran = found('apt-cache', await host.exec(['apt-cache', '-o', 'APT::Cmd::Pattern-Only=true', ...words], { env: APT_ENVIRONMENT }));
-  return ran.rc === 0 ? ran.stdout : fail(ran.stderr.trim().replaceAll(/^([EW]): /gm, '$1:').replaceAll('\n', ', '));
+  return ran.rc === 0
+    ? ran.stdout
+    : fail(
+        ran.stderr
+          .trim()
+          .replaceAll(/^([EW]): /gm, '$1:')
+          .replaceAll('\n', ', '),
+      );
 }
 
 export function parsePolicy(text: string): Map<string, Offer> {

@@ -7,7 +7,10 @@ export function parseRepoFile(text: string, path: string): RepoFile {
   const file: RepoFile = new Map();
   let section: Map<string, string> | undefined;
   let last: { key: string; indent: number } | undefined;
-  for (const [index, raw] of text.replace(/^\uFEFF/, '').split('\n').entries()) {
+  for (const [index, raw] of text
+    .replace(/^\uFEFF/, '')
+    .split('\n')
+    .entries()) {
     const [line, indent] = [raw.trim(), raw.search(/\S/)];
     if (!line || /^[#;]/.test(line)) continue;
     const [title, setting] = [/^\[(.+)\]/.exec(line)?.[1], /^([^=:]+)[=:](.*)$/.exec(line)];
@@ -41,5 +44,8 @@ export function formatRepoFile(file: RepoFile): string {
 
 /** A form in which order, spacing and comments make no difference. */
 export function canonicalForm(file: RepoFile): string {
-  return format(sorted(file).map(([title, settings]) => [title, sorted(settings)]), '\n');
+  return format(
+    sorted(file).map(([title, settings]) => [title, sorted(settings)]),
+    '\n',
+  );
 }

@@ -5,9 +5,16 @@ import { ruleWords } from './rule.ts';
 
 /** The command that brings one firewall into line, if it needs one. An empty one stands for a change that is not allowed. */
 async function commandFor(host: Host, args: Args, version: 'ipv4' | 'ipv6'): Promise<string[] | undefined> {
-  const command = (action: string, ...rest: string[]) => [
-    version === 'ipv4' ? 'iptables' : 'ip6tables', ...flag('-w', args.wait || undefined), '-t', args.table, action, args.chain ?? [], rest,
-  ].flat();
+  const command = (action: string, ...rest: string[]) =>
+    [
+      version === 'ipv4' ? 'iptables' : 'ip6tables',
+      ...flag('-w', args.wait || undefined),
+      '-t',
+      args.table,
+      action,
+      args.chain ?? [],
+      rest,
+    ].flat();
   if (args.flush) return command('-F');
   if (args.policy) {
     const { stdout } = await mustRun(host, command('-L', '--numeric'));
@@ -29,7 +36,10 @@ export default defineModule({
   name: 'iptables',
   summary: "Add or remove a rule or a chain of the running firewall, or set a chain's policy.",
   options,
-  mutuallyExclusive: [['set_dscp_mark', 'set_dscp_mark_class'], ['flush', 'policy']],
+  mutuallyExclusive: [
+    ['set_dscp_mark', 'set_dscp_mark_class'],
+    ['flush', 'policy'],
+  ],
   requiredBy: { set_dscp_mark: ['jump'], set_dscp_mark_class: ['jump'] },
   requiredIf: [
     { option: 'jump', value: 'TEE', requires: ['gateway'] },

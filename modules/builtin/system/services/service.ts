@@ -2,8 +2,19 @@ import { type Arguments, change, defineModule, fail, type ModuleContext, type Pl
 import { lines, survey, type Survey, words } from '../../facts/survey.ts';
 import { checkOperand, mustRun } from '../steps.ts';
 import {
-  actionFor, control, enablingCommands, failMissing, INIT_PROGRAMS, INIT_SCRIPT, isRunning, levelsOf, pause, PROCESSES,
-  scriptOptions, serviceOptions, settledState,
+  actionFor,
+  control,
+  enablingCommands,
+  failMissing,
+  INIT_PROGRAMS,
+  INIT_SCRIPT,
+  isRunning,
+  levelsOf,
+  pause,
+  PROCESSES,
+  scriptOptions,
+  serviceOptions,
+  settledState,
 } from './lifecycle.ts';
 
 const options = {
@@ -34,7 +45,9 @@ fi`;
 function bootCommands(seen: Survey, name: string, enabled: boolean | undefined, runlevel: string): string[][] {
   if (enabled === undefined) return [];
   if (!seen.parts.has('openrc')) return enabled === levelsOf(seen, 'S').length > 0 ? [] : enablingCommands(seen, name, enabled);
-  const levels = lines(seen.output('openrc')).map((line) => line.split('|')).find(([service]) => service?.trim() === name)?.[1];
+  const levels = lines(seen.output('openrc'))
+    .map((line) => line.split('|'))
+    .find(([service]) => service?.trim() === name)?.[1];
   return enabled === words(levels).includes(runlevel) ? [] : [['rc-update', enabled ? 'add' : 'delete', name, runlevel]];
 }
 

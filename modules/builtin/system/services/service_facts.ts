@@ -64,10 +64,12 @@ function unitServices(seen: Survey): Service[] {
       source: 'systemd',
     });
   }
-  const states = new Map((seen.output('states') ?? '').split('\n\n').flatMap((block) => {
-    const properties = new Map(pairs(block, '='));
-    return words(properties.get('Names')).map((name) => [name, properties.get('ActiveState')] as const);
-  }));
+  const states = new Map(
+    (seen.output('states') ?? '').split('\n\n').flatMap((block) => {
+      const properties = new Map(pairs(block, '='));
+      return words(properties.get('Names')).map((name) => [name, properties.get('ActiveState')] as const);
+    }),
+  );
   for (const [name = '', status] of lines(seen.output('unit files')).map(words)) {
     const unit = units.get(name) ?? { name, state: states.get(name) ?? 'unknown', status, source: 'systemd' };
     units.set(name, TROUBLES.includes(unit.status ?? '') ? unit : { ...unit, status });

@@ -89,13 +89,7 @@ async function decide(host: Host, args: Args, uid: number): Promise<Decision> {
   }
   const running = active === 'active' || active === 'activating' || (active === 'deactivating' && state === 'stopped');
   const action = active === undefined ? undefined : actionFor(state, running);
-  const result = {
-    name,
-    status,
-    enabled,
-    state: active ? settledState(state) : state,
-    ...warned(warnings),
-  };
+  const result = { name, status, enabled, state: active ? settledState(state) : state, ...warned(warnings) };
   return { verbs: action ? [...verbs, action] : verbs, result, found };
 }
 

@@ -2,8 +2,18 @@ import { change, defineModule, type ExecResult, fail, unchanged } from 'tsible/s
 import { survey } from '../../facts/survey.ts';
 import { checkOperand, mustRun } from '../steps.ts';
 import {
-  actionFor, control, enablingCommands, failMissing, INIT_PROGRAMS, INIT_SCRIPT, isRunning, levelsOf, pause, PROCESSES,
-  scriptOptions, serviceOptions,
+  actionFor,
+  control,
+  enablingCommands,
+  failMissing,
+  INIT_PROGRAMS,
+  INIT_SCRIPT,
+  isRunning,
+  levelsOf,
+  pause,
+  PROCESSES,
+  scriptOptions,
+  serviceOptions,
 } from './lifecycle.ts';
 
 const LOOK = `${INIT_SCRIPT}

@@ -40,7 +40,10 @@ export function changesFor(args: Args, seen: Seen): Changes {
   const gid = args.group === undefined ? undefined : seen.group(args.group).gid;
   // BusyBox lists a user in the primary group too, which is no membership to join or leave.
   const counts = (group: Group) => !seen.busybox || group.gid !== (gid ?? account?.gid);
-  const groups = wantedGroups(args).map((name) => seen.group(name)).filter(counts).map(({ name }) => name);
+  const groups = wantedGroups(args)
+    .map((name) => seen.group(name))
+    .filter(counts)
+    .map(({ name }) => name);
   const memberships = account?.memberships.filter(counts).map(({ name }) => name) ?? [];
   const expires = args.expires === undefined ? undefined : Math.max(-1, Math.floor(args.expires / 86_400));
   return {

@@ -55,7 +55,14 @@ ${BUSYBOX_TEST}`;
 
 /** Each item of `groups` may itself be a list with commas. */
 export function wantedGroups({ groups = [] }: Args): string[] {
-  return [...new Set(groups.flatMap((item) => item.split(',')).map((name) => name.trim()).filter(Boolean))];
+  return [
+    ...new Set(
+      groups
+        .flatMap((item) => item.split(','))
+        .map((name) => name.trim())
+        .filter(Boolean),
+    ),
+  ];
 }
 
 export async function look(host: Host, args: Args): Promise<Seen> {
@@ -75,11 +82,17 @@ export async function look(host: Host, args: Args): Promise<Seen> {
   const shadow = seen.output('shadow')?.split(':') ?? [];
   const days = (index: number) => Number(shadow[index] || -1);
   const account = {
-    uid: Number(uid), gid: Number(gid), comment, home, shell,
-    hash: stored.length > 1 ? stored : shadow[1] ?? '',
+    uid: Number(uid),
+    gid: Number(gid),
+    comment,
+    home,
+    shell,
+    hash: stored.length > 1 ? stored : (shadow[1] ?? ''),
     // Without a shadow entry, even "never" is a change: usermod makes the entry.
     aging: { min: days(3), max: days(4), warn: days(5), inactive: days(6), expires: shadow.length > 1 ? days(7) : Number.NaN },
-    memberships: lines(seen.output('groups')).map(parseGroup).filter(({ members }) => members.includes(name)),
+    memberships: lines(seen.output('groups'))
+      .map(parseGroup)
+      .filter(({ members }) => members.includes(name)),
   };
   return {
     account: entry === undefined ? undefined : account,

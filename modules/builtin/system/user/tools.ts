@@ -35,9 +35,14 @@ function aging({ args, changes: { min, max, warn } }: Job): Step[] {
 
 function details({ args, changes }: Job): string[] {
   return [
-    ...flag('-u', changes.uid), ...flag('-o', changes.uid !== undefined && args.non_unique), ...flag('-g', changes.gid),
-    ...flag('-c', changes.comment), ...flag('-d', changes.home), ...flag('-s', changes.shell),
-    ...flag('-e', args.local ? undefined : dateOf(changes.expires)), ...flag('-f', changes.inactive),
+    ...flag('-u', changes.uid),
+    ...flag('-o', changes.uid !== undefined && args.non_unique),
+    ...flag('-g', changes.gid),
+    ...flag('-c', changes.comment),
+    ...flag('-d', changes.home),
+    ...flag('-s', changes.shell),
+    ...flag('-e', args.local ? undefined : dateOf(changes.expires)),
+    ...flag('-f', changes.inactive),
   ];
 }
 
@@ -54,20 +59,31 @@ function adjustments(job: Job): string[] {
 function newAccount(job: Job, withoutOwnGroup: string): string[] {
   const { args, seen } = job;
   return [
-    ...details(job), ...flag('-Z', args.seuser), ...flag(withoutOwnGroup, args.group === undefined && seen.hasOwnGroup),
-    ...flag('-M', !args.create_home), ...flag('-r', args.system), ...creationDefaults(args),
+    ...details(job),
+    ...flag('-Z', args.seuser),
+    ...flag(withoutOwnGroup, args.group === undefined && seen.hasOwnGroup),
+    ...flag('-M', !args.create_home),
+    ...flag('-r', args.system),
+    ...creationDefaults(args),
   ];
 }
 
 export const shadowTools: Tools = {
   remove: ({ force, remove, name }) => ['userdel', ...flag('-f', force), ...flag('-r', remove), name],
   create(job) {
-    const { args, changes: { join } } = job;
+    const {
+      args,
+      changes: { join },
+    } = job;
     const add = ['useradd', ...newAccount(job, '-N'), ...flag('-G', join.join() || undefined), ...flag('-m', args.create_home), args.name];
     return [add, ...password(job), ...aging(job)];
   },
   modify(job) {
-    const { args, seen, changes: { join, leave } } = job;
+    const {
+      args,
+      seen,
+      changes: { join, leave },
+    } = job;
     const kept = seen.account?.memberships.map(({ name }) => name).filter((name) => !leave.includes(name)) ?? [];
     const groups = leave.length > 0 ? ['-G', [...kept, ...join].join()] : join.length > 0 ? ['-a', '-G', join.join()] : [];
     return [...ifAny('usermod', [...adjustments(job), ...groups], args.name), ...password(job), ...aging(job)];
@@ -75,7 +91,10 @@ export const shadowTools: Tools = {
 };
 
 function libuserRest(job: Job): Step[] {
-  const { args: { name }, changes: { expires, join, leave } } = job;
+  const {
+    args: { name },
+    changes: { expires, join, leave },
+  } = job;
   return [
     ...ifAny('lchage', flag('-E', expires), name),
     ...join.map((group) => ['lgroupmod', '-M', name, group]),
@@ -128,7 +147,11 @@ export const busyboxTools: Tools = {
     ];
   },
   modify(job) {
-    const { args, seen: { account, homeExists }, changes: { uid, gid, comment, home, shell } } = job;
+    const {
+      args,
+      seen: { account, homeExists },
+      changes: { uid, gid, comment, home, shell },
+    } = job;
     const move = account && home !== undefined && args.move_home && !homeExists ? [['mv', '--', account.home, home]] : [];
     return [...move, ...edit(job, 'passwd', { 2: uid, 3: gid, 4: comment, 5: home, 6: shell }), ...busyboxRest(job)];
   },

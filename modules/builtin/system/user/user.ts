@@ -16,7 +16,11 @@ function describe(args: Args, { account, key }: Seen): object {
     name: args.name,
     state: args.state,
     password: args.password === undefined ? undefined : 'NOT_LOGGING_PASSWORD',
-    uid, group: gid, comment, home, shell,
+    uid,
+    group: gid,
+    comment,
+    home,
+    shell,
     groups: args.groups?.join(),
     ...(args.generate_ssh_key && pair),
   };

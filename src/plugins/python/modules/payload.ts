@@ -37,7 +37,9 @@ function stampTree(path: string, seen = new Set<number>()): unknown {
   const found = inspectPath(path);
   if (!found?.isDirectory() || seen.has(found.ino)) return stamp(path);
   seen.add(found.ino);
-  return readdirSync(path).filter((name) => name !== '__pycache__').map((name) => [name, stampTree(join(path, name), seen)]);
+  return readdirSync(path)
+    .filter((name) => name !== '__pycache__')
+    .map((name) => [name, stampTree(join(path, name), seen)]);
 }
 
 /** Covers every place that a library could come from, so that a new file which hides an old one is noticed too. */

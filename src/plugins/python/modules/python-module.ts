@@ -55,7 +55,10 @@ export async function loadPythonModule(file: ModuleFile, name: string, services:
   return {
     pythons: payload.pythons,
     async call(call, interpreter) {
-      const { host, task: { job, signal, given } } = call;
+      const {
+        host,
+        task: { job, signal, given },
+      } = call;
       const args = new Map([...argumentsOf(call, core.version, null)].filter(([key]) => given.has(key) || known.has(key as string)));
       if (job) await writeJob(host, job, undefined);
       const output = await run(call, interpreter, { payload, arguments: formatJson(dict({ ANSIBLE_MODULE_ARGS: args })), job, signal });

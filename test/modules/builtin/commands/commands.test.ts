@@ -8,10 +8,26 @@ const recorded = JSON.parse(readFileSync(`${ROOT}/fixtures/commands/results.json
 
 const asks = (script, responses, others = {}) => ({ expect: { command: `sh -c '${script}'`, responses, ...others } });
 const dialogues = [
-  { name: 'expect gives answers in turn', task: asks('for n in 1 2; do printf Q:; read a; echo got $a; done', { 'Q:': ['x', 2] }), result: { stdout: 'Q:got x\r\nQ:got 2', rc: 0 } },
-  { name: 'expect can echo', task: asks('printf Q:; read a; exit 3', { '(?i)q:': 'x' }, { echo: true }), result: { stdout: 'Q:x', rc: 3, failed: true } },
-  { name: 'expect runs out of answers', task: asks('printf Q:; read a', { 'Q:': [] }), result: { msg: "No remaining responses for 'Q:', output was 'Q:'" } },
-  { name: 'expect runs out of time', task: asks('read a', { 'Q:': 'x' }, { timeout: 1 }), result: { msg: 'command exceeded timeout', rc: null } },
+  {
+    name: 'expect gives answers in turn',
+    task: asks('for n in 1 2; do printf Q:; read a; echo got $a; done', { 'Q:': ['x', 2] }),
+    result: { stdout: 'Q:got x\r\nQ:got 2', rc: 0 },
+  },
+  {
+    name: 'expect can echo',
+    task: asks('printf Q:; read a; exit 3', { '(?i)q:': 'x' }, { echo: true }),
+    result: { stdout: 'Q:x', rc: 3, failed: true },
+  },
+  {
+    name: 'expect runs out of answers',
+    task: asks('printf Q:; read a', { 'Q:': [] }),
+    result: { msg: "No remaining responses for 'Q:', output was 'Q:'" },
+  },
+  {
+    name: 'expect runs out of time',
+    task: asks('read a', { 'Q:': 'x' }, { timeout: 1 }),
+    result: { msg: 'command exceeded timeout', rc: null },
+  },
   { name: 'expect heeds creates', task: asks('exit 1', {}, { creates: 'passwd', chdir: '/etc' }), result: { changed: false, rc: 0 } },
 ];
 

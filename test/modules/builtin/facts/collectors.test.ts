@@ -24,7 +24,10 @@ for (const { name, files, facts } of cases('distributions')) {
 
 for (const { name, subset, facts, ...host } of cases('hosts')) {
   test(name, () => {
-    const found = collect(selectCollectors(['all']).find((collector) => collector.name === subset), host);
+    const found = collect(
+      selectCollectors(['all']).find((collector) => collector.name === subset),
+      host,
+    );
     assert.equal(Object.fromEntries(Object.keys(facts).map((key) => [key, found[key]])), facts);
   });
 }

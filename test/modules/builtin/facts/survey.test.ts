@@ -26,7 +26,11 @@ test('more paths than one command can take are still read', async () => {
 });
 
 test('a missing program, or a script that stops early, is an error', async () => {
-  const complaint = (script) => survey(host, [{ script }]).then(() => 'none', ({ message }) => message);
+  const complaint = (script) =>
+    survey(host, [{ script }]).then(
+      () => 'none',
+      ({ message }) => message,
+    );
   assert.match(await complaint('need no-such-tool'), 'Failed to find required executable "no-such-tool"');
   assert.match(await complaint('echo broke >&2; exit 1'), 'Could not examine the host: broke');
 });

@@ -29,19 +29,20 @@ const CASES = [
 const task = { searchPath: [], baseDirectory: '/', findFile: (_, name) => name, templates: { renderFile: () => 'text' } };
 
 for (const [name, argumentsIn, ...expected] of CASES) {
-  test(`${name} ${JSON.stringify(argumentsIn(''))}`, () => withCountedHost(async (host, count) => {
-    const { default: module } = await import(`../../../../modules/builtin/files/${name}.ts`);
-    const defaults = Object.fromEntries(Object.entries(module.options).map(([key, option]) => [key, option.default]));
-    const given = JSON.stringify(argumentsIn(''));
-    const args = { ...defaults, ...argumentsIn(folderWith({ f: 'old\n', ...(given.includes('tree') && tree) })) };
-    const run = async () => {
-      count.reset();
-      const plan = await module.plan({ args, host, task: { ...task, given: new Map(Object.entries(args)) } });
-      await plan.apply?.();
-      return count.trips;
-    };
-    assert.equal([await run(), await run()], expected);
-  }));
+  test(`${name} ${JSON.stringify(argumentsIn(''))}`, () =>
+    withCountedHost(async (host, count) => {
+      const { default: module } = await import(`../../../../modules/builtin/files/${name}.ts`);
+      const defaults = Object.fromEntries(Object.entries(module.options).map(([key, option]) => [key, option.default]));
+      const given = JSON.stringify(argumentsIn(''));
+      const args = { ...defaults, ...argumentsIn(folderWith({ f: 'old\n', ...(given.includes('tree') && tree) })) };
+      const run = async () => {
+        count.reset();
+        const plan = await module.plan({ args, host, task: { ...task, given: new Map(Object.entries(args)) } });
+        await plan.apply?.();
+        return count.trips;
+      };
+      assert.equal([await run(), await run()], expected);
+    }));
 }
 
 test.run();

@@ -7,13 +7,16 @@ const SEEDED = { seed: 5, numRuns: 200 };
 const line = fc.stringMatching(/^[ -~]{0,12}$/);
 
 test('a job is added once, and its removal leaves the other lines as they were', () => {
-  fc.assert(fc.property(fc.array(line), line, fc.array(line, { minLength: 1, maxLength: 3 }), (lines, name, parts) => {
-    const job = `@daily job ${parts.join('\n')}`;
-    const added = withJob(lines, name, job);
-    assert.equal(withJob(added, name, job), added);
-    assert.equal(namesIn(added).jobs, [name]);
-    if (parts.length === 1) assert.equal(withJob(added, name, undefined), lines);
-  }), SEEDED);
+  fc.assert(
+    fc.property(fc.array(line), line, fc.array(line, { minLength: 1, maxLength: 3 }), (lines, name, parts) => {
+      const job = `@daily job ${parts.join('\n')}`;
+      const added = withJob(lines, name, job);
+      assert.equal(withJob(added, name, job), added);
+      assert.equal(namesIn(added).jobs, [name]);
+      if (parts.length === 1) assert.equal(withJob(added, name, undefined), lines);
+    }),
+    SEEDED,
+  );
 });
 
 test('the same job without a name is adopted', () => {

@@ -23,7 +23,10 @@ test('groups are joined and left with the fewest commands', () => {
 
 test("BusyBox's listing of the primary group is left alone", () => {
   assert.equal(steps({ groups: ['adm'], append: false }, { busybox: true }), []);
-  assert.equal(steps({ groups: ['sudo'], append: false }, { busybox: true }), [['addgroup', 'ann', 'sudo'], ['delgroup', 'ann', 'adm']]);
+  assert.equal(steps({ groups: ['sudo'], append: false }, { busybox: true }), [
+    ['addgroup', 'ann', 'sudo'],
+    ['delgroup', 'ann', 'adm'],
+  ]);
 });
 
 test('a password hash is never an argument', () => {
