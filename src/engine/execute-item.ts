@@ -10,7 +10,7 @@ import { type Dict, dict, isDict, TemplateText, type Value } from '../values/val
 import { factVariables } from '../variables/facts.ts';
 import { runAsJob } from './async-job.ts';
 import type { TaskInfo } from './events.ts';
-import { type Execution, isSet, newExecution, recordError, shown, statusOf } from './execution.ts';
+import { type Effect, type Execution, isSet, newExecution, recordError, shown, statusOf } from './execution.ts';
 import { callModule, findModule, NotYet } from './module-call.ts';
 import { addressOf, targetOf } from './reach-host.ts';
 import type { RunState } from './run-state.ts';
@@ -31,9 +31,9 @@ const GATHERING = new Set(['ansible.builtin.gather_facts', 'ansible.builtin.setu
 const DIALECT_HELP =
   'A template here gave text that spells a list or dict, which Ansible up to 2.18 turned into data. For that, set dialect = classic under [tsible] in ansible.cfg, or pass --dialect classic.';
 
-/** The variables that an execution's effects give the task's own host. */
-export function* variablesFrom({ effects, delegateFacts }: Execution, view: TaskView): Generator<readonly [Value, Value]> {
-  for (const effect of delegateFacts ? [] : effects) {
+/** The variables that an execution's effects give to the rest of its task. */
+export function* variablesFrom(effects: readonly Effect[], view: TaskView): Generator<readonly [Value, Value]> {
+  for (const effect of effects) {
     if (effect.kind === 'set_fact' || effect.kind === 'include_vars') yield* effect.variables;
     if (effect.kind !== 'facts') continue;
     const { variables, config } = view.project;
@@ -100,7 +100,10 @@ async function attemptUntilDone(found: FoundModule, attempt: Attempt, given: Dic
     const { result } = execution;
     if (retries > 0) result.set('attempts', BigInt(count));
     if (retries > 0 || keywords.has('changed_when') || keywords.has('failed_when')) {
-      view.overlay([...variablesFrom(execution, view), ...(register ? [[register, result] as const] : [])]);
+      view.overlay([
+        ...variablesFrom(execution.delegateFacts ? [] : execution.effects, view),
+        ...(register ? [[register, result] as const] : []),
+      ]);
       judge(view, execution);
     }
     if (retries === 0 || (until.length > 0 ? !view.firstFalse(until) : !isSet(result, 'failed'))) return;

@@ -142,7 +142,7 @@ class LoopRun {
   #finish(view: TaskView, execution: Execution, hasRun: boolean): boolean {
     const { task, scope } = view;
     const own = this.#control.variablesAt(this.#passes.length);
-    const produced = [...variablesFrom(execution, view), ...(task.register ? [[task.register, execution.result] as const] : [])];
+    const produced = [...variablesFrom(execution.effects, view), ...(task.register ? [[task.register, execution.result] as const] : [])];
     for (const [name, value] of produced) this.#carried.set(name, value);
     for (const [name, value] of own) execution.result.set(name, value);
     if (produced.length > 0 && task.loopControl.size > 0) view.overlay(produced);

@@ -1,7 +1,7 @@
 import { diagnose, type Diagnostic, type Origin, summarize, TsibleError, UnreachableError } from '../errors/errors.ts';
 import type { Parameters } from '../playbook/model.ts';
 import { truthy } from '../values/compare.ts';
-import { type Dict, dict } from '../values/value.ts';
+import { type Dict, dict, isDict } from '../values/value.ts';
 import type { Outcome, Status } from './events.ts';
 
 /** Something that a task leaves behind, besides its result. It takes hold if the task succeeds. */
@@ -50,8 +50,17 @@ export function newExecution(result: Dict = new Map()): Execution {
 
 export const isSet = (result: Dict, key: string): boolean => truthy(result.get(key) ?? false);
 
+/** As in Ansible, where `failed_when` has judged any item of a loop, only its verdicts count. */
+function hasFailed(result: Dict): boolean {
+  if (result.has('failed_when_result')) return isSet(result, 'failed_when_result');
+  if (!isSet(result, 'failed')) return false;
+  const items = result.get('results');
+  const judged = Array.isArray(items) ? items.filter(isDict).filter((item) => item.has('failed_when_result')) : [];
+  return judged.length === 0 || judged.some(hasFailed);
+}
+
 export function statusOf(result: Dict): Status {
-  if (isSet(result, result.has('failed_when_result') ? 'failed_when_result' : 'failed')) return 'failed';
+  if (hasFailed(result)) return 'failed';
   return isSet(result, 'unreachable') ? 'unreachable' : isSet(result, 'skipped') ? 'skipped' : isSet(result, 'changed') ? 'changed' : 'ok';
 }
 

@@ -8,7 +8,7 @@ import { readTask } from '../playbook/read-task.ts';
 import { locate } from '../values/origins.ts';
 import { str } from '../values/text.ts';
 import { dict, isDict, type Value } from '../values/value.ts';
-import type { PlayVariables } from '../variables/play-variables.ts';
+import type { PlayHosts, PlayVariables } from '../variables/play-variables.ts';
 import { KeywordValues } from './keyword-values.ts';
 import type { Project } from './project.ts';
 
@@ -64,6 +64,16 @@ function validationTask(
   return readTask(reader, data, { name: 'ansible.builtin.validate_argument_spec', args, moreArgs: undefined }, play.inherited);
 }
 
+/** What a play's own keywords, such as `serial`, see of its hosts. Matching may warn, so it waits until they are read. */
+function matchedHosts({ inventory }: Project, play: Play, patterns: readonly string[]): PlayHosts {
+  const names = (): string[] => inventory.match(patterns).map((host) => host.name);
+  const lists = Object.fromEntries(['all', 'remaining', 'batch'].map((list) => [list, { get: names }]));
+  return Object.defineProperties(
+    { name: str(play.keywords.get('name')?.value ?? ''), failed: [], admit() {} },
+    lists,
+  ) as unknown as PlayHosts;
+}
+
 export function settingsOf(project: Project, play: Play, variables: PlayVariables): PlaySettings {
   const { config, options } = project;
   const scope = project.variables.scope({ directory: play.directory, play: variables });
@@ -71,6 +81,7 @@ export function settingsOf(project: Project, play: Play, variables: PlayVariable
   scope.readFiles();
   const keywords = new KeywordValues(play.keywords, project.templar(scope));
   const patterns = keywords.texts('hosts');
+  variables.hosts = matchedHosts(project, play, patterns);
   const name = keywords.text('name');
   const percentage = keywords.text('max_fail_percentage');
   const maxFailPercentage = percentage === undefined ? undefined : Number(percentage.replace('%', ''));

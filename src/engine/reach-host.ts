@@ -49,8 +49,10 @@ export function addressOf({ name, variable }: Target): string {
 }
 
 /** An environment may be built on the host's own, which is not known until facts have been gathered. */
-const needsFacts = (error: unknown): boolean =>
-  error instanceof UndefinedError && /ansible_env|'env'|ansible_facts\.env/.test(error.message);
+const needsFacts = (error: unknown, { task }: TaskView): boolean =>
+  error instanceof UndefinedError &&
+  (/'ansible_env' is undefined|attribute 'ansible_env'/.test(error.message) ||
+    (/(^|\.)(gather_facts|setup)$/.test(str(task.action.name)) && /'env' is not an attribute|attribute 'env'/.test(error.message)));
 
 export function environmentOf(view: TaskView): Record<string, string> {
   const environment = new Map<string, string>();
@@ -66,7 +68,7 @@ export function environmentOf(view: TaskView): Record<string, string> {
         const text = view.templar.resolve(written);
         if (text !== OMIT) environment.set(str(name), str(text));
       } catch (cause) {
-        if (!needsFacts(cause)) throw new TsibleError("Error processing keyword 'environment'.", { origin, cause });
+        if (!needsFacts(cause, view)) throw new TsibleError("Error processing keyword 'environment'.", { origin, cause });
       }
     }
   }

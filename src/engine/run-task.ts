@@ -54,14 +54,15 @@ function refuseDebugger(view: TaskView, status: Status, isIgnored: boolean): voi
 }
 
 /** `any_errors_fatal`, `run_once` and `max_fail_percentage` make the failure of some hosts that of all. */
-function spreadFailure(batch: Batch, isFatal: boolean): void {
+function spreadFailure(batch: Batch, isFatal: boolean, involved: readonly Runner[]): void {
   const {
     runners,
     settings: { maxFailPercentage, strategy },
   } = batch;
   if (strategy !== 'linear') return;
-  const failAll = (): void => runners.filter((runner) => !runner.ended && !runner.failing).forEach((runner) => batch.fail(runner));
-  if (isFatal) failAll();
+  // A host that was unreachable before this task is not counted a second time.
+  const left = isFatal ? new Set([...involved, ...runners.filter(({ name }) => !batch.run.unreachable.has(name))]) : [];
+  for (const runner of left) if (!runner.ended && !runner.failing) batch.fail(runner);
   if (maxFailPercentage === undefined || batch.stoppedShort / runners.length <= maxFailPercentage / 100) return;
   for (const runner of runners) {
     runner.rescues = 0;
@@ -127,6 +128,6 @@ export async function runTask(batch: Batch, task: Task, runners: readonly Runner
   if (fatalError) throw fatalError.error;
   const included = task.statement ? readIncludes(batch, task, info, includes.flat()) : [];
   if (hasFailed || (task.statement && runners.some((runner) => runner.failing)))
-    spreadFailure(batch, once || orElse(() => first.keywords.flag('any_errors_fatal') ?? config.get('ANY_ERRORS_FATAL'), true));
+    spreadFailure(batch, once || orElse(() => first.keywords.flag('any_errors_fatal') ?? config.get('ANY_ERRORS_FATAL'), true), runners);
   return included;
 }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { delimiter, join } from 'node:path';
 import { searchPathOf } from '../playbook/find-file.ts';
-import { dict, OMIT, type Value } from '../values/value.ts';
+import { dict, OMIT, TemplateText, type Value } from '../values/value.ts';
 import type { VariableScope } from './scope.ts';
 
 /** The release whose behaviour tsible follows, and which roles see in `ansible_version`. */
@@ -69,7 +69,13 @@ export const MAGIC = new Map<string, Magic>(
   }),
 );
 
-const keyword = ({ task }: VariableScope, name: string): Value | undefined => task?.keywords.get(name)?.value;
+function keyword(scope: VariableScope, name: string): Value | undefined {
+  const written = scope.task?.keywords.get(name)?.value;
+  if (!(written instanceof TemplateText)) return written;
+  const bare = Object.assign(scope.variables.scope(scope), { locals: scope.locals, hasConnectionDefaults: false });
+  return scope.variables.templar(bare).lazy(written);
+}
+
 const address: Magic = (scope) => scope.defined('ansible_ssh_host') ?? scope.defined('ansible_host') ?? scope.hostname;
 const user: Magic = (scope) =>
   scope.defined('ansible_ssh_user') ??

@@ -32,6 +32,8 @@ export class VariableScope implements Scope {
   locals: Dict | undefined;
   /** The scope of the host that the task is delegated to. */
   delegate: VariableScope | undefined;
+  /** Not for the keywords that those defaults come from, as in `remote_user: "{{ ansible_user | default('root') }}"`. */
+  hasConnectionDefaults = true;
   /** Told of each name that is read. */
   onRead: ((name: string) => void) | undefined;
   #stacks: readonly LayerStack[] | undefined;
@@ -57,7 +59,9 @@ export class VariableScope implements Scope {
     const magic = MAGIC.get(name)?.(this);
     if (magic !== undefined) return magic;
     const value = this.defined(name);
-    return value === undefined && this.task && this.host ? CONNECTION_DEFAULTS.get(name)?.(this.delegate ?? this) : value;
+    return value === undefined && this.task && this.host && this.hasConnectionDefaults
+      ? CONNECTION_DEFAULTS.get(name)?.(this.delegate ?? this)
+      : value;
   }
 
   /** The value that some level of precedence gives the name. */
@@ -70,7 +74,7 @@ export class VariableScope implements Scope {
 
   winner(name: string): Layer | undefined {
     for (const stack of this.stacks) {
-      const layer = stack.find(name);
+      const layer = stack.layers.length > 0 ? stack.find(name) : undefined;
       if (layer) return layer;
     }
     return undefined;
@@ -86,7 +90,8 @@ export class VariableScope implements Scope {
     for (const stack of this.stacks.toReversed()) for (const layer of stack.layers) for (const name of layer.vars.keys()) names.add(name);
     const isListed = (name: string): boolean => name !== 'vars' && name !== 'omit' && (name !== 'hostvars' || this.play !== undefined);
     for (const [name, magic] of MAGIC) if (isListed(name) && magic(this) !== undefined) names.add(name);
-    for (const [name, fallback] of this.task && this.host ? CONNECTION_DEFAULTS : []) if (fallback(this) !== undefined) names.add(name);
+    for (const [name, fallback] of this.task && this.host && this.hasConnectionDefaults ? CONNECTION_DEFAULTS : [])
+      if (fallback(this) !== undefined) names.add(name);
     for (const name of this.locals?.keys() ?? []) names.add(name);
     return new Set([...names].filter((name) => typeof name === 'string'));
   }

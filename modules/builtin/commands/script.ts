@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import { change, defineModule, fail, type Host, quote, skip, splitWords, type TaskContext } from 'tsible/sdk';
+import { change, defineModule, fail, type Host, quote, skip, splitWords, type TaskContext, TsibleError } from 'tsible/sdk';
 import { asyncRefusal, runDirectly } from './direct.ts';
 import { describeObstacle, findObstacle } from './guards.ts';
 
@@ -18,7 +18,7 @@ function readScript(task: TaskContext, name: string, decrypt: boolean): Buffer {
     .candidates('files', name)
     .map((candidate) => `\n\t${candidate}`)
     .join('');
-  return fail(`Could not find or access '${name}'${tried && `\nSearched in:${tried}`} on the Ansible Controller.`);
+  throw new TsibleError(`Could not find or access '${name}'${tried && `\nSearched in:${tried}`} on the Ansible Controller.`);
 }
 
 async function withUpload(host: Host, name: string, content: Buffer, use: (path: string, interpreter: string) => Promise<object>) {
