@@ -3,7 +3,7 @@ import { type Origin, ParseError, TsibleError } from '../errors/errors.ts';
 import { didYouMean } from '../errors/nearest.ts';
 import { toBoolean } from '../values/convert.ts';
 import { locate, originOf } from '../values/origins.ts';
-import { str } from '../values/text.ts';
+import { str, typeName } from '../values/text.ts';
 import { type Dict, isDict, TemplateText, UndefinedError, type Value } from '../values/value.ts';
 import { findTaskFile } from './find-file.ts';
 import { enter } from './inclusions.ts';
@@ -44,6 +44,10 @@ function checkOptions(statement: string, args: Dict, origin: Origin | undefined)
   const isRole = statement.endsWith('role');
   if (!(isRole ? includedRoleOf(args) : includedFileOf(args))) {
     throw new ParseError(isRole ? `'name' is a required field for ${statement}.` : `No file specified for ${statement}`, { origin });
+  }
+  for (const [key, value] of args) {
+    if (str(key).endsWith('_from') && typeName(value) !== 'str')
+      throw new ParseError(`Expected a string for ${str(key)} but got ${typeName(value)} instead`, { origin });
   }
   if (args.has('apply')) checkKeywords(expectDict(args.get('apply') ?? null, 'apply', origin), 'Block');
 }

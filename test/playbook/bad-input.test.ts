@@ -8,6 +8,14 @@ const play = (tasks) => `- hosts: all\n  gather_facts: false\n  tasks:\n    - fi
 
 // What is wrong, the files, the exit code, the message, the place, and whether the run gets to a host.
 const CASES = [
+  [
+    'a list for tasks_from',
+    { 'site.yml': play('    - include_role: {name: r, tasks_from: [a]}\n') },
+    4,
+    /Expected a string for tasks_from/,
+    'site.yml:5',
+    false,
+  ],
   ['broken YAML', { 'site.yml': play('    - debug: msg: x\n') }, 4, /YAML/, 'site.yml:5', false],
   [
     'an unknown play keyword',
