@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
-import { readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { extname, join, resolve } from 'node:path';
+import { inspectPath } from '../config/paths.ts';
 import { type Diagnostic, messageOf, type Origin, ParseError, TsibleError } from '../errors/errors.ts';
 import { JsonError, parseJson } from '../values/json.ts';
 import { locate } from '../values/origins.ts';
@@ -30,14 +31,6 @@ function readBytes(path: string): Buffer {
   }
 }
 
-function statOf(path: string): Stats | undefined {
-  try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
-
 function decode(bytes: Buffer, file: string): string {
   const text = bytes.toString();
   if (isUtf8(bytes)) return text;
@@ -51,7 +44,7 @@ function filesBelow(directory: string, extensions: readonly string[], ancestors:
   const names = readdirSync(directory).filter((name) => !name.startsWith('.') && !name.endsWith('~'));
   return names.sort().flatMap((name) => {
     const [path, extension] = [join(directory, name), extname(name)];
-    const stats = statOf(path);
+    const stats = inspectPath(path);
     if (stats?.isDirectory()) return extension ? [] : filesBelow(path, extensions, [...ancestors, real]);
     return stats?.isFile() && (!extension || extensions.includes(extension)) ? [path] : [];
   });
@@ -109,7 +102,7 @@ export class Loader {
   variableFiles(directory: string, name: string, extensions: readonly string[] = EXTENSIONS): string[] {
     for (const extension of extensions) {
       const path = resolve(directory, name + (extension && !extension.includes('.') ? `.${extension}` : extension));
-      const stats = statOf(path);
+      const stats = inspectPath(path);
       if (stats) return stats.isDirectory() ? filesBelow(path, extensions, []) : [path];
     }
     return [];

@@ -1,4 +1,5 @@
 import { ParseError } from '../errors/errors.ts';
+import { escapedCharacter } from '../values/strings.ts';
 
 interface Word {
   readonly text: string;
@@ -9,7 +10,6 @@ interface Word {
 /** The options that `command` and its kin accept in the midst of a command line. */
 const COMMAND_OPTIONS = new Set(['creates', 'removes', 'chdir', 'executable', 'warn', 'stdin', 'stdin_add_newline', 'strip_empty_ends']);
 const JINJA_CLOSERS: Record<string, string> = { '{{': '}}', '{%': '%}', '{#': '#}' };
-const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
 const ESCAPE = /\\(?:U([\da-fA-F]{8})|u([\da-fA-F]{4})|x([\da-fA-F]{2})|([\\'"abfnrtv]))/g;
 
 /** Splits at spaces and newlines that lie outside quotes and Jinja's brackets. */
@@ -60,7 +60,7 @@ function unescape(text: string): string {
   return text.replace(ESCAPE, (_, long?: string, short?: string, byte?: string, letter?: string) =>
     letter === undefined
       ? String.fromCodePoint(Math.min(Number.parseInt((long ?? short ?? byte)!, 16), 0x10ffff))
-      : (ESCAPES[letter] ?? letter),
+      : (escapedCharacter(letter) ?? letter),
   );
 }
 
