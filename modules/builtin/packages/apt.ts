@@ -1,6 +1,7 @@
 import { defineModule, fail } from 'tsible/sdk';
 import { clean, tidy, upgradeAll } from './apt/apt-get.ts';
-import { readListsAge, refreshLists } from './apt/lists.ts';
+import { readInstalled } from './apt/installed.ts';
+import { refreshLists } from './apt/lists.ts';
 import { lookAtNamed } from './apt/named-packages.ts';
 import { type AptContext, aptOptions } from './apt/options.ts';
 import { perform, planStep, type Step, withKeys } from './family/step.ts';
@@ -32,8 +33,8 @@ async function lookAtPackages(context: AptContext): Promise<{ step: Step; tellsO
 async function refreshFirst(context: AptContext, before: string): Promise<Step> {
   const { args, host, task } = context;
   const warnings = task.checkMode ? [] : await refreshLists(host, task, args);
-  const [{ refreshed, stamp }, { step, tellsOfLists }] = await Promise.all([readListsAge(host), lookAtPackages(context)]);
-  const updated = task.checkMode || stamp !== before;
+  const [{ refreshed, refreshedExactly }, { step, tellsOfLists }] = await Promise.all([readInstalled(host), lookAtPackages(context)]);
+  const updated = task.checkMode || refreshedExactly !== before;
   const keys = { ...(tellsOfLists && { cache_updated: updated, cache_update_time: refreshed }), ...(warnings.length > 0 && { warnings }) };
   return withKeys(hasPackageWork(context) ? step : { changed: updated }, keys);
 }
@@ -43,8 +44,13 @@ async function look(context: AptContext): Promise<Step> {
   const refreshing = args.update_cache || args.cache_valid_time !== 0;
   // Lists that turn out to be stale void what was seen of the packages, a failure included.
   const looking = refreshing && (args.cache_valid_time === 0 || args.deb) ? undefined : lookAtPackages(context);
-  const [{ refreshed, stamp, stale }] = await Promise.all([readListsAge(host, args.cache_valid_time), looking?.catch(() => undefined)]);
-  if (refreshing && stale) return async () => perform(await refreshFirst(context, stamp));
+  const validFor = args.cache_valid_time;
+  const [{ refreshed, refreshedExactly, now }] = await Promise.all([
+    readInstalled(host, { withClock: validFor !== 0 }),
+    looking?.catch(() => undefined),
+  ]);
+  if (refreshing && (validFor === 0 || refreshed + validFor < now))
+    return async () => perform(await refreshFirst(context, refreshedExactly));
   const { step, tellsOfLists } = await (looking ?? lookAtPackages(context));
   return tellsOfLists ? withKeys(step, { cache_updated: false, cache_update_time: refreshed }) : step;
 }

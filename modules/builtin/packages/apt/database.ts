@@ -1,5 +1,5 @@
 import { fail, fnmatch, type Host } from 'tsible/sdk';
-import { found, linesOf, PLAIN_LOCALE, streamsOf } from '../family/output.ts';
+import { found, linesOf, PLAIN_LOCALE } from '../family/output.ts';
 
 export const APT_ENVIRONMENT = { ...PLAIN_LOCALE, DEBIAN_FRONTEND: 'noninteractive', DEBIAN_PRIORITY: 'critical' } as const;
 
@@ -15,7 +15,7 @@ export interface Offer {
   readonly versions: readonly string[];
 }
 
-/** What dpkg knows of some packages. */
+/** What dpkg knows of the host's packages. */
 export class DpkgState {
   private readonly entries = new Map<string, DpkgEntry>();
   private readonly native: string;
@@ -47,16 +47,6 @@ export class DpkgState {
   names(): string[] {
     return [...this.entries.keys()];
   }
-}
-
-export async function readDpkg(host: Host, names: readonly string[]): Promise<DpkgState> {
-  // dpkg's own row tells the host's architecture.
-  const bare = ['dpkg', ...names.map((name) => name.split(':')[0] ?? '')].filter(Boolean);
-  const format = '${Package}\\t${Architecture}\\t${Status}\\t${Version}\\n';
-  const ran = found('dpkg-query', await host.exec(['dpkg-query', '--show', '--showformat', format, '--', ...bare]));
-  // Status 1 says only that some name is unknown.
-  if (ran.rc !== 0 && ran.rc !== 1) fail(`dpkg-query failed: ${ran.stderr.trim()}`, streamsOf(ran));
-  return new DpkgState(ran.stdout);
 }
 
 async function aptCache(host: Host, words: readonly string[]): Promise<string> {
@@ -104,13 +94,4 @@ export async function readMatcher(host: Host): Promise<(pattern: string) => stri
     if (matches.length === 0) fail(`No package(s) matching '${pattern}' available`);
     return architecture === undefined ? matches : matches.map((name) => `${name}:${architecture}`);
   };
-}
-
-/** The packages that apt would remove once nothing depends on them, as `name:architecture`. */
-export async function readAutomatic(host: Host): Promise<string[]> {
-  const stanzas = (await host.readText('/var/lib/apt/extended_states'))?.split('\n\n') ?? [];
-  const field = (stanza: string, name: RegExp) => name.exec(stanza)?.[1] ?? '';
-  return stanzas
-    .filter((stanza) => stanza.includes('Auto-Installed: 1'))
-    .map((stanza) => `${field(stanza, /^Package: (\S+)/m)}:${field(stanza, /^Architecture: (\S+)/m)}`);
 }

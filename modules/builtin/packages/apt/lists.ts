@@ -3,25 +3,6 @@ import { fail, type Host, type TaskContext } from 'tsible/sdk';
 import { found } from '../family/output.ts';
 import { APT_ENVIRONMENT } from './database.ts';
 
-const AGE = `for stamp in /var/lib/apt/periodic/update-success-stamp /var/lib/apt/lists; do [ -e $stamp ] && break; done
-stat -L -c '%Y %y' $stamp 2>/dev/null || echo 0
-[ "$1" = 0 ] || date +%s`;
-
-export interface ListsAge {
-  /** Seconds since 1970. */
-  readonly refreshed: number;
-  /** The same moment in full, which tells apart two refreshes in one second. */
-  readonly stamp: string;
-  readonly stale: boolean;
-}
-
-/** Goes by the host's clock, which need not agree with the controller's. */
-export async function readListsAge(host: Host, validFor = 0): Promise<ListsAge> {
-  const [stamp = '0', now] = (await host.script(AGE, [String(validFor)])).stdout.split('\n');
-  const refreshed = parseInt(stamp, 10);
-  return { refreshed, stamp, stale: validFor === 0 || refreshed + validFor < Number(now) };
-}
-
 export interface RefreshSettings {
   readonly update_cache_retries: number;
   readonly update_cache_retry_max_delay: number;

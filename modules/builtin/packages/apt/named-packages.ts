@@ -2,7 +2,8 @@ import { fail, fnmatch } from 'tsible/sdk';
 import { refuseFlags } from '../family/output.ts';
 import type { Step } from '../family/step.ts';
 import { install, mark, remove } from './apt-get.ts';
-import { type DpkgState, isPattern, type Offer, readAutomatic, readDpkg, readMatcher, readOffers, readProviders } from './database.ts';
+import { type DpkgState, isPattern, type Offer, readMatcher, readOffers, readProviders } from './database.ts';
+import { readInstalled } from './installed.ts';
 import type { AptContext } from './options.ts';
 import { compareVersions } from './versions.ts';
 
@@ -45,7 +46,7 @@ async function chooseVirtual({ args, host }: AptContext, wanted: Wanted): Promis
   const providers = await readProviders(host, wanted.name);
   const [only = fail(`No package matching '${wanted.name}' is available`)] = providers;
   if (providers.length === 1) {
-    const [dpkg, offers] = await Promise.all([readDpkg(host, providers), readOffers(host, providers, args.default_release)]);
+    const [{ dpkg }, offers] = await Promise.all([readInstalled(host), readOffers(host, providers, args.default_release)]);
     const [installed, offer] = [dpkg.installedVersion(only), offers.get(only)];
     if (installed !== undefined && offer) return choose(wanted, installed, offer, args.state === 'latest', only);
   }
@@ -73,17 +74,12 @@ async function lookToInstall(context: AptContext, all: Wanted[]): Promise<Step> 
   // dpkg alone can vouch for a package, at a fraction of apt's cost, unless a newer version would be taken.
   const mayMove = (wanted: Wanted) => args.state === 'latest' || (wanted.relation === '=' && isPattern(wanted.version));
   const askApt = () => readOffers(host, names, args.default_release);
-  const [dpkg, automatic, early] = await Promise.all([
-    readDpkg(host, names),
-    readAutomatic(host),
-    all.some(mayMove) ? askApt() : undefined,
-  ]);
+  const [{ dpkg, automatic }, early] = await Promise.all([readInstalled(host), all.some(mayMove) ? askApt() : undefined]);
   const open = all.filter((wanted) => mayMove(wanted) || !accepts(wanted, dpkg.installedVersion(wanted.name)));
   const targets = open.length > 0 ? await chooseAll(context, open, dpkg, early ?? (await askApt())) : [];
 
   // A package that a task names must outlive `autoremove`, though Ansible does not count that as a change.
-  const dependencies = new Set(automatic.map((name) => dpkg.shorten(name)));
-  const promoted = names.filter((name) => dependencies.has(dpkg.shorten(name)) && dpkg.installedVersion(name) !== undefined);
+  const promoted = names.filter((name) => automatic.has(dpkg.shorten(name)) && dpkg.installedVersion(name) !== undefined);
   if (targets.length === 0 && (promoted.length === 0 || task.checkMode)) return { changed: false };
   return async () => {
     const outcome = targets.length > 0 ? await install(context, targets) : { changed: false };
@@ -93,10 +89,7 @@ async function lookToInstall(context: AptContext, all: Wanted[]): Promise<Step> 
 }
 
 async function lookToRemove(context: AptContext, all: Wanted[]): Promise<Step> {
-  const dpkg = await readDpkg(
-    context.host,
-    all.map(({ name }) => name),
-  );
+  const { dpkg } = await readInstalled(context.host);
   const due = all.filter((one) => accepts(one, dpkg.installedVersion(one.name)) || (context.args.purge && dpkg.entry(one.name)));
   const targets = due.map(({ relation, name, text }) => (relation === '>=' ? name : text));
   return targets.length > 0 ? () => remove(context, targets) : { changed: false };

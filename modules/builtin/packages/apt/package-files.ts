@@ -3,7 +3,8 @@ import { downloadTemporary } from '../../network/http/fetch.ts';
 import { found } from '../family/output.ts';
 import type { Outcome, Step } from '../family/step.ts';
 import { flags, install, mark, runUnderPolicy, summaryOf } from './apt-get.ts';
-import { APT_ENVIRONMENT, readDpkg } from './database.ts';
+import { APT_ENVIRONMENT } from './database.ts';
+import { readInstalled } from './installed.ts';
 import type { AptContext } from './options.ts';
 import { compareVersions } from './versions.ts';
 
@@ -45,7 +46,7 @@ async function missingDependencies({ args, host }: AptContext, files: readonly P
 async function installFiles(context: AptContext, files: readonly PackageFile[]): Promise<Outcome> {
   const { args, host, task } = context;
   const needed = await missingDependencies(context, files);
-  const before = needed.length > 0 ? await readDpkg(host, needed) : undefined;
+  const before = needed.length > 0 ? (await readInstalled(host)).dpkg : undefined;
   const first = before && (await install({ ...context, args: { ...args, only_upgrade: false, autoremove: false } }, needed));
   await mark(
     context,
@@ -71,10 +72,7 @@ export async function lookAtFiles(context: AptContext, source: string): Promise<
   if (args.state !== 'present') fail('deb only supports state=present');
   const paths = source.includes('://') ? [await downloadTemporary(host, { url: source }, '.deb')] : source.split(',');
   const files = await Promise.all(paths.map((path) => describe(context, path)));
-  const dpkg = await readDpkg(
-    host,
-    files.map(({ name }) => name),
-  );
+  const { dpkg } = await readInstalled(host);
   const due = files.filter(({ name, architecture, version }) => {
     const installed = dpkg.installedVersion(`${name}:${architecture}`);
     const order = installed === undefined ? 1 : compareVersions(version, installed);

@@ -29,7 +29,7 @@ test('a name is never taken for a flag', () => {
   const { status, output, calls } = runWithTools('- apt: { name: --reinstall }', DPKG);
   assert.is(status, 2);
   assert.match(output, "No package matching '--reinstall'");
-  assert.equal(calls, []);
+  assert.not.match(calls.join(), '--reinstall');
 });
 
 const CASES = [
