@@ -25,14 +25,19 @@ type Args = Arguments<typeof options>;
 const RUNTIME = '[ "$XDG_RUNTIME_DIR" ] || export XDG_RUNTIME_DIR=/run/user/$uid';
 const OFFLINE = '[ "$SYSTEMD_OFFLINE" = 1 ] || [ "$debian_chroot" ] || { [ -e /proc/1/root/. ] && ! [ / -ef /proc/1/root/. ]; }';
 
+/** The two questions are the slow part, so a pipe has them asked side by side. */
 const LOOK = `need systemctl; scope=$2 wants=$3 uid=$4; ${RUNTIME}
 ${INIT_SCRIPT}
 { ${OFFLINE}; } && part offline
-shown=$(systemctl $scope show "$1"); part show; printf %s "$shown"
-case $shown in *LoadState=*) ;; *)
-  wants=all; ask files systemctl $scope list-unit-files "$1"; ask bus systemctl $scope show -p Version
-esac
-[ "$wants" ] && ask enabled systemctl $scope is-enabled "$1" -l`;
+enablement() { ask enabled systemctl $scope is-enabled "$1" -l; }
+show() {
+  shown=$(systemctl $scope show "$1"); part show; printf %s "$shown"
+  case $shown in *LoadState=*) ;; *)
+    ask files systemctl $scope list-unit-files "$1"; ask bus systemctl $scope show -p Version
+    [ "$wants" ] || enablement "$1"
+  esac
+}
+if [ "$wants" ]; then enablement "$1" | { show "$1" </dev/null; cat; }; else show "$1"; fi`;
 
 const scopeFlags = ({ scope }: Args) => (scope === 'system' ? [] : [`--${scope}`]);
 

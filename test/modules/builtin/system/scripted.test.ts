@@ -7,7 +7,7 @@ import { folderWith, ROOT, runPlaybook } from '../../../support/playbook.ts';
 
 const cases = parse(readFileSync(join(ROOT, 'fixtures/system/scripted.yml'), 'utf8'));
 
-for (const { name, tools = {}, files = {}, task, result, calls, after = {} } of cases) {
+for (const { name, tools = {}, files = {}, task, result, calls, inAnyOrder, after = {} } of cases) {
   test(name, () => {
     const standIns = Object.entries(tools).map(([tool, text]) => [`bin/${tool}`, `#!/bin/sh\necho "${tool} $*" >>calls\n${text}\n`]);
     const tasks = [
@@ -20,7 +20,8 @@ for (const { name, tools = {}, files = {}, task, result, calls, after = {} } of 
     assert.is(run.status, 0, run.output);
     const outcome = JSON.parse(run.read('outcome'));
     assert.equal(Object.fromEntries(Object.keys(result).map((key) => [key, outcome[key]])), result, run.output);
-    assert.equal(run.read('calls').split('\n').filter(Boolean), calls);
+    const made = run.read('calls').split('\n').filter(Boolean);
+    assert.equal(inAnyOrder ? made.toSorted() : made, calls);
     for (const [path, text] of Object.entries(after)) assert.is(run.read(path), text);
   });
 }
