@@ -6,15 +6,24 @@ import { ROOT } from '../support/playbook.ts';
 
 const MITOGEN_STRATEGIES = '/usr/lib/python3/dist-packages/ansible_mitogen/plugins/strategy';
 const DEBIAN_ANSIBLE = '/usr/bin/ansible-playbook';
+const DEBIAN_COLLECTIONS = '/usr/lib/python3/dist-packages';
 
 const answer = (program, ...args) => spawnSync(program, args, { encoding: 'utf8', stdio: ['ignore', 'pipe', 'ignore'] }).stdout ?? '';
 const coreOf = (program) => /\[core ([\d.]+)\]/.exec(answer(program, '--version'))?.[1];
 
 export const ENGINES = {
-  tsible: { argv: [process.execPath, join(ROOT, 'bin/tsible-playbook')], env: {}, title: () => 'tsible' },
+  tsible: {
+    argv: [process.execPath, join(ROOT, 'bin/tsible-playbook')],
+    command: (suffix) => [process.execPath, join(ROOT, `bin/tsible${suffix}`)],
+    env: {},
+    title: () => 'tsible',
+  },
   ansible: {
     argv: ['ansible-playbook', '-f', '10'],
+    command: (suffix) => [`ansible${suffix}`],
     env: { ANSIBLE_PIPELINING: '1' },
+    /** For the cases that use `ansible.posix` and `community.general`. */
+    collections: process.env.ANSIBLE_COLLECTIONS_PATH ?? DEBIAN_COLLECTIONS,
     title() {
       const core = coreOf('ansible-playbook');
       return core && `Ansible ${core}`;

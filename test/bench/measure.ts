@@ -1,7 +1,7 @@
 // Times one workload with one engine. As a program it does so beside test hosts, and leaves the runs in a file.
 //   tsx test/bench/measure.ts FILE WORKLOAD ENGINE RUNS
 import { spawnSync } from 'node:child_process';
-import { closeSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { closeSync, mkdtempSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { folderWith } from '../support/playbook.ts';
 import { runBesideHosts, useTestHosts } from '../support/test-hosts.ts';
@@ -18,8 +18,26 @@ function bastionArguments(folder) {
   return ['-e', JSON.stringify({ ansible_ssh_extra_args: `-F ${folder}/ssh_config -J bastion` })];
 }
 
+/** Times a command, whose output goes to the file `log` and must match `expected`. Every run opens its own connections. */
+export function timeCommand([program, ...args], { cwd, env, expected = / ok=\d/ }) {
+  const base = { PATH: process.env.PATH, HOME: cwd, LC_ALL: 'C.UTF-8', ANSIBLE_SSH_CONTROL_PATH_DIR: mkdtempSync(join(cwd, 'cp')) };
+  const log = openSync(join(cwd, 'log'), 'w');
+  const started = performance.now();
+  const { status } = spawnSync(program, args, { cwd, env: { ...base, ...env }, stdio: ['ignore', log, log] });
+  const seconds = (performance.now() - started) / 1000;
+  closeSync(log);
+  const output = readFileSync(join(cwd, 'log'), 'utf8');
+  if (status !== 0 || !expected.test(output)) return { seconds, error: `status ${status}: ${output.slice(-1500)}` };
+  const recap = output
+    .match(/^\S+ +: ok=.*$/gm)
+    ?.map((row) => row.trim().replace(/ +/g, ' '))
+    .toSorted()
+    .join('\n');
+  return { seconds, recap };
+}
+
 function timeRuns(name, engine, count) {
-  const { files, hosts, args, bastion, openFiles, expected = / ok=\d/ } = WORKLOADS[name];
+  const { files, hosts, args, bastion, openFiles, expected } = WORKLOADS[name];
   const cwd = folderWith({ 'ansible.cfg': '', ...files?.() });
   const watchesMemory = name in SCALE;
   const argv = [
@@ -30,26 +48,9 @@ function timeRuns(name, engine, count) {
     ...args,
   ];
   const preload = watchesMemory ? { NODE_OPTIONS: `--require ${JSON.stringify(join(import.meta.dirname, 'peak-memory.cjs'))}` } : {};
-  return Array.from({ length: count }, (_, run) => {
-    // Every run opens its own connections.
-    const env = { PATH: process.env.PATH, HOME: cwd, LC_ALL: 'C.UTF-8', ANSIBLE_SSH_CONTROL_PATH_DIR: join(cwd, `cp${run}`) };
-    const log = openSync(join(cwd, 'log'), 'w');
-    const started = performance.now();
-    const { status } = spawnSync(argv[0], argv.slice(1), {
-      cwd,
-      env: { ...env, ...preload, ...ENGINES[engine].env },
-      stdio: ['ignore', log, log],
-    });
-    const seconds = (performance.now() - started) / 1000;
-    closeSync(log);
-    const output = readFileSync(join(cwd, 'log'), 'utf8');
-    if (status !== 0 || !expected.test(output)) return { seconds, error: `status ${status}: ${output.slice(-1500)}` };
-    const recap = output
-      .match(/^\S+ +: ok=.*$/gm)
-      ?.map((row) => row.trim().replace(/ +/g, ' '))
-      .toSorted()
-      .join('\n');
-    return { seconds, recap, megabytes: watchesMemory ? Number(readFileSync(join(cwd, 'peak-kilobytes'), 'utf8')) / 1024 : undefined };
+  return Array.from({ length: count }, () => {
+    const run = timeCommand(argv, { cwd, env: { ...preload, ...ENGINES[engine].env }, expected });
+    return watchesMemory && !run.error ? { ...run, megabytes: Number(readFileSync(join(cwd, 'peak-kilobytes'), 'utf8')) / 1024 } : run;
   });
 }
 

@@ -1,9 +1,16 @@
 // Prints the tables of docs/performance.md, a row at a time. Workloads with hosts need root.
 //   npm run bench -- [--repeats N] [--peer-repeats N] [--peers ansible,mitogen|none] [WORKLOAD... | compare | scale]
+//   npm run bench -- wide ..., for which see wide/run.ts
 import { parseArgs } from 'node:util';
 import { ENGINES } from './engines.ts';
 import { measure } from './measure.ts';
+import { failed, heading, row, time, times } from './table.ts';
 import { COMPARISONS, SCALE } from './workloads.ts';
+
+if (process.argv[2] === 'wide') {
+  await import('./wide/run.ts');
+  process.exit();
+}
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
@@ -22,16 +29,7 @@ if (unknown.length > 0) {
   process.exit(2);
 }
 
-const row = (cells) => console.log(`| ${cells.join(' | ')} |`);
-const heading = (cells) => console.log(`\n| ${cells.join(' | ')} |\n|${'---|'.repeat(cells.length)}`);
-const time = (seconds) => `${seconds.toFixed(seconds < 10 ? 2 : 1)} s`;
 const median = (runs) => runs.toSorted((a, b) => a.seconds - b.seconds)[runs.length >> 1];
-
-function failed(name, engine, reason) {
-  console.error(`${name} failed with ${engine}: ${reason}`);
-  process.exitCode = 1;
-  return 'failed';
-}
 
 /** Without hosts there is nothing to converge, so every run is a repeat. */
 async function firstAndRepeat(name, engine) {
@@ -59,7 +57,7 @@ async function compare(names) {
         ]) => {
           if (error || recap !== own.recap)
             return failed(name, engine, error ?? `its recap is\n${recap}\nand that of tsible\n${own.recap}`);
-          return engine === 'tsible' ? time(seconds) : `${time(seconds)} (${(seconds / own.seconds).toFixed(1)}x)`;
+          return engine === 'tsible' ? time(seconds) : `${time(seconds)} (${times(seconds, own.seconds)})`;
         },
       );
       row([`\`${name}\``, run, ...cells]);

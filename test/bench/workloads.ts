@@ -1,16 +1,13 @@
 /** What is measured. `files` makes a case's inputs, and `hosts` asks for test hosts with real sshd. */
 import { join } from 'node:path';
+import { address, filesOf, lines, page, play } from './inputs.ts';
+import { number } from './table.ts';
 
 const playbook = (name) => join(import.meta.dirname, 'playbooks', `${name}.yml`);
-const lines = (count, line) => Array.from({ length: count }, (_, index) => `${line(index)}\n`).join('');
 const racked = (count) => lines(count, (index) => `node${index} slot=${index} rack=r${index % Math.ceil(count / 30)}`);
-const play = (tasks) => `- hosts: all\n  gather_facts: false\n  tasks:\n${tasks}`;
-const number = (count) => count.toLocaleString('en');
 
 const control = (count) => ({ files: () => ({ hosts: racked(count) }), args: ['-c', 'local', '-i', 'hosts', playbook('control')] });
 const local = (site) => ({ files: () => ({ hosts: racked(1), 'site.yml': site() }), args: ['-c', 'local', '-i', 'hosts', 'site.yml'] });
-
-const page = (index) => [`pages/part${index % 10}/${index}.html`, `<p>Page ${index}</p>\n`.repeat(1 + (index % 100))];
 
 /** Run by every engine. */
 export const COMPARISONS = {
@@ -18,11 +15,7 @@ export const COMPARISONS = {
   control: control(300),
   fleet: { hosts: { count: 10 }, args: [playbook('role')] },
   wan: { hosts: { count: 1, rtt: 50 }, args: [playbook('role')] },
-  tree: {
-    hosts: { count: 1 },
-    files: () => Object.fromEntries(Array.from({ length: 200 }, (_, index) => page(index))),
-    args: [playbook('tree')],
-  },
+  tree: { hosts: { count: 1 }, files: () => filesOf(200, page), args: [playbook('tree')] },
 };
 
 /** Lists the hosts of two groups of 100, less one host. */
@@ -36,7 +29,6 @@ const inventory = (file, group, host) => ({
   expected: /hosts \(199\)/,
 });
 
-const address = (index) => `10.${index >> 16}.${(index >> 8) & 255}.${index & 255}`;
 const tasks = (count) => local(() => play(lines(count, (index) => `    - set_fact: {value${index}: "{{ slot | int + ${index} }}"}`)));
 const items = (count) => local(() => play(`    - debug: {msg: "{{ item * 2 }}"}\n      loop: "{{ range(${count}) | list }}"\n`));
 const crowd = (label, more) => ({
