@@ -5,9 +5,41 @@ import { str } from '../values/text.ts';
 import type { Batch, Runner } from './batch.ts';
 import { describeTask, titleOf } from './task-info.ts';
 
-/** A role's handler also listens to its topics with the role's name in front. */
-function topicsOf(handler: Task): string[] {
-  return handler.listen.flatMap((topic) => [topic, titleOf(handler, topic), titleOf(handler, topic, handler.role?.name)]);
+/** A role's handler also answers to its name and topics with the role's name in front. */
+const spellingsOf = (handler: Task, name: string): string[] => [name, titleOf(handler, name), titleOf(handler, name, handler.role?.name)];
+
+/** The play's handlers as they stand, so that a notification does not cost a search through all of them. */
+class Directory {
+  readonly lists: number;
+  readonly inOrder: readonly Task[];
+  readonly matches = new Map<string, Task[]>();
+  readonly #ranks = new Map<Task, number>();
+  readonly #named = new Map<string, Task>();
+  readonly #templated: Task[] = [];
+  readonly #listeners = new Map<string, Task[]>();
+
+  constructor(lists: readonly (readonly Task[])[]) {
+    this.lists = lists.length;
+    this.inOrder = lists.flat();
+    for (const handler of new Set(lists.toReversed().flat())) {
+      this.#ranks.set(handler, this.#ranks.size);
+      if (typeof handler.name === 'object') this.#templated.push(handler);
+      else if (handler.name !== undefined)
+        for (const name of spellingsOf(handler, handler.name.toString())) if (!this.#named.has(name)) this.#named.set(name, handler);
+      for (const topic of new Set(handler.listen.flatMap((one) => spellingsOf(handler, one))))
+        if (!this.#listeners.get(topic)?.push(handler)) this.#listeners.set(topic, [handler]);
+    }
+  }
+
+  /** Those that may have this name, the latest list's first. */
+  candidates(name: string): Task[] {
+    const plain = this.#named.get(name);
+    return plain ? [...this.#templated.filter((other) => this.#ranks.get(other)! < this.#ranks.get(plain)!), plain] : this.#templated;
+  }
+
+  listeners(topic: string): Task[] {
+    return this.#listeners.get(topic) ?? [];
+  }
 }
 
 /** Which handlers each host has notified. */
@@ -17,18 +49,22 @@ export class Handlers {
   readonly #notifications = new Map<Runner, Set<string>>();
   readonly #due = new Map<Task, Set<Runner>>();
   readonly #names = new Map<Task, string | undefined>();
-  readonly #matches = new Map<string, Task[]>();
-  #listsSeen = 0;
+  #known: Directory | undefined;
 
   constructor(batch: Batch) {
     this.#batch = batch;
+  }
+
+  get #directory(): Directory {
+    const lists = this.#batch.variables.roster.handlers;
+    return this.#known?.lists === lists.length ? this.#known : (this.#known = new Directory(lists));
   }
 
   notify(runner: Runner, notification: string, by: Task): void {
     const { config, reporter } = this.#batch.project;
     const handlers = this.#find(notification);
     if (handlers.length === 0) {
-      const known = this.#batch.variables.roster.handlers.flat().flatMap((handler) => [this.#nameOf(handler) ?? '', ...handler.listen]);
+      const known = this.#directory.inOrder.flatMap((handler) => [this.#nameOf(handler) ?? '', ...handler.listen]);
       const message = `The requested handler '${notification}' was not found in either the main handlers list nor in the listening handlers list.${didYouMean(notification, known)}`;
       const origin = by.keywords.get('notify')?.origin;
       if (config.get('ERROR_ON_MISSING_HANDLER')) throw new TsibleError(message, { origin });
@@ -48,9 +84,11 @@ export class Handlers {
         for (const handler of this.#find(notification)) this.#makeDue(handler, runner);
       this.#notifications.delete(runner);
     }
-    for (const handler of this.#due.size > 0 ? this.#batch.variables.roster.handlers.flat() : []) {
+    for (const handler of this.#due.size > 0 ? this.#directory.inOrder : []) {
       const due = this.#due.get(handler);
-      const hosts = due ? runners.filter((runner) => this.#batch.isActive(runner) && due.delete(runner)) : [];
+      if (!due) continue;
+      const hosts = runners.filter((runner) => this.#batch.isActive(runner) && due.delete(runner));
+      if (due.size === 0) this.#due.delete(handler);
       if (hosts.length > 0) yield [handler, hosts];
     }
   }
@@ -78,19 +116,16 @@ export class Handlers {
   }
 
   #find(notification: string): Task[] {
-    const lists = this.#batch.variables.roster.handlers;
-    if (lists.length !== this.#listsSeen) this.#matches.clear();
-    this.#listsSeen = lists.length;
-    let found = this.#matches.get(notification);
+    const directory = this.#directory;
+    let found = directory.matches.get(notification);
     if (!found) {
-      const latestFirst = lists.toReversed().flat();
-      const named = latestFirst.find((handler) => {
+      const named = directory.candidates(notification).find((handler) => {
         const name = this.#nameOf(handler);
-        return name !== undefined && [name, titleOf(handler, name), titleOf(handler, name, handler.role?.name)].includes(notification);
+        return name !== undefined && spellingsOf(handler, name).includes(notification);
       });
-      const listeners = latestFirst.filter((handler) => topicsOf(handler).includes(notification));
-      const byName = new Map(listeners.toReversed().map((handler) => [this.#nameOf(handler) ?? handler, handler]));
-      this.#matches.set(notification, (found = [...(named ? [named] : []), ...byName.values()]));
+      const listeners = directory.listeners(notification).toReversed();
+      const byName = new Map(listeners.map((handler) => [this.#nameOf(handler) ?? handler, handler]));
+      directory.matches.set(notification, (found = [...(named ? [named] : []), ...byName.values()]));
     }
     return found;
   }
