@@ -37,8 +37,9 @@ export function timeCommand([program, ...args], { cwd, env, expected = / ok=\d/ 
 }
 
 function timeRuns(name, engine, count) {
-  const { files, hosts, args, bastion, openFiles, expected } = WORKLOADS[name];
+  const { files, prepare, hosts, args, bastion, openFiles, expected } = WORKLOADS[name];
   const cwd = folderWith({ 'ansible.cfg': '', ...files?.() });
+  prepare?.(cwd, useTestHosts());
   const watchesMemory = name in SCALE;
   const argv = [
     ...(openFiles ? ['sh', '-c', `ulimit -n ${openFiles}; exec "$@"`, 'sh'] : []),

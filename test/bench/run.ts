@@ -1,5 +1,6 @@
 // Prints the tables of docs/performance.md, a row at a time. Workloads with hosts need root.
 //   npm run bench -- [--repeats N] [--peer-repeats N] [--peers ansible,mitogen|none] [WORKLOAD... | compare | scale]
+//   ROLES_MIRROR=DIR adds the workload `web`, whose public roles are the git directories DIR/OWNER+NAME/repo
 //   npm run bench -- wide ..., for which see wide/run.ts
 import { parseArgs } from 'node:util';
 import { ENGINES } from './engines.ts';

@@ -1,6 +1,7 @@
 /** What is measured. `files` makes a case's inputs, and `hosts` asks for test hosts with real sshd. */
 import { join } from 'node:path';
 import { address, filesOf, lines, page, play } from './inputs.ts';
+import { publicRoles } from './public-roles.ts';
 import { number } from './table.ts';
 
 const playbook = (name) => join(import.meta.dirname, 'playbooks', `${name}.yml`);
@@ -16,6 +17,7 @@ export const COMPARISONS = {
   fleet: { hosts: { count: 10 }, args: [playbook('role')] },
   wan: { hosts: { count: 1, rtt: 50 }, args: [playbook('role')] },
   tree: { hosts: { count: 1 }, files: () => filesOf(200, page), args: [playbook('tree')] },
+  ...publicRoles('web'),
 };
 
 /** Lists the hosts of two groups of 100, less one host. */
