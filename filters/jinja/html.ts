@@ -1,9 +1,11 @@
 import {
   defineFilter,
+  escapeHtml,
   formatJson,
   isDict,
   isIterable,
   iterate,
+  markedEntries,
   str,
   TsibleError,
   typeName,
@@ -12,17 +14,7 @@ import {
   wrongType,
 } from 'tsible/sdk';
 
-const ESCAPES = new Map([
-  ['&', '&amp;'],
-  ['<', '&lt;'],
-  ['>', '&gt;'],
-  ['"', '&#34;'],
-  ["'", '&#39;'],
-]);
-
-export function escapeHtml(value: Value): string {
-  return str(value).replace(/[&<>"']/g, (character) => ESCAPES.get(character)!);
-}
+export { escapeHtml };
 
 export const escapes = [
   defineFilter({ name: 'escape', aliases: ['e'], summary: 'Escape text for HTML.', exact: true, apply: escapeHtml }),
@@ -36,7 +28,7 @@ export const xmlattr = defineFilter({
   options: { autospace: { type: 'boolean', default: true, description: 'Start with a space.' } },
   apply(input, { autospace }) {
     if (!isDict(input)) return wrongType(`'${typeName(input)}' object has no attribute 'items'`);
-    const written = [...input]
+    const written = markedEntries(input)
       .filter(([, value]) => value !== null && !(value instanceof Undefined))
       .map(([key, value]) => {
         if (/[ \t-\r/>=]/.test(str(key))) throw new TsibleError(`Invalid character in attribute name: '${str(key)}'`);

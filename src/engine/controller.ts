@@ -56,10 +56,6 @@ export class Controller implements Surroundings {
     return this.#project.inventory.match(pattern, { ignoreLimit: true }).map((host) => host.name);
   }
 
-  isVaulted(text: string): boolean {
-    return this.#project.loader.isVaulted(text);
-  }
-
   markSecret(text: string): void {
     this.#project.reporter.secrets.add(text);
   }

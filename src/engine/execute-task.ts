@@ -3,6 +3,7 @@ import { diagnose, summarize, TsibleError } from '../errors/errors.ts';
 import { entriesOf } from '../playbook/keywords.ts';
 import type { Task } from '../playbook/model.ts';
 import { truthy } from '../values/compare.ts';
+import { asStored, copyMarks } from '../values/marks.ts';
 import { type Dict, dict, isDict, UndefinedError, type Value } from '../values/value.ts';
 import type { Status, TaskInfo } from './events.ts';
 import { executeItem, variablesFrom } from './execute-item.ts';
@@ -122,7 +123,7 @@ class LoopRun {
 
   #viewAt(index: number): TaskView {
     const { project, play, task, scope } = this.#view;
-    const own = this.#control.variablesAt(index);
+    const own = asStored(this.#control.variablesAt(index));
     const vars = this.#carried.size > 0 ? new Map([...this.#carried, ...own]) : own;
     return new TaskView(project, play, task, scope.host, { vars, isAuthored: (name) => own.has(name) && this.#isAuthored() });
   }
@@ -145,8 +146,9 @@ class LoopRun {
     const produced = [...variablesFrom(execution.effects, view), ...(task.register ? [[task.register, execution.result] as const] : [])];
     for (const [name, value] of produced) this.#carried.set(name, value);
     for (const [name, value] of own) execution.result.set(name, value);
+    copyMarks(own, execution.result);
     if (produced.length > 0 && task.loopControl.size > 0) view.overlay(produced);
-    if (execution.include) execution.include = { ...execution.include, loop: { vars: own, isAuthored: this.#isAuthored } };
+    if (execution.include) execution.include = { ...execution.include, loop: { vars: asStored(own), isAuthored: this.#isAuthored } };
     const label = this.#labelOf(view, execution, own.get(this.#control.variable) ?? null);
     const pass = Object.assign(execution, { label: execution.noLog ? '(censored due to no_log)' : label });
     this.#passes.push(pass);

@@ -3,6 +3,7 @@ import { checkVariableName } from '../playbook/keywords.ts';
 import type { Task } from '../playbook/model.ts';
 import type { Templar } from '../template/templar.ts';
 import { parseLiteral } from '../values/literal.ts';
+import { packed, putEntry, withMark } from '../values/marks.ts';
 import { str, typeName } from '../values/text.ts';
 import { type Dict, dict, TemplateText, Undefined, type Value } from '../values/value.ts';
 import { KeywordValues } from './keyword-values.ts';
@@ -13,13 +14,13 @@ type Loop = NonNullable<Task['loop']>;
 export function evaluateLoop(templar: Templar, { loop, action }: Task): Value[] {
   const { value, lookup, origin } = loop!;
   if (lookup) {
-    const terms = templar.lazy(
+    const terms = templar.read(
       value instanceof TemplateText && value.source !== value.source.trim() ? new TemplateText(value.source.trim(), value.origin) : value,
     );
     // Which subfolder `first_found` looks in goes by the task's module.
     const keywords = lookup.endsWith('first_found') ? dict({ _action: str(action.name) }) : undefined;
     if (terms instanceof Undefined && !keywords) terms.fail();
-    return templar.resolve(templar.query(lookup, Array.isArray(terms) ? terms : [terms], keywords)) as Value[];
+    return templar.resolve(templar.query(lookup, Array.isArray(terms) ? terms : packed([terms]), keywords)) as Value[];
   }
   const items = templar.resolve(value);
   // Before 2.19, text that spelled a list was one.
@@ -52,8 +53,9 @@ export function loopControlOf(view: TaskView, items: Value[]): LoopControl {
   const indexVariable = control.text('index_var');
   const [extended, withAll] = [control.flag('extended'), control.flag('extended_allitems') ?? true];
   const { length } = items;
-  const position = (index: number): Dict =>
-    dict({
+  const itemAt = (index: number): Value => withMark(items, index, items[index] ?? null);
+  const position = (index: number): Dict => {
+    const made = dict({
       index: BigInt(index + 1),
       index0: BigInt(index),
       first: index === 0,
@@ -62,14 +64,15 @@ export function loopControlOf(view: TaskView, items: Value[]): LoopControl {
       revindex: BigInt(length - index),
       revindex0: BigInt(length - index - 1),
       allitems: withAll ? items : undefined,
-      nextitem: items[index + 1],
-      previtem: items[index - 1],
     });
+    if (index + 1 < length) putEntry(made, 'nextitem', itemAt(index + 1));
+    return index > 0 ? putEntry(made, 'previtem', itemAt(index - 1)) : made;
+  };
   return {
     variable,
     pause: control.number('pause', 'float') ?? 0,
     variablesAt(index) {
-      const variables: Dict = new Map<Value, Value>().set(variable, items[index] ?? null).set('ansible_loop_var', variable);
+      const variables: Dict = putEntry(new Map(), variable, itemAt(index)).set('ansible_loop_var', variable);
       if (indexVariable) variables.set(indexVariable, BigInt(index)).set('ansible_index_var', indexVariable);
       return extended ? variables.set('ansible_loop', position(index)) : variables;
     },

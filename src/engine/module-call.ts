@@ -3,6 +3,7 @@ import { ArgumentError, checkArguments, indexOptions, optionNames } from '../plu
 import type { FoundModule } from '../plugins/registry.ts';
 import type { Option, Options } from '../sdk/options.ts';
 import { type Plan, skip, TaskFailure } from '../sdk/plan.ts';
+import { copyMarks } from '../values/marks.ts';
 import { originOf } from '../values/origins.ts';
 import { dictFromPlain, fromPlain } from '../values/plain.ts';
 import { splitLines } from '../values/strings.ts';
@@ -125,6 +126,7 @@ export async function callModule(found: FoundModule, task: ModuleTask): Promise<
       cause: { message: `Module failed: ${error.message}`, origin, help: error.help },
     };
   }
+  if (found.module.onController) copyMarks(task.given, result);
   const keepsInvocation = task.verbosity >= 3 || (written.loop && written.register);
   if (!keepsInvocation) result.delete('invocation');
   else if (!found.module.onController && !result.has('invocation')) result.set('invocation', invocationOf(found, task.given));

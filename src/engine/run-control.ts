@@ -4,6 +4,7 @@ import type { Inventory, InventoryHost } from '../inventory/inventory.ts';
 import { mergeDicts } from '../inventory/members.ts';
 import type { RunControl } from '../sdk/module.ts';
 import { equals } from '../values/compare.ts';
+import { asStored } from '../values/marks.ts';
 import { type Dict, isDict } from '../values/value.ts';
 import { isVault } from '../vault/vault.ts';
 import type { Execution } from './execution.ts';
@@ -51,7 +52,7 @@ export function runControl(run: RunState, view: TaskView, execution: Execution):
   return {
     setVariables(variables, { cacheable = false } = {}) {
       if (cacheable) execution.effects.push({ kind: 'facts', facts: variables, gathered: false });
-      execution.effects.push({ kind: 'set_fact', variables });
+      execution.effects.push({ kind: 'set_fact', variables: asStored(variables) });
     },
     readVariables: (path) => ({ variables: loader.load(path, { fresh: true }), encrypted: isVault(readFileSync(path)) }),
     includeVariables(given, { merge = false } = {}) {
@@ -65,7 +66,7 @@ export function runControl(run: RunState, view: TaskView, execution: Execution):
       const parsed = address.includes('[') && !address.startsWith('[') ? undefined : parseAddress(address);
       const name = parsed?.host ?? address;
       if (parsed?.port) given.set('ansible_ssh_port', BigInt(parsed.port));
-      const changed = edit(() => addHost(inventory, name, groups, given));
+      const changed = edit(() => addHost(inventory, name, groups, asStored(given)));
       if (changed) view.play.hosts?.admit(name);
       return { name, changed };
     },

@@ -4,6 +4,7 @@ import type { Keyword } from '../playbook/model.ts';
 import { optionNames } from '../plugins/module-args.ts';
 import type { FoundModule } from '../plugins/registry.ts';
 import type { Expression } from '../sdk/options.ts';
+import { putEntry, withMark } from '../values/marks.ts';
 import { originOf } from '../values/origins.ts';
 import { repr, str, typeName } from '../values/text.ts';
 import { type Dict, isDict, OMIT, Opaque, TemplateText, type Value } from '../values/value.ts';
@@ -129,9 +130,9 @@ function finalize(view: TaskView, sources: readonly Source[], found: FoundModule
         const value = options[names.get(str(name)) ?? '']?.expression
           ? expressionsOf(view, written, originOf(args, key), template)
           : typeof written !== 'object' || template !== undefined || deferred.includes(str(name))
-            ? written
-            : view.templar.resolve(written);
-        given.set(name, value);
+            ? withMark(args, key, written)
+            : view.templar.resolveMarked(written);
+        putEntry(given, name, value);
       } catch (cause) {
         throw new TsibleError(`Error while resolving value for '${str(key)}'.`, { origin: originOf(args, key), cause });
       }

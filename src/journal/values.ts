@@ -1,5 +1,6 @@
 // Values as JSON, with nothing lost. docs/resume.md describes the format, which later releases must go on reading.
 import { DateTime } from '../values/dates.ts';
+import { markedEntries, markedItems, openedVault, OpenedVault, packed, putEntry } from '../values/marks.ts';
 import { NamedTuple } from '../values/named-tuple.ts';
 import { TimeDelta } from '../values/time-delta.ts';
 import { type Dict, OMIT, Opaque, TemplateText, Tuple, tuple, Undefined, type Value, VaultText } from '../values/value.ts';
@@ -17,7 +18,7 @@ export type Encoded =
   | { float: string }
   | { bytes: string }
   | { template: string }
-  | { vault: string }
+  | { vault: string; text?: string }
   | { date: number[]; offset?: number }
   | { microseconds: string }
   | { omit: true };
@@ -36,7 +37,9 @@ export class Encoder {
     if (value instanceof Opaque) return this.#object(value);
     const same = this.#seen.get(value);
     if (same !== undefined) return { same };
-    const items = Array.isArray(value) ? value.map(this.encode) : [...value].flatMap((pair) => pair.map(this.encode));
+    const items = Array.isArray(value)
+      ? markedItems(value).map(this.encode)
+      : markedEntries(value).flatMap((pair) => pair.map(this.encode));
     this.#seen.set(value, this.#seen.size);
     if (value instanceof Tuple) return { tuple: items, fields: value instanceof NamedTuple ? value.fields : undefined };
     return value instanceof Map ? { dict: items } : items;
@@ -46,6 +49,7 @@ export class Encoder {
     if (value === OMIT) return { omit: true };
     if (value instanceof TemplateText) return { template: value.source };
     if (value instanceof VaultText) return { vault: value.ciphertext };
+    if (value instanceof OpenedVault) return { vault: value.source.ciphertext, text: value.text };
     if (value instanceof TimeDelta) return { microseconds: String(value.microseconds) };
     if (value instanceof DateTime) {
       return {
@@ -70,23 +74,23 @@ export class Decoder {
   readonly decode = (json: Encoded): Value => {
     if (typeof json === 'number') return BigInt(json);
     if (json === null || typeof json !== 'object') return json;
-    if (Array.isArray(json)) return this.#keep(json.map(this.decode));
+    if (Array.isArray(json)) return this.#keep(packed(json.map(this.decode)));
     if ('dict' in json) {
       const items = json.dict.map(this.decode);
-      return this.#keep(
-        new Map(Array.from({ length: items.length / 2 }, (_, index) => [items[2 * index] ?? null, items[2 * index + 1] ?? null])),
-      );
+      const entries: Dict = new Map();
+      for (let index = 0; index < items.length; index += 2) putEntry(entries, items[index] ?? null, items[index + 1] ?? null);
+      return this.#keep(entries);
     }
     if ('tuple' in json) {
       const items = json.tuple.map(this.decode);
-      return this.#keep(json.fields ? Object.assign(NamedTuple.from(items), { fields: json.fields }) : tuple(items));
+      return this.#keep(packed(json.fields ? Object.assign(NamedTuple.from(items), { fields: json.fields }) : tuple(items)));
     }
     if ('same' in json) return this.#seen[json.same] ?? null;
     if ('int' in json) return BigInt(json.int);
     if ('float' in json) return Number(json.float);
     if ('bytes' in json) return Buffer.from(json.bytes, 'base64');
     if ('template' in json) return new TemplateText(json.template);
-    if ('vault' in json) return this.#vaulted(json.vault);
+    if ('vault' in json) return json.text === undefined ? this.#vaulted(json.vault) : openedVault(json.vault, json.text);
     if ('date' in json) return DateTime.of(json.date, json.offset);
     return 'microseconds' in json ? new TimeDelta(BigInt(json.microseconds)) : OMIT;
   };

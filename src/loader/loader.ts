@@ -54,7 +54,6 @@ function filesBelow(directory: string, extensions: readonly string[], ancestors:
 export class Loader {
   readonly #options: LoaderOptions;
   readonly #vault: Vault;
-  readonly #vaulted = new Set<string>();
   readonly #loaded = new Map<string, Value>();
 
   constructor(options: LoaderOptions) {
@@ -108,14 +107,8 @@ export class Loader {
     return [];
   }
 
-  /** Whether an inline vault value has been opened to give this text. */
-  isVaulted(text: string): boolean {
-    return this.#vaulted.has(text);
-  }
-
   readonly #decryptInline = (ciphertext: string, origin?: Origin): string => {
     const plain = this.#vault.decrypt(ciphertext, origin).toString();
-    this.#vaulted.add(plain);
     this.#options.onSecret?.(plain);
     return plain;
   };

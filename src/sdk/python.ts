@@ -7,6 +7,8 @@ export * from '../values/format.ts';
 export * from '../values/limits.ts';
 export * from '../values/literal.ts';
 export * from '../values/markers.ts';
+export { copyMarks, markedEntries, markedItems, openedVault, OpenedVault, resealed, unmarked } from '../values/marks.ts';
+export { escapeHtml } from '../values/markup.ts';
 export * from '../values/named-tuple.ts';
 export * from '../values/random.ts';
 export * from '../values/range.ts';

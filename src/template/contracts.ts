@@ -57,8 +57,6 @@ export interface Surroundings {
   /** Has the text masked wherever the run prints it. */
   markSecret(text: string): void;
   warn(message: string): void;
-  /** Whether the text came out of an inline vault value. */
-  isVaulted?(text: string): boolean;
   /** The task has `ignore_errors: true`, so 2.20 runs its playbook even if it refuses the template. */
   readonly ignoresErrors?: boolean;
   /** Called before any lookup runs, with its name less `ansible.builtin.`. It may throw to refuse it. */
@@ -88,6 +86,8 @@ export interface TemplateContext {
 export interface TemplateFunction {
   /** Without this, an undefined argument makes the result undefined and the function is not called. */
   readonly acceptsUndefined?: boolean;
+  /** Its input may be an `OpenedVault` in place of a string. */
+  readonly seesVaults?: boolean;
   call(input: Value, positional: Value[], keywords: Dict | undefined, context: TemplateContext): Value;
 }
 

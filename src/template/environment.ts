@@ -1,4 +1,6 @@
 import { LimitError, within } from '../values/limits.ts';
+import { MarkedText } from '../values/marks.ts';
+import type { Value } from '../values/value.ts';
 import type { Dialect, TemplatePlugins } from './contracts.ts';
 import { type CompiledTemplate, compileTemplate } from './syntax/compiler.ts';
 import type { Source } from './syntax/source.ts';
@@ -12,6 +14,8 @@ export class TemplateEnvironment {
   readonly plugins: TemplatePlugins;
   /** Goes up whenever something is called that may answer differently next time. */
   volatileCalls = 0;
+  /** Every text that has had a mark. While there are none, no plugin's result is searched for them. */
+  readonly markedTexts = new Set<string>();
   private depth = 0;
   private steps = 0;
   private readonly compiled = new Map<string, Map<string, CompiledTemplate>>();
@@ -33,6 +37,12 @@ export class TemplateEnvironment {
     let template = templates.get(source.text);
     if (!template) templates.set(source.text, (template = compileTemplate(source)));
     return template;
+  }
+
+  /** For each value that may be a new mark. */
+  notice(value: Value): Value {
+    if (typeof value === 'object' && value instanceof MarkedText) this.markedTexts.add(value.text);
+    return value;
   }
 
   enter(): void {

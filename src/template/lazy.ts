@@ -1,5 +1,7 @@
+import { hiddenField } from '../values/hidden-field.ts';
 import { within } from '../values/limits.ts';
 import { Blank } from '../values/markers.ts';
+import { type Container, copyMarks, hasMarks, noted, withMark } from '../values/marks.ts';
 import { Range } from '../values/range.ts';
 import { Deferred, type Dict, OMIT, Opaque, Tuple, Undefined, type Value } from '../values/value.ts';
 import { VirtualDict } from '../values/virtual-dict.ts';
@@ -9,9 +11,9 @@ type Reader = (value: Value) => Value;
 
 /** A dict whose entries go through `read` when first wanted. Changing it leaves the source alone. */
 export class LazyDict extends VirtualDict {
+  readonly known: Dict = new Map();
   private readonly source: Dict;
   private readonly read: Reader;
-  private readonly known: Dict = new Map();
   /** Only once it has been changed. */
   private ownKeys: Set<Value> | undefined;
 
@@ -19,6 +21,7 @@ export class LazyDict extends VirtualDict {
     super();
     this.source = source;
     this.read = read;
+    copyMarks(source, this);
   }
 
   override get(key: Value): Value | undefined {
@@ -26,7 +29,7 @@ export class LazyDict extends VirtualDict {
     if (known !== undefined || this.ownKeys?.has(key) === false) return known;
     const raw = this.source.get(key);
     if (raw === undefined) return undefined;
-    const value = this.read(raw);
+    const value = noted(this, key, this.read(withMark(this.source, key, raw)));
     this.known.set(key, value);
     return value;
   }
@@ -60,7 +63,9 @@ export class LazyDict extends VirtualDict {
   }
 }
 
-const IS_LAZY = Symbol('lazy');
+/** Gives a lazy list's items, with None for those not read yet. */
+const ITEMS = Symbol('items');
+const itemsRead = (list: Value[]): Value[] | undefined => (list as { [ITEMS]?: Value[] })[ITEMS];
 
 /** A copy of a list whose items go through `read` when first wanted. */
 export function lazyList(source: Value[], read: Reader): Value[] {
@@ -70,13 +75,13 @@ export function lazyList(source: Value[], read: Reader): Value[] {
   items.length = source.length;
   items.fill(null);
   return new Proxy(items, {
-    get(target, key) {
+    get(target, key, list: Value[]) {
       const index = indexOf(key);
       if (waiting[index] === 1 && index < target.length) {
-        target[index] = read(source[index]!);
+        target[index] = noted(list, index, read(withMark(source, index, source[index]!)));
         waiting[index] = 0;
       }
-      return key === IS_LAZY || (Reflect.get(target, key) as unknown);
+      return key === ITEMS ? target : (Reflect.get(target, key) as unknown);
     },
     set(target, key, value) {
       if (waiting[indexOf(key)] === 1) waiting[indexOf(key)] = 0;
@@ -85,31 +90,53 @@ export function lazyList(source: Value[], read: Reader): Value[] {
   });
 }
 
-export function isLazy(container: Dict | Value[]): boolean {
-  return container instanceof Map ? container instanceof VirtualDict : (container as { [IS_LAZY]?: true })[IS_LAZY] === true;
+export function isLazy(container: Container): boolean {
+  return container instanceof Map ? container instanceof VirtualDict : itemsRead(container) !== undefined;
+}
+
+/** The entries that can be had without evaluating anything. */
+export function entriesRead(container: Container): Iterable<[Value, Value]> {
+  if (Array.isArray(container)) return (itemsRead(container) ?? container).entries();
+  return container instanceof LazyDict ? container.known : container instanceof VirtualDict ? [] : container;
 }
 
 /** The lists and dicts that were copied for a template, as against those that it spelled out itself. */
-const copies = new WeakSet<object>();
+const copies = hiddenField<true>();
 
-function copyOf(container: Dict | Value[], copy: Reader): Value {
-  let made: Dict | Value[];
+function copyOf(container: Container, copy: Reader): Value {
+  let made: Container;
   if (container instanceof Tuple) made = Object.assign(new (container.constructor as typeof Tuple)(), container, container.map(copy));
   else made = container instanceof Map ? new Map(Array.from(container, ([key, item]) => [key, copy(item)])) : container.map(copy);
-  copies.add(made);
-  return made;
+  copies.set(made, true);
+  return copyMarks(container, made);
 }
 
-/** A value that a template may change at any depth without touching the original. A dict is not copied until it is read. */
-export function privateCopy(value: Value): Value {
-  if (value instanceof Map) return new LazyDict(value, privateCopy);
+/** A dict is not copied until it is read. */
+function copyWith(value: Value, copy: Reader): Value {
+  if (value instanceof Map) return new LazyDict(value, copy);
   if (!Array.isArray(value)) return value;
-  return isLazy(value) ? lazyList(value, privateCopy) : copyOf(value, privateCopy);
+  return isLazy(value) ? lazyList(value, copy) : copyOf(value, copy);
+}
+
+/** A value that a template may change at any depth without touching the original. */
+export function privateCopy(value: Value): Value {
+  return copyWith(value, privateCopy);
+}
+
+/** The same, but a list or dict that occurs twice in the value is still one. */
+export function faithfulCopy(whole: Value): Value {
+  const made = new Map<Value, Value>();
+  const copy = (value: Value): Value => {
+    if (typeof value !== 'object') return value;
+    if (!made.has(value)) made.set(value, copyWith(value, copy));
+    return made.get(value)!;
+  };
+  return copy(whole);
 }
 
 /** 2.20 copies a list or dict that a template spelled out whenever it is printed, passed to a call or returned by one. */
 export function handedOver(value: Value): Value {
-  return (value instanceof Map || Array.isArray(value)) && !isLazy(value) && !copies.has(value) ? copyOf(value, handedOver) : value;
+  return (value instanceof Map || Array.isArray(value)) && !isLazy(value) && !copies.get(value) ? copyOf(value, handedOver) : value;
 }
 
 /** What is somewhere in a value. */
@@ -119,14 +146,17 @@ export interface Survey {
   readonly deferred: boolean;
   /** Something that a finished value cannot hold. */
   readonly unfinished: boolean;
+  readonly marked: boolean;
 }
 
-const PLAIN: Survey = { weight: 1, deferred: false, unfinished: false };
-const UNFINISHED: Survey = { weight: 1, deferred: false, unfinished: true };
-const DEFERRED: Survey = { weight: 1, deferred: true, unfinished: true };
+const PLAIN: Survey = { weight: 1, deferred: false, unfinished: false, marked: false };
+const UNFINISHED: Survey = { weight: 1, deferred: false, unfinished: true, marked: false };
+const DEFERRED: Survey = { weight: 1, deferred: true, unfinished: true, marked: false };
 /** Smaller containers are quicker to look through again than to remember. */
 const WORTH_REMEMBERING = 12;
-const surveys = new WeakMap<object, Survey>();
+const surveys = hiddenField<Survey>();
+
+export const isSurveyed = (container: Container): boolean => surveys.get(container) !== undefined;
 
 /** Only for values that will not change again, since the answer is remembered. */
 export function survey(value: Value): Survey {
@@ -140,12 +170,13 @@ export function survey(value: Value): Survey {
   if (isLazy(value)) return UNFINISHED;
   const known = surveys.get(value);
   if (known) return known;
-  const found = { weight: 1, deferred: false, unfinished: value instanceof Tuple };
+  const found = { weight: 1, deferred: false, unfinished: value instanceof Tuple, marked: hasMarks(value) };
   for (const item of value.values()) {
     const inner = survey(item);
     found.weight += inner.weight;
     found.deferred ||= inner.deferred;
     found.unfinished ||= inner.unfinished;
+    found.marked ||= inner.marked;
   }
   if (within('values in one result', found.weight) >= WORTH_REMEMBERING) surveys.set(value, found);
   return found;

@@ -3,6 +3,7 @@ import { TsibleError } from '../errors/errors.ts';
 import { within } from '../values/limits.ts';
 import { parseLiteral } from '../values/literal.ts';
 import { Blank, firstMarker } from '../values/markers.ts';
+import { copyMarks, MarkedText, Markup, noted, packed, withMark } from '../values/marks.ts';
 import { Range } from '../values/range.ts';
 import { str } from '../values/text.ts';
 import { Deferred, type Dict, OMIT, Opaque, Tuple, tuple, Undefined, type Value } from '../values/value.ts';
@@ -27,15 +28,15 @@ class Finisher {
     if (value instanceof Opaque) return this.finishObject(value);
     if (!this.printing && !survey(value).unfinished) return value;
     if (value instanceof Map) {
-      const made: Dict = new Map();
+      const made = copyMarks<Dict>(value, new Map());
       for (const [key, raw] of value) {
-        const item = this.finishItem(raw);
-        if (item !== OMIT) made.set(key, item);
+        const item = this.finishItem(withMark(value, key, raw));
+        if (item !== OMIT) made.set(key, noted(made, key, item));
       }
       return made;
     }
-    const items = value.map((item) => this.finishItem(item)).filter((item) => item !== OMIT);
-    return value instanceof Tuple && this.templar.dialect === 'classic' ? tuple(items) : items;
+    const items = value.map((item, index) => this.finishItem(withMark(value, index, item))).filter((item) => item !== OMIT);
+    return packed(value instanceof Tuple && this.templar.dialect === 'classic' ? tuple(items) : items);
   }
 
   private finishItem(item: Value): Value {
@@ -44,7 +45,7 @@ class Finisher {
   }
 
   private finishObject(value: Opaque): Value {
-    if (value instanceof Deferred) return this.finish(this.templar.lazy(value));
+    if (value instanceof Deferred) return this.finish(this.templar.read(value));
     if (value instanceof Undefined) return this.templar.onUndefined(value);
     if (value instanceof Range) return this.printing && this.templar.dialect === 'current' ? value : value.items();
     if (value instanceof Blank && !this.printing) return this.finish(value.result);
@@ -53,12 +54,13 @@ class Finisher {
   }
 }
 
+/** Text keeps its mark. */
 export function finish(value: Value, templar: Templar): Value {
   return typeof value === 'object' ? new Finisher(templar, false).finish(value) : value;
 }
 
 function printed(value: Value, templar: Templar): string {
-  if (typeof value !== 'object') return str(value);
+  if (typeof value !== 'object' || value instanceof MarkedText) return str(value);
   if (value instanceof Uint8Array) return Buffer.from(value).toString();
   return value === OMIT || value === null ? '' : str(new Finisher(templar, true).finish(value));
 }
@@ -66,7 +68,7 @@ function printed(value: Value, templar: Templar): string {
 /** In `current`, a lone part keeps its type and no parts are None. */
 export function joinOutput(parts: Value[], templar: Templar): Value {
   const [first = null] = parts;
-  if (parts.length < 2 && (templar.dialect === 'current' || first === OMIT)) return first;
+  if (parts.length < 2 && (templar.dialect === 'current' || first === OMIT || first instanceof Markup)) return first;
   const marker = templar.replacesUndefined ? undefined : firstMarker(parts);
   if (marker) return marker;
   let length = 0;
@@ -90,7 +92,13 @@ export function classicOutput(parts: Value[], templar: Templar): Value {
   const [first] = parts;
   if (parts.length !== 1 || first instanceof Tuple || !(first instanceof Map || Array.isArray(first))) return joinOutput(parts, templar);
   const data = finish(first, templar);
-  return readsBack(data) ? data : str(data);
+  return readsBack(data) ? withoutMarks(data) : str(data);
+}
+
+function withoutMarks(data: Value): Value {
+  if (!(data instanceof Map || Array.isArray(data)) || !survey(data).marked) return data;
+  if (data instanceof Map) return new Map(Array.from(data, ([key, item]) => [key, withoutMarks(item)]));
+  return data instanceof Tuple ? tuple(data.map(withoutMarks)) : data.map(withoutMarks);
 }
 
 function readsBack(value: Value): boolean {

@@ -1,14 +1,18 @@
 import { diagnose, type Origin, summarize, TsibleError } from '../errors/errors.ts';
 import { didYouMean } from '../errors/nearest.ts';
 import { truthy } from '../values/compare.ts';
-import { Failure, firstMarker } from '../values/markers.ts';
+import { Failure, firstMarker, LockedVault } from '../values/markers.ts';
+import { MarkedText, Markup, OpenedVault, unmarked, withMark } from '../values/marks.ts';
 import { memoize } from '../values/memoize.ts';
 import { Range } from '../values/range.ts';
 import { str } from '../values/text.ts';
 import { type Dict, Undefined, UndefinedError, type Value } from '../values/value.ts';
+import { carryMarks } from './carry-marks.ts';
 import type { TemplateFunction } from './contracts.ts';
 import { markerFor, rethrowLimit, TemplateSyntaxError, trace } from './errors.ts';
 import { LazyDict } from './lazy.ts';
+import { answerByMark, markRulesOf, OTHERS_RULES } from './marked-calls.ts';
+import { escapeArguments } from './runtime/markup-methods.ts';
 import type { CompiledTemplate } from './syntax/compiler.ts';
 import type { Templar } from './templar.ts';
 
@@ -26,7 +30,16 @@ const LISTED_RANGE = 100_000;
 
 const listed = (value: Value): Value => (value instanceof Range && value.length <= LISTED_RANGE ? value.items() : value);
 
-const traitsOf = memoize((name) => ({ volatile: VOLATILE.test(name), selective: SELECTIVE.test(name), givesText: TEXT_FILTERS.has(name) }));
+const traitsOf = memoize((name) => ({
+  volatile: VOLATILE.test(name),
+  selective: SELECTIVE.test(name),
+  givesText: TEXT_FILTERS.has(name),
+  shortName: name.slice(name.lastIndexOf('.') + 1),
+  rules: {
+    current: markRulesOf(name.slice(name.lastIndexOf('.') + 1), 'current'),
+    classic: markRulesOf(name.slice(name.lastIndexOf('.') + 1), 'classic'),
+  },
+}));
 
 /** A filter that reads an undefined item has an undefined result. */
 function itemsRead(filter: string, input: Value): Iterable<Value> | undefined {
@@ -34,11 +47,21 @@ function itemsRead(filter: string, input: Value): Iterable<Value> | undefined {
   return input instanceof LazyDict && /(?:^|\.)(?:dict2items|dictsort|items)$/.test(filter) ? input.values() : undefined;
 }
 
+/** A plugin that is running. */
+interface Call {
+  readonly input: Value;
+  /** How many filters and tests it has called, which for `map` and `select` is the index of the item. */
+  turns: number;
+  /** What it has asked its context for, with the marks. */
+  lent?: Value[];
+}
+
 /** Finds and calls filters, tests and lookups for one Templar. */
 export class PluginCalls {
   /** The latest text that must stay text. */
   verbatim: Value | undefined;
   private readonly templar: Templar;
+  private running: Call | undefined;
 
   constructor(templar: Templar) {
     this.templar = templar;
@@ -74,6 +97,25 @@ export class PluginCalls {
     template.requirements = [];
   }
 
+  private isBundled(kind: Kind, name: string, plugin: TemplateFunction): boolean {
+    return this.templar.environment.plugins[kind](name.includes('.') ? name : BUILTIN + name) === plugin;
+  }
+
+  /** A value as a plugin may have it. Its mark is kept for the plugin's result. */
+  lend(value: Value): Value {
+    if (this.running && this.templar.environment.markedTexts.size > 0) (this.running.lent ??= []).push(value);
+    return unmarked(value);
+  }
+
+  /** For a plugin that calls another, as `map` does. */
+  applyForPlugin(kind: Kind, name: string, input: Value, positional: Value[], keywords: Dict | undefined): Value {
+    const { running } = this;
+    const last = running?.lent?.at(-1);
+    const item = running && Array.isArray(running.input) ? withMark(running.input, running.turns++, input) : input;
+    const given = item === input && last instanceof MarkedText && last.text === input && kind === 'test' ? last : item;
+    return this.lend(this.apply(kind, name, given, positional, keywords));
+  }
+
   /** The result is a marker if an argument is undefined or the plugin fails. */
   apply(kind: Kind, name: string, given: Value, positional: Value[], keywords: Dict | undefined, site?: Origin): Value {
     const { environment } = this.templar;
@@ -84,19 +126,46 @@ export class PluginCalls {
       const inner = kind === 'filter' ? firstMarker(itemsRead(name, given)) : undefined;
       if (inner) return inner;
     }
-    const input = kind === 'test' || name === 'string' || name === 'type_debug' ? given : listed(given);
-    const { volatile, givesText } = traitsOf(name);
+    const { volatile, givesText, shortName, rules } = traitsOf(name);
+    const answer =
+      given instanceof MarkedText || given instanceof LockedVault ? answerByMark(kind, shortName, given, environment.dialect) : undefined;
+    if (answer !== undefined) return answer;
+    const text = plugin.seesVaults && given instanceof OpenedVault ? given : unmarked(given);
+    const input = kind === 'test' || name === 'string' || name === 'type_debug' ? text : listed(text);
+    const outer = this.running;
+    const call = (this.running = { input, turns: 0 });
     if (volatile) environment.volatileCalls++;
     try {
-      const result = plugin.call(input, positional.map(listed), keywords, this.templar);
+      const result =
+        given instanceof Markup && shortName === 'format'
+          ? plugin.call(input, ...escapeArguments(positional, keywords), this.templar)
+          : plugin.call(input, positional.map(listed), keywords, this.templar);
       if (result instanceof Undefined) return trace(result, result.origin ?? site);
+      if (kind === 'test') return truthy(result);
       if (givesText) this.verbatim = result;
-      return kind === 'test' ? truthy(result) : result;
+      const { makesMarkup, keepsMarkup } = rules[environment.dialect];
+      if (typeof result === 'string' && (makesMarkup || (keepsMarkup && given instanceof Markup)))
+        return environment.notice(new Markup(result));
+      if (environment.markedTexts.size === 0 || result instanceof MarkedText) return environment.notice(result);
+      return this.withMarks(name, plugin, result, call, [given, positional, keywords ?? null]);
     } catch (error) {
       if (given instanceof Failure && given.error === error) return given;
-      const bundled = !name.includes('.') && environment.plugins[kind](BUILTIN + name) === plugin;
+      const bundled = !name.includes('.') && this.isBundled(kind, name, plugin);
       return markerFor(error, site, `The ${kind} plugin '${bundled ? BUILTIN : ''}${name}' failed.`);
+    } finally {
+      this.running = outer;
     }
+  }
+
+  private withMarks(name: string, plugin: TemplateFunction, result: Value, { input, lent = [] }: Call, given: Value[]): Value {
+    const { markedTexts, dialect } = this.templar.environment;
+    const { shortName, rules } = traitsOf(name);
+    const { passesText, makesText } = this.isBundled('filter', shortName, plugin) ? rules[dialect] : OTHERS_RULES;
+    if (makesText || (typeof unmarked(input) === 'string' && !passesText)) return result;
+    if (result === input) return given[0]!;
+    const slot = Array.isArray(input) && shortName === 'last' ? input.length - 1 : shortName === 'first' ? 0 : undefined;
+    const sources = shortName === 'map' ? [...lent, given[2]!] : [...given, ...lent];
+    return carryMarks(markedTexts, result, sources, slot);
   }
 
   /** A lookup's results, or nothing if it failed and `errors` says to go on. */
@@ -108,8 +177,12 @@ export class PluginCalls {
     markers.find((marker) => !plugin.acceptsUndefined || marker instanceof Failure)?.fail();
     const keywords = given && new Map([...given].filter(([key]) => key !== 'errors' && key !== 'wantlist'));
     environment.volatileCalls++;
+    const outer = this.running;
+    const call: Call = (this.running = { input: terms, turns: 0 });
     try {
-      return plugin.call(terms.map(listed), keywords, this.templar);
+      const results = plugin.call(terms.map(listed), keywords, this.templar);
+      if (environment.markedTexts.size > 0) carryMarks(environment.markedTexts, results, [terms, given ?? null, ...(call.lent ?? [])]);
+      return results;
     } catch (error) {
       rethrowLimit(error, undefined);
       if (error instanceof UndefinedError) throw error;
@@ -118,6 +191,8 @@ export class PluginCalls {
       if (errors === 'warn') surroundings.warn(warning);
       else if (errors !== 'ignore') throw new TsibleError(`The lookup plugin '${name}' failed.`, { cause: error });
       return undefined;
+    } finally {
+      this.running = outer;
     }
   }
 
@@ -126,7 +201,7 @@ export class PluginCalls {
     const results = this.query(name, terms, keywords);
     if (wantsList || truthy(keywords?.get('wantlist') ?? false)) return results ?? [];
     if (!results) return null;
-    if (results.length === 1) return results[0]!;
+    if (results.length === 1) return withMark(results, 0, results[0]!);
     return results.length > 0 && results.every((result) => typeof result === 'string') ? results.join(',') : results;
   }
 }

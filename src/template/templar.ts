@@ -1,12 +1,14 @@
 import { type Origin, TsibleError } from '../errors/errors.ts';
 import { numeric, truthy } from '../values/compare.ts';
-import { Failure } from '../values/markers.ts';
+import { Failure, LockedVault } from '../values/markers.ts';
+import { noted, OpenedVault, unmarked } from '../values/marks.ts';
+import { str } from '../values/text.ts';
 import { Deferred, type Dict, TemplateText, Undefined, type Value, VaultText } from '../values/value.ts';
 import { VirtualDict } from '../values/virtual-dict.ts';
 import type { Dialect, RenderOptions, Scope, Surroundings, TemplateContext } from './contracts.ts';
 import type { TemplateEnvironment } from './environment.ts';
 import { markerFor, raise, trace } from './errors.ts';
-import { LazyDict, lazyList, survey } from './lazy.ts';
+import { faithfulCopy, LazyDict, lazyList, privateCopy, survey } from './lazy.ts';
 import { classicData, classicOutput, finish, joinOutput } from './output.ts';
 import { PluginCalls } from './plugin-calls.ts';
 import { describeMissing, itemOf } from './runtime/members.ts';
@@ -44,7 +46,8 @@ class Variables extends VirtualDict {
   }
 
   override get(name: Value): Value | undefined {
-    return typeof name === 'string' ? this.templar.variable(name) : undefined;
+    const value = typeof name === 'string' ? this.templar.markedVariable(name) : undefined;
+    return value === undefined ? undefined : noted(this, name, value);
   }
 
   override has(name: Value): boolean {
@@ -56,13 +59,16 @@ class Variables extends VirtualDict {
   }
 }
 
-/** Evaluates templates against one scope. */
+/** Evaluates templates against one scope. Only `read`, `markedVariable` and `resolveMarked` give text with its mark. */
 export class Templar implements TemplateContext {
   readonly environment: TemplateEnvironment;
   readonly dialect: Dialect;
   readonly scope: Scope;
   readonly surroundings: Surroundings;
   readonly plugins = new PluginCalls(this);
+  /** Every list and dict that it reads is the reader's own, as in 2.20. `to_yaml` shows that, in where it writes aliases. */
+  copiesData = false;
+  private copying: Templar | undefined;
   private evaluated: Map<TemplateText, Evaluated> | undefined;
   private listLikeTexts: Map<Origin, string> | undefined;
   private replaceUndefined: ResolveOptions['replaceUndefined'];
@@ -85,8 +91,12 @@ export class Templar implements TemplateContext {
 
   /** Deep and final. `omit` is dropped from lists and dicts, and returned if it is the whole value. */
   resolve(value: Value, options?: ResolveOptions): Value {
+    return unmarked((options?.replaceUndefined ? this.derive(this.scope, options) : this).resolveMarked(value));
+  }
+
+  /** For a value that is to be kept with `putEntry`. */
+  resolveMarked(value: Value): Value {
     if (typeof value !== 'object') return value;
-    if (options?.replaceUndefined) return this.derive(this.scope, options).resolve(value);
     try {
       return finish(value, this);
     } catch (error) {
@@ -96,11 +106,16 @@ export class Templar implements TemplateContext {
 
   /** Evaluates a template now, and those in a list or dict when they are read. An error becomes an `Undefined`. */
   lazy(value: Value): Value {
+    return unmarked(this.read(value));
+  }
+
+  read(value: Value): Value {
     if (typeof value !== 'object' || value === null) return value;
-    if (value instanceof TemplateText) return this.evaluateOnce(value);
-    if (value instanceof VaultText) return this.guarded(value.origin, value.open);
-    if (!(value instanceof Map || Array.isArray(value)) || !survey(value).deferred) return value;
-    return value instanceof Map ? new LazyDict(value, (item) => this.lazy(item)) : lazyList(value, (item) => this.lazy(item));
+    if (value instanceof TemplateText) return this.copiesData ? faithfulCopy(this.evaluateOnce(value)) : this.evaluateOnce(value);
+    if (value instanceof VaultText) return this.open(value);
+    if (!(value instanceof Map || Array.isArray(value))) return value;
+    if (!survey(value).deferred) return this.copiesData ? privateCopy(value) : value;
+    return value instanceof Map ? new LazyDict(value, (item) => this.read(item)) : lazyList(value, (item) => this.read(item));
   }
 
   /** A bare expression, finished as by `resolve`. */
@@ -109,7 +124,7 @@ export class Templar implements TemplateContext {
     return this.resolve(
       this.guarded(origin, () => {
         const template = this.environment.compile({ text: expression, kind: options?.condition ? 'condition' : 'expression' });
-        return new Render(this, template, origin).run([])[0] ?? null;
+        return new Render(this.suitedTo(template), template, origin).run([])[0] ?? null;
       }),
     );
   }
@@ -120,9 +135,14 @@ export class Templar implements TemplateContext {
   }
 
   variable(name: string): Value | undefined {
+    const value = this.markedVariable(name);
+    return value === undefined ? undefined : this.plugins.lend(value);
+  }
+
+  markedVariable(name: string): Value | undefined {
     const raw = this.scope.get(name);
     if (raw === undefined) return undefined;
-    return (this.dialect === 'classic' ? this.undefinedInside(raw) : undefined) ?? this.lazy(raw);
+    return (this.dialect === 'classic' ? this.undefinedInside(raw) : undefined) ?? this.read(raw);
   }
 
   variableNames(): Iterable<string> {
@@ -131,15 +151,15 @@ export class Templar implements TemplateContext {
 
   item(value: Value, key: Value): Value {
     const found = itemOf(value, key, this.dialect);
-    return found === undefined ? this.missing(value, key, undefined) : found;
+    return found === undefined ? this.missing(value, key, undefined) : this.plugins.lend(found);
   }
 
   filter(name: string, input: Value, positional: Value[] = [], keywords?: Dict): Value {
-    return this.plugins.apply('filter', name, input, positional, keywords);
+    return this.plugins.applyForPlugin('filter', name, input, positional, keywords);
   }
 
   test(name: string, input: Value, positional: Value[] = [], keywords?: Dict): boolean {
-    return truthy(this.plugins.apply('test', name, input, positional, keywords));
+    return truthy(this.plugins.applyForPlugin('test', name, input, positional, keywords));
   }
 
   has(kind: 'filter' | 'test', name: string): boolean {
@@ -155,18 +175,19 @@ export class Templar implements TemplateContext {
     const templar = this.derive(fileScope(this.scope, this.surroundings, path, options));
     const searchPath = options.searchPath ?? defaultSearchPath(this.surroundings, path);
     const origin = { file: path };
-    return templar.resolve(
+    const rendered = templar.resolveMarked(
       this.guarded(origin, () => {
         const template = compileFile(this, path, options.syntax);
         // 2.20 does not run a file without tags, so its line endings stay as they are.
         if (this.dialect === 'current' && !hasTags(template.source)) return template.source.text;
-        const output = joinOutput(new Render(templar, template, origin, { ...options, searchPath }).run([]), templar);
-        const converts = options.convertData && this.dialect === 'classic' && typeof output === 'string';
-        const data = converts && output !== templar.plugins.verbatim ? classicData(output) : undefined;
+        const output = joinOutput(new Render(templar.suitedTo(template), template, origin, { ...options, searchPath }).run([]), templar);
+        const converts = options.convertData && this.dialect === 'classic' && typeof unmarked(output) === 'string';
+        const data = converts && output !== templar.plugins.verbatim ? classicData(str(output)) : undefined;
         if (data !== undefined) return data;
         return (this.plugins.verbatim = withTrailingNewlines(output, template, options.syntax?.newline_sequence));
       }),
     );
+    return this.plugins.lend(rendered);
   }
 
   /** What stands for an undefined value that is printed or left in a result. */
@@ -183,6 +204,16 @@ export class Templar implements TemplateContext {
     templar.listLikeTexts = this.listLikeTexts ??= new Map();
     templar.replaceUndefined = options?.replaceUndefined;
     return templar;
+  }
+
+  private open(vault: VaultText): Value {
+    const opened = this.guarded(vault.origin, () => new OpenedVault(vault));
+    return opened instanceof Failure ? new LockedVault(opened.error) : this.environment.notice(opened);
+  }
+
+  private suitedTo({ writesYaml }: CompiledTemplate): Templar {
+    if (!writesYaml || this.copiesData || this.dialect === 'classic') return this;
+    return (this.copying ??= Object.assign(this.derive(this.scope, { replaceUndefined: this.replaceUndefined }), { copiesData: true }));
   }
 
   /** Runs one level deeper, and gives an error as a marker. */
@@ -225,8 +256,10 @@ export class Templar implements TemplateContext {
     }
   }
 
-  private renderText({ source, origin }: TemplateText): Value {
+  private renderText(written: TemplateText): Value {
+    const { source, origin } = written;
     const template = this.environment.compile({ text: source, kind: 'inline' });
+    if (this.suitedTo(template) !== this) return this.suitedTo(template).renderText(written);
     const classic = this.dialect === 'classic';
     const direct = classic && template.loneName !== undefined ? this.scope.get(template.loneName) : undefined;
     if (direct !== undefined && (direct === null || numeric(direct) !== undefined)) return direct;
@@ -234,9 +267,10 @@ export class Templar implements TemplateContext {
     const output = classic ? classicOutput(parts, this) : joinOutput(parts, this);
     // Weighing it stops variables that each repeat the one before from growing without bound.
     survey(output);
-    if (typeof output !== 'string' || output === this.plugins.verbatim) return withTrailingNewlines(output, template);
-    if (!classic && origin && (output.startsWith('[') || output.startsWith('{'))) (this.listLikeTexts ??= new Map()).set(origin, output);
-    return (classic ? classicData(output) : undefined) ?? withTrailingNewlines(output, template);
+    const text = unmarked(output);
+    if (typeof text !== 'string' || text === this.plugins.verbatim) return withTrailingNewlines(output, template);
+    if (!classic && origin && (text.startsWith('[') || text.startsWith('{'))) (this.listLikeTexts ??= new Map()).set(origin, text);
+    return (classic ? classicData(text) : undefined) ?? withTrailingNewlines(output, template);
   }
 
   /** `classic` evaluates all of a variable at once, so one undefined part makes the whole undefined. */
@@ -251,6 +285,7 @@ export class Templar implements TemplateContext {
 }
 
 function withTrailingNewlines(output: Value, { trailingNewlines }: CompiledTemplate, newline = '\n'): Value {
-  if (trailingNewlines === 0 || typeof output !== 'string') return output;
-  return output + newline.repeat(Math.max(0, trailingNewlines - countTrailingNewlines(output)));
+  const text = trailingNewlines === 0 ? undefined : unmarked(output);
+  const lacking = typeof text === 'string' ? trailingNewlines - countTrailingNewlines(text) : 0;
+  return lacking > 0 ? str(output) + newline.repeat(lacking) : output;
 }

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { TsibleError } from '../errors/errors.ts';
 import { iterate } from '../values/convert.ts';
 import { DateTime } from '../values/dates.ts';
+import { resealed, unmarked, withMark } from '../values/marks.ts';
 import { str } from '../values/text.ts';
 import { authored, Undefined, type Value } from '../values/value.ts';
 import type { RenderOptions, Scope, Surroundings, Syntax } from './contracts.ts';
@@ -26,14 +27,15 @@ export function compileFile({ environment, surroundings }: Templar, file: string
   return environment.compile({ text: text.replace(/^\ufeff(?=#jinja2:)/, ''), kind: 'file', file, syntax });
 }
 
-/** The first of `names` that is in the search path. As in Jinja, a name cannot climb out of it. */
+/** The first of the names that is in the search path. As in Jinja, a name cannot climb out of it. */
 export function findTemplate(
   templar: Templar,
-  names: Value,
+  given: Value,
   options: RenderOptions | undefined,
   optional: boolean,
 ): CompiledTemplate | undefined {
   const folders = options?.searchPath ?? [templar.surroundings.baseDirectory];
+  const names = unmarked(given);
   const wanted = (typeof names === 'string' ? [names] : iterate(names)).filter((name) => !(name instanceof Undefined)).map(str);
   const candidates = wanted
     .filter((name) => !name.split('/').includes('..'))
@@ -87,7 +89,7 @@ const FILE_VARIABLES = new Map<string, (path: string) => Value>([
 export function fileScope(scope: Scope, surroundings: Surroundings, path: string, { variables }: RenderOptions): Scope {
   return {
     get(name) {
-      if (variables?.has(name)) return variables.get(name);
+      if (variables?.has(name)) return resealed(withMark(variables, name, variables.get(name) ?? null));
       const own = FILE_VARIABLES.get(name);
       const value = own ? own(path) : scope.get(name);
       return value === undefined && name === 'ansible_managed' ? managedText(path, surroundings) : value;

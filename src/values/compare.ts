@@ -1,3 +1,4 @@
+import { MarkedText } from './marks.ts';
 import { typeName, wrongType } from './text.ts';
 import { type Dict, Opaque, Tuple, type Value } from './value.ts';
 
@@ -29,8 +30,8 @@ function equalDicts(a: Dict, b: Dict): boolean {
 
 export function equals(a: Value, b: Value): boolean {
   if (typeof a === typeof b && typeof a !== 'object') return a === b;
-  if (a instanceof Opaque) return a.equals(b);
-  if (b instanceof Opaque) return b.equals(a);
+  if (a instanceof Opaque) return a instanceof MarkedText ? equals(a.text, b) : a.equals(b);
+  if (b instanceof Opaque) return b instanceof MarkedText ? equals(a, b.text) : b.equals(a);
   if (a === b) return true;
   if (Array.isArray(a)) return sameKindOfSequence(a, b) && a.length === b.length && a.every((item, index) => equals(item, b[index]!));
   if (a instanceof Map) return b instanceof Map && equalDicts(a, b);

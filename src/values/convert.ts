@@ -1,5 +1,6 @@
 import { TsibleError } from '../errors/errors.ts';
 import { keyIn } from './compare.ts';
+import { hasMarks, markedEntries, markedItems, MarkedText, packed, putEntry, unmarked } from './marks.ts';
 import { characterCount, strip } from './strings.ts';
 import { repr, typeName, wrongType } from './text.ts';
 import { type Dict, Opaque, type Value } from './value.ts';
@@ -78,6 +79,11 @@ export function iterate(value: Value): Value[] {
   return (value instanceof Opaque ? value.items?.() : undefined) ?? wrongType(`'${typeName(value)}' object is not iterable`, value);
 }
 
+/** The same, for a value that may be marked or have marks, which the list gets. */
+export function listOf(value: Value): Value[] {
+  return value instanceof Map && hasMarks(value) ? packed(markedEntries(value).map(([key]) => key)) : iterate(unmarked(value));
+}
+
 /** Python's `len`. */
 export function lengthOf(value: Value): number {
   if (typeof value === 'string') return characterCount(value);
@@ -86,12 +92,16 @@ export function lengthOf(value: Value): number {
   return isIterable(value) ? iterate(value).length : wrongType(`object of type '${typeName(value)}' has no len()`, value);
 }
 
+/** Python's `dict[key] = value`. Either may be marked. */
+export function setEntry(dict: Dict, key: Value, value: Value): void {
+  putEntry(dict, key instanceof MarkedText ? key : keyIn(dict, key), value);
+}
+
 /** Python's `dict.update`: from a dict or from pairs. */
 export function updateDict(target: Dict, source: Value): Dict {
-  for (const entry of source instanceof Map ? source : iterate(source)) {
-    const pair = iterate(entry);
+  for (const pair of source instanceof Map ? markedEntries(source) : iterate(source).map((entry) => markedItems(iterate(entry)))) {
     if (pair.length !== 2) throw new TsibleError(`dictionary update sequence element has length ${pair.length}; 2 is required`);
-    target.set(keyIn(target, pair[0]!), pair[1]!);
+    setEntry(target, pair[0]!, pair[1]!);
   }
   return target;
 }

@@ -15,6 +15,9 @@ export class Failure extends Undefined {
   }
 }
 
+/** A `!vault` value that the run cannot open. It is defined all the same. */
+export class LockedVault extends Failure {}
+
 /** What `a if b` gives when `b` is false. It prints as nothing. */
 export class Blank extends Opaque {
   readonly typeName = 'Undefined';

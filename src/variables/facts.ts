@@ -1,3 +1,4 @@
+import { putEntry, withMark } from '../values/marks.ts';
 import type { Dict, Value } from '../values/value.ts';
 
 const CONNECTION_NAMES = [
@@ -49,7 +50,7 @@ export function factVariables(facts: Dict, inject: boolean): Dict {
   const variables: Dict = new Map();
   const namespaced: Dict = new Map();
   for (const [name, value] of facts) {
-    namespaced.set(withoutPrefix(name), value);
+    putEntry(namespaced, withoutPrefix(name), withMark(facts, name, value));
     if (typeof name === 'string' && (inject ? !isRestrictedFact(name) && !name.startsWith('_ansible_') : name === 'ansible_local'))
       variables.set(name, value);
   }

@@ -1,4 +1,5 @@
 import type { Origin } from '../errors/errors.ts';
+import { putEntry, withMark } from '../values/marks.ts';
 import { locate } from '../values/origins.ts';
 import type { Dict, Value } from '../values/value.ts';
 import type { FactCache } from './fact-cache.ts';
@@ -60,7 +61,7 @@ export class HostState {
   }
 
   addFacts(facts: Dict, gathered = false): void {
-    for (const [name, value] of facts) this.facts.set(name, value);
+    for (const [name, value] of facts) putEntry(this.facts, name, withMark(facts, name, value));
     if (gathered) this.facts.set(GATHERED, true);
     this.#factLayers = undefined;
     this.#cache?.write(this.name, this.facts);

@@ -66,16 +66,11 @@ test('with_first_found looks in the subfolder of its action and passes over unde
   assert.match(value("lookup('first_found', 'greeting.txt')"), '/files/greeting.txt');
 });
 
-test('settings, hosts and vault values come from the run', () => {
-  const options = {
-    setting: (name) => (name === 'DEFAULT_FORKS' ? 5n : undefined),
-    matchHosts: (pattern) => [pattern],
-    isVaulted: (text) => text === 's',
-  };
+test('settings and hosts come from the run', () => {
+  const options = { setting: (name) => (name === 'DEFAULT_FORKS' ? 5n : undefined), matchHosts: (pattern) => [pattern] };
   assert.equal(value("query('config', 'DEFAULT_FORKS', 'NOPE', on_missing='skip')", options), [5]);
   fails("lookup('config', 'NOPE')", /NOPE/, options);
   assert.equal(value("query('inventory_hostnames', 'web', '!db')", options), ['web,!db']);
-  assert.equal(value("['s' is vault_encrypted, 't' is vault_encrypted]", options), [true, false]);
 });
 
 test('unvault opens a variable that the run has no password for', () => {

@@ -5,6 +5,7 @@ import { Decoder, Encoder } from '../../src/journal/values.ts';
 import { Answers } from '../../src/journal/answers.ts';
 import { Progress } from '../../src/journal/progress.ts';
 import { DateTime } from '../../src/values/dates.ts';
+import { markedItems, openedVault, packed } from '../../src/values/marks.ts';
 import { repr } from '../../src/values/text.ts';
 import { TimeDelta } from '../../src/values/time-delta.ts';
 import { OMIT, TemplateText, tuple } from '../../src/values/value.ts';
@@ -32,6 +33,15 @@ test('any value comes back as it was', () => {
   fc.assert(
     fc.property(value, (one) => repr(roundTrip([one, [one]])) === repr([one, [one]])),
     { seed: 1, numRuns: 200 },
+  );
+});
+
+test('text from a vault comes back as text, and is still known to be from one', () => {
+  const list = roundTrip(packed([openedVault('sealed', 'secret'), 'secret']));
+  assert.equal(list, ['secret', 'secret']);
+  assert.equal(
+    markedItems(list).map((item) => item.source?.ciphertext),
+    ['sealed', undefined],
   );
 });
 

@@ -16,7 +16,7 @@ test('JSON is read as JSON, with its marks for vault and unsafe values', () => {
   const marked = JSON.stringify({ t: '{{ a }}', u: { __ansible_unsafe: '{{ b }}' }, v: { __ansible_vault: encrypt('s', secret) } });
   const data = loader.parse(marked, 'f.json');
   assert.instance(data.get('t'), TemplateText);
-  assert.equal([data.get('u'), data.get('v').open(), loader.isVaulted('s')], ['{{ b }}', 's', true]);
+  assert.equal([data.get('u'), data.get('v').open()], ['{{ b }}', 's']);
   assert.equal([loader.parse('[1e3]', 'f'), loader.parse('[1e3, a]', 'f')], [[1000], ['1e3', 'a']]);
 });
 

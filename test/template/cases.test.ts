@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { TsibleError } from '../../src/errors/errors.ts';
@@ -13,16 +14,19 @@ const lines = (name) =>
     .split('\n')
     .map((line) => JSON.parse(line));
 
-function differences(cases, dialect) {
+/** The cases show only the last line of each vault, which is enough to tell them apart. */
+const shortened = (text) => text.replace(/\$ANSIBLE_VAULT;[^\\]*(?:\\+n *([\da-f]{4,}))+/g, 'VAULT $1');
+
+function differences(cases, dialect, options) {
   return cases.flatMap((one) => {
     const expected = one.fails ? null : dialect === 'classic' ? (one.classic ?? one.expect) : one.expect;
     let actual = null;
     try {
-      actual = answer(one, dialect);
+      actual = shortened(answer(one, dialect, options));
     } catch (error) {
       if (!(error instanceof TsibleError)) throw error;
     }
-    return actual === expected ? [] : [{ template: one.template, expected, actual }];
+    return actual === (expected && shortened(expected)) ? [] : [{ template: one.template, expected, actual }];
   });
 }
 
@@ -51,6 +55,28 @@ for (const name of ['language', 'types', 'regex']) {
       [],
     );
   });
+}
+
+for (const name of ['marks']) {
+  for (const dialect of ['current', 'classic']) {
+    test(`the ${name} cases give the answers recorded from Ansible, in the ${dialect} dialect`, () => {
+      const vars = read(`${name}.yml`);
+      const cases = lines(`${name}.jsonl`).filter((one) => dialect === 'current' || !one.modern);
+      const options = {
+        baseDirectory: fileURLToPath(new URL('../../fixtures/template/parts', import.meta.url)),
+        settings: { DEFAULT_JINJA2_EXTENSIONS: 'jinja2.ext.do,jinja2.ext.loopcontrols' },
+        ignoresErrors: false,
+      };
+      assert.equal(
+        differences(
+          cases.map((one) => ({ vars, ...one })),
+          dialect,
+          options,
+        ),
+        [],
+      );
+    });
+  }
 }
 
 test.run();

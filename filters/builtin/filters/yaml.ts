@@ -1,4 +1,5 @@
 import { defineFilter, type Filter, formatYaml, parseYaml, parseYamlDocuments, truthy } from 'tsible/sdk';
+import { stillEncrypted } from './vault.ts';
 
 const OPTIONS = {
   indent: { type: 'integer', description: 'Spaces for each level.' },
@@ -13,13 +14,14 @@ const OPTIONS = {
 } as const;
 
 function writer(name: string, summary: string, nice: boolean): Filter {
-  return defineFilter({
+  const filter = defineFilter({
     name,
     summary,
     exact: true,
+    acceptsUndefined: true,
     options: OPTIONS,
-    apply(input, { default_flow_style: flow = nice ? false : null, ...args }, { dialect }) {
-      return formatYaml(input, {
+    apply(input, { default_flow_style: flow = nice ? false : null, ...args }) {
+      return formatYaml(stillEncrypted(input), {
         indent: args.indent ?? (nice ? 4 : 2),
         width: args.width,
         defaultFlowStyle: flow === null ? null : truthy(flow),
@@ -27,10 +29,11 @@ function writer(name: string, summary: string, nice: boolean): Filter {
         sortKeys: args.sort_keys,
         explicitStart: args.explicit_start,
         explicitEnd: args.explicit_end,
-        anchors: dialect === 'classic',
+        anchors: true,
       }).replaceAll('\n', args.line_break);
     },
   });
+  return { ...filter, seesVaults: true };
 }
 
 export const toYaml = writer('to_yaml', 'The input as YAML.', false);

@@ -1,4 +1,4 @@
-import { defineModule, unchanged } from 'tsible/sdk';
+import { copyMarks, defineModule, unchanged } from 'tsible/sdk';
 
 const OWN_OPTIONS = new Set(['name', 'hostname', 'groupname', 'groups']);
 
@@ -22,7 +22,7 @@ export default defineModule({
   required: ['name'],
   plan({ args, task }) {
     const groups = [...new Set(args.groups.map((group) => group.trim()).filter(Boolean))];
-    const variables = new Map([...task.given].filter(([key]) => !OWN_OPTIONS.has(key as string)));
+    const variables = copyMarks(task.given, new Map([...task.given].filter(([key]) => !OWN_OPTIONS.has(key as string))));
     // With `name` given, `host` is a variable like any other.
     const given = task.given.get('name');
     const { name, changed } = task.run.addHost(typeof given === 'string' ? given : args.name, groups, variables);

@@ -1,4 +1,4 @@
-import { defineModule, type Dict, TsibleError, unchanged } from 'tsible/sdk';
+import { copyMarks, defineModule, type Dict, TsibleError, unchanged } from 'tsible/sdk';
 import { checkVariableNames } from './variable-names.ts';
 
 export default defineModule({
@@ -9,7 +9,7 @@ export default defineModule({
   openEnded: true,
   options: { cacheable: { type: 'boolean', default: false, description: 'Keep them as facts too, and so in the fact cache.' } },
   plan({ args, task }) {
-    const variables: Dict = new Map(task.given);
+    const variables: Dict = copyMarks(task.given, new Map(task.given));
     variables.delete('cacheable');
     if (variables.size === 0) throw new TsibleError('No key/value pairs provided, at least one is required for this action to succeed');
     checkVariableNames(variables);

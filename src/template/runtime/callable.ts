@@ -1,4 +1,5 @@
 import { TsibleError } from '../../errors/errors.ts';
+import { packed } from '../../values/marks.ts';
 import { str, typeName, wrongType } from '../../values/text.ts';
 import { type Dict, Opaque, type Value } from '../../values/value.ts';
 
@@ -16,6 +17,8 @@ export interface Traits {
   readonly acceptsUndefined?: boolean;
   /** It alters the list or dict that it belongs to. */
   readonly changesData?: boolean;
+  /** Its positional arguments keep their marks. */
+  readonly takesMarks?: boolean;
   readonly attributes?: (name: string) => Value | undefined;
 }
 
@@ -46,7 +49,8 @@ export class Callable extends Transient {
 }
 
 export function invoke(callee: Value, positional: Value[], keywords: Dict | undefined): Value {
-  if (callee instanceof Opaque && callee.call) return callee.call(positional, keywords);
+  const takesMarks = callee instanceof Callable && callee.traits.takesMarks;
+  if (callee instanceof Opaque && callee.call) return callee.call(takesMarks ? positional : packed(positional), keywords);
   return wrongType(`'${typeName(callee)}' object is not callable`, callee);
 }
 

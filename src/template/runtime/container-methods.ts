@@ -1,13 +1,15 @@
 import { bitLength } from '../../values/arithmetic.ts';
-import { contains, entryOf, equals, keyIn, sorted, truthy } from '../../values/compare.ts';
-import { iterate, lengthOf, toIndex, updateDict } from '../../values/convert.ts';
+import { contains, equals, keyIn, sorted, truthy } from '../../values/compare.ts';
+import { lengthOf, listOf, setEntry, toIndex, updateDict } from '../../values/convert.ts';
 import { within } from '../../values/limits.ts';
+import { copyMarks, hasMarks, markedEntries, markedItems, MarkedText, noted, packed, unmarked, withMark } from '../../values/marks.ts';
 import { sliceBounds } from '../../values/slices.ts';
 import { repr, typeName, wrongType } from '../../values/text.ts';
 import { type Dict, tuple, type Value } from '../../values/value.ts';
+import { isLazy } from '../lazy.ts';
 import { bind, invoke, type Method, methodTable } from './callable.ts';
 
-const CHANGES = { changesData: true };
+const CHANGES = { changesData: true, takesMarks: true };
 
 /** A method that works by its effect, and gives None. */
 function effect<Self>(parameters: string[], body: (self: Self, ...given: Value[]) => unknown): Method<Self> {
@@ -31,69 +33,89 @@ function positionIn(list: Value[], given: Value): number {
   return index >= 0 && index < list.length ? index : wrongType('list index out of range');
 }
 
+function append(list: Value[], item: Value): void {
+  within('items in a list', list.push(noted(list, list.length, item)));
+}
+
+/** Moves a list's items about, and their marks with them. */
+function rearrange<T>(list: Value[], move: (items: Value[]) => T, adds?: Value): T {
+  if (!hasMarks(list) && !isLazy(list) && !(adds instanceof MarkedText)) return move(list);
+  const items = markedItems(list);
+  const result = move(items);
+  list.length = 0;
+  for (const item of items) append(list, item);
+  return result;
+}
+
 export const sequenceMethod = methodTable<Value[]>({
   count: [['value'], (list, item) => BigInt(list.filter((candidate) => equals(candidate, item!)).length)],
   index: [['value', 'start?', 'stop?'], (list, item, start, stop) => BigInt(indexIn(list, item, start, stop))],
-  copy: [[], (list) => [...list]],
+  copy: [[], (list) => copyMarks(list, [...list])],
 });
 
 export const listMethod = methodTable<Value[]>(
   {
-    append: effect(['object'], (list, item) => within('items in a list', list.push(item))),
+    append: effect(['object'], append),
     clear: effect([], (list) => (list.length = 0)),
-    extend: effect(['iterable'], (list, items) =>
-      iterate(items)
-        .slice()
-        .forEach((item) => within('items in a list', list.push(item))),
-    ),
-    insert: effect(['index', 'object'], (list, index, item) => list.splice(toIndex(index), 0, item)),
-    pop: [['index?'], (list, index = -1n) => list.splice(positionIn(list, index), 1)[0]!],
-    remove: effect(['value'], (list, item) => list.splice(indexIn(list, item), 1)),
-    reverse: effect([], (list) => list.reverse()),
+    extend: effect(['iterable'], (list, items) => markedItems(listOf(items)).forEach((item) => append(list, item))),
+    insert: effect(['index', 'object'], (list, index, item) => rearrange(list, (items) => items.splice(toIndex(index), 0, item), item)),
+    pop: [['index?'], (list, index = -1n) => rearrange(list, (items) => items.splice(positionIn(items, index), 1)[0]!)],
+    remove: effect(['value'], (list, item) => rearrange(list, (items) => items.splice(indexIn(items, unmarked(item)), 1))),
+    reverse: effect([], (list) => rearrange(list, (items) => items.reverse())),
     sort: effect(['key?', 'reverse?'], (list, key = null, reverse = false) => {
-      const keyOf = (item: Value): Value => (key === null ? item : invoke(key, [item], undefined));
-      sorted(list, keyOf, truthy(reverse)).forEach((item, index) => (list[index] = item));
+      const keyOf = (item: Value): Value => unmarked(key === null ? item : invoke(key, [item], undefined));
+      rearrange(list, (items) => sorted(items, keyOf, truthy(reverse)).forEach((item, index) => (items[index] = item)));
     }),
   },
   CHANGES,
 );
 
-const keys: Method<Dict> = [[], (dict) => [...dict.keys()]];
-const values: Method<Dict> = [[], (dict) => [...dict.values()]];
-const items: Method<Dict> = [[], (dict) => Array.from(dict, tuple)];
+/** `dict[key]` by Python's equality of keys, with its mark. */
+export function markedEntryOf(dict: Dict, key: Value): Value | undefined {
+  const slot = keyIn(dict, unmarked(key));
+  const entry = dict.get(slot);
+  return entry === undefined ? undefined : withMark(dict, slot, entry);
+}
 
-export const dictMethod = methodTable<Dict>({
-  keys,
-  values,
-  items,
-  copy: [[], (dict) => new Map(dict)],
-  fromkeys: [
-    ['iterable', 'value?'],
-    (_, names, value = null) =>
-      updateDict(
-        new Map(),
-        iterate(names!).map((name) => [name, value]),
-      ),
-  ],
-  get: [
-    ['key', 'default?'],
-    (dict, key, fallback = null) => {
-      const value = entryOf(dict, key!);
-      return value === undefined ? fallback : value;
-    },
-  ],
-});
+const keys: Method<Dict> = [[], listOf];
+const values: Method<Dict> = [[], (dict) => packed(markedEntries(dict).map(([, value]) => value))];
+const items: Method<Dict> = [[], (dict) => markedEntries(dict).map((entry) => packed(tuple(entry)))];
+
+export const dictMethod = methodTable<Dict>(
+  {
+    keys,
+    values,
+    items,
+    copy: [[], (dict) => copyMarks(dict, new Map(dict))],
+    fromkeys: [
+      ['iterable', 'value?'],
+      (_, names, value = null) =>
+        updateDict(
+          new Map(),
+          markedItems(listOf(names!)).map((name) => [name, value]),
+        ),
+    ],
+    get: [
+      ['key', 'default?'],
+      (dict, key, fallback = null) => {
+        const value = markedEntryOf(dict, key!);
+        return value === undefined ? fallback : value;
+      },
+    ],
+  },
+  { takesMarks: true },
+);
 
 function take(dict: Dict, key: Value, fallback?: Value): Value {
-  const value = entryOf(dict, key);
-  dict.delete(keyIn(dict, key));
+  const value = markedEntryOf(dict, key);
+  dict.delete(keyIn(dict, unmarked(key)));
   return value !== undefined ? value : fallback !== undefined ? fallback : wrongType(`the dict has no key ${repr(key)}`);
 }
 
 /** What `dict(...)` and `update(...)` both do. */
 export function updateFromCall(dict: Dict, positional: Value[], keywords: Dict | undefined): Dict {
   const [source = []] = bind('dict', ['mapping?'], positional, undefined);
-  return updateDict(updateDict(dict, source), keywords ?? []);
+  return updateDict(updateDict(dict, unmarked(source)), keywords ?? []);
 }
 
 export const changingDictMethod = methodTable<Dict>(
@@ -104,14 +126,14 @@ export const changingDictMethod = methodTable<Dict>(
       [],
       (dict) => {
         const key = [...dict.keys()].at(-1);
-        return key === undefined ? wrongType('popitem(): dictionary is empty') : tuple([key, take(dict, key)]);
+        return key === undefined ? wrongType('popitem(): dictionary is empty') : packed(tuple([key, take(dict, key)]));
       },
     ],
     setdefault: [
       ['key', 'default?'],
       (dict, key, fallback = null) => {
-        if (!contains(dict, key!)) dict.set(key!, fallback);
-        return entryOf(dict, key!)!;
+        if (!contains(dict, unmarked(key!))) setEntry(dict, key!, fallback);
+        return markedEntryOf(dict, key!)!;
       },
     ],
     update: (dict, positional, keywords) => {

@@ -2,6 +2,7 @@ import { TsibleError } from '../../errors/errors.ts';
 import { truthy } from '../../values/compare.ts';
 import { toIndex } from '../../values/convert.ts';
 import { DateTime } from '../../values/dates.ts';
+import { packed, unmarked, withMark } from '../../values/marks.ts';
 import { Range } from '../../values/range.ts';
 import { repr } from '../../values/text.ts';
 import { type Dict, OMIT, Undefined, type Value } from '../../values/value.ts';
@@ -14,7 +15,8 @@ export class Namespace extends Transient {
   readonly entries: Dict = new Map();
 
   override attribute(name: string): Value | undefined {
-    return this.entries.get(name);
+    const value = this.entries.get(name);
+    return value === undefined ? undefined : withMark(this.entries, name, value);
   }
 
   override repr(): string {
@@ -89,8 +91,8 @@ const DICT = new Callable('dict', (positional, keywords) => updateFromCall(new M
 
 function lookupFunction(templar: Templar, name: string, isolate: (value: Value) => Value): Callable {
   const call = ([plugin, ...terms]: Value[], keywords: Dict | undefined): Value =>
-    isolate(templar.plugins.lookup(asText(plugin), terms, keywords, name !== 'lookup'));
-  return new Callable(name, call, { acceptsUndefined: true });
+    isolate(templar.plugins.lookup(asText(unmarked(plugin ?? null)), packed(terms), keywords, name !== 'lookup'));
+  return new Callable(name, call, { acceptsUndefined: true, takesMarks: true });
 }
 
 /** What a name means when no variable has it. `isolate` copies data that the template might change. */

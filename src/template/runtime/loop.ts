@@ -1,5 +1,6 @@
 import { TsibleError } from '../../errors/errors.ts';
 import { equals } from '../../values/compare.ts';
+import { withMark } from '../../values/marks.ts';
 import { type Dict, Undefined, type Value } from '../../values/value.ts';
 import { bind, methodTable, Transient } from './callable.ts';
 import type { Frame } from './frame.ts';
@@ -48,10 +49,11 @@ export class Loop extends Transient {
 
   private reach(index: number): Value | undefined {
     while (this.accepts && this.accepted.length <= index && this.examined < this.source.length) {
-      const item = this.source[this.examined++]!;
+      const item = withMark(this.source, this.examined, this.source[this.examined++]!);
       if (this.accepts(item)) this.accepted.push(item);
     }
-    return this.accepted[index];
+    const item = this.accepted[index];
+    return item === undefined ? undefined : withMark(this.accepted, index, item);
   }
 
   /** The next item, or nothing at the end. */

@@ -1,4 +1,5 @@
 import { TsibleError } from '../../errors/errors.ts';
+import { copyMarks, packed, withMark } from '../../values/marks.ts';
 import { str } from '../../values/text.ts';
 import { type Dict, tuple, Undefined, type Value } from '../../values/value.ts';
 import { Callable } from './callable.ts';
@@ -21,7 +22,7 @@ function fillFrame(
   keywords: Dict,
 ): Frame {
   const take = (key: string, absent: () => Value): void => {
-    frame.set(key, keywords.has(key) ? keywords.get(key)! : absent());
+    frame.set(key, keywords.has(key) ? withMark(keywords, key, keywords.get(key)!) : absent());
     keywords.delete(key);
   };
   parameters.forEach((parameter, index) => {
@@ -32,7 +33,7 @@ function fillFrame(
   if (extras.includes('caller')) take('caller', () => new Undefined(() => 'No caller defined'));
   if (extras.includes('kwargs')) frame.set('kwargs', keywords);
   else if (keywords.size > 0) throw new TsibleError(`macro '${name}' takes no keyword argument '${str([...keywords.keys()][0]!)}'`);
-  if (extras.includes('varargs')) frame.set('varargs', tuple(positional.slice(parameters.length)));
+  if (extras.includes('varargs')) frame.set('varargs', packed(tuple(positional.slice(parameters.length))));
   else if (positional.length > parameters.length) {
     throw new TsibleError(`macro '${name}' takes not more than ${parameters.length} argument(s)`);
   }
@@ -45,8 +46,8 @@ export class Macro extends Callable {
 
   constructor(signature: MacroSignature, defaults: Defaults, closure: Frame, run: (frame: Frame) => Value) {
     const call = (positional: Value[], keywords: Dict | undefined) =>
-      run(fillFrame(closure.child(), signature, defaults, positional, new Map(keywords)));
-    super(signature.name, call, { acceptsUndefined: true });
+      run(fillFrame(closure.child(), signature, defaults, positional, keywords ? copyMarks(keywords, new Map(keywords)) : new Map()));
+    super(signature.name, call, { acceptsUndefined: true, takesMarks: true });
     this.signature = signature;
   }
 

@@ -1,13 +1,13 @@
 // The only way from a template to what is inside a value: data, and the tables of methods. No JavaScript property is read by name.
 import { didYouMean } from '../../errors/nearest.ts';
-import { entryOf } from '../../values/compare.ts';
 import { braceFormat } from '../../values/format.ts';
+import { MarkedText, Markup, unmarked, withMark } from '../../values/marks.ts';
 import { NamedTuple } from '../../values/named-tuple.ts';
 import { elementAt } from '../../values/slices.ts';
 import { repr, typeName, wrongType } from '../../values/text.ts';
 import { Opaque, Tuple, Undefined, type Value } from '../../values/value.ts';
 import type { Dialect } from '../contracts.ts';
-import { methodTable } from './callable.ts';
+import { Callable, methodTable } from './callable.ts';
 import {
   changingDictMethod,
   classicMethod,
@@ -15,14 +15,16 @@ import {
   floatMethod,
   integerMethod,
   listMethod,
+  markedEntryOf,
   oldDictMethod,
   sequenceMethod,
 } from './container-methods.ts';
+import { asMarkup, markupMethod } from './markup-methods.ts';
 import { bytesMethod, stringMethod } from './string-methods.ts';
 
 function field(value: Value, key: Value): Value {
   const found = itemOf(value, key, 'current');
-  return found === undefined ? wrongType(describeMissing(value, key, false)) : found;
+  return found === undefined ? wrongType(describeMissing(value, key, false)) : unmarked(found);
 }
 
 const formatMethod = methodTable<string>({
@@ -41,9 +43,13 @@ export function memberOf(value: Value, name: string, dialect: Dialect): Value | 
     return typeof value === 'number' ? floatMethod(value, name) : integerMethod(BigInt(value), name);
   }
   if (value === null) return undefined;
+  if (value instanceof MarkedText) {
+    const method = memberOf(value.text, name, dialect);
+    return value instanceof Markup && method instanceof Callable ? markupMethod(method) : method;
+  }
   if (value instanceof Opaque) return value.attribute?.(name);
   if (value instanceof Uint8Array) return bytesMethod(value, name);
-  if (value instanceof NamedTuple && value.fields.includes(name)) return value[value.fields.indexOf(name)];
+  if (value instanceof NamedTuple && value.fields.includes(name)) return itemOf(value, BigInt(value.fields.indexOf(name)), dialect);
   if (value instanceof Tuple) return sequenceMethod(value, name);
   const method =
     value instanceof Map
@@ -58,24 +64,32 @@ export function attributeOf(value: Value, name: string, dialect: Dialect): Value
   const member = memberOf(value, name, dialect);
   if (member !== undefined || !(value instanceof Map)) return member;
   const entry = value.get(name);
-  return entry === undefined ? oldDictMethod(value, name) : entry;
+  return entry === undefined ? oldDictMethod(value, name) : withMark(value, name, entry);
 }
 
 /** `value[key]`: an entry first, then a method. */
 export function itemOf(value: Value, key: Value, dialect: Dialect): Value | undefined {
   if (value instanceof Undefined) return value;
   if (key instanceof Undefined) key.fail();
-  if (value instanceof Map) {
-    const hashable = key instanceof Tuple || !(key instanceof Map || Array.isArray(key));
-    const entry = hashable ? entryOf(value, key) : undefined;
+  if (key instanceof MarkedText) return itemOf(value, key.text, dialect);
+  if (value instanceof Map && (key instanceof Tuple || !(key instanceof Map || Array.isArray(key)))) {
+    const entry = markedEntryOf(value, key);
     if (entry !== undefined) return entry;
   }
   if (typeof key === 'string') return memberOf(value, key, dialect);
-  return typeof key === 'bigint' || typeof key === 'boolean' ? elementAt(value, Number(key)) : undefined;
+  if (typeof key !== 'bigint' && typeof key !== 'boolean') return undefined;
+  const index = Number(key);
+  const element = elementAt(unmarked(value), index);
+  if (typeof element !== 'string') return element;
+  return Array.isArray(value)
+    ? withMark(value, index < 0 ? index + value.length : index, element)
+    : value instanceof Markup
+      ? asMarkup(element)
+      : element;
 }
 
 export function describeMissing(value: Value, key: Value, suggests: boolean): string {
   const names = suggests && value instanceof Map ? [...value.keys()].filter((name) => typeof name === 'string') : [];
   const hint = typeof key === 'string' ? didYouMean(key, names) : '';
-  return `object of type '${typeName(value)}' has no attribute ${repr(key)}${hint && '.'}${hint}`;
+  return `object of type '${typeName(value)}' has no attribute ${repr(unmarked(key))}${hint && '.'}${hint}`;
 }

@@ -1,8 +1,10 @@
 import { type Origin, TsibleError } from '../../errors/errors.ts';
 import { didYouMean } from '../../errors/nearest.ts';
-import { iterate } from '../../values/convert.ts';
+import type { Operator } from '../../values/arithmetic.ts';
+import { listOf } from '../../values/convert.ts';
 import { within } from '../../values/limits.ts';
-import { Failure, firstMarker } from '../../values/markers.ts';
+import { Failure, firstMarker, LockedVault } from '../../values/markers.ts';
+import { packed } from '../../values/marks.ts';
 import { str } from '../../values/text.ts';
 import { type Dict, TemplateText, Undefined, type Value } from '../../values/value.ts';
 import type { RenderOptions } from '../contracts.ts';
@@ -19,6 +21,7 @@ import { ImportedTemplate, Inheritance } from './inheritance.ts';
 import { Loop, type LoopCode } from './loop.ts';
 import { type Defaults, Macro, type MacroSignature } from './macro.ts';
 import { attributeOf, itemOf } from './members.ts';
+import { operateMarked, sliceMarked } from './operators.ts';
 
 type Site = Origin | undefined;
 type Statements = (frame: Frame, output: Value[]) => void;
@@ -43,13 +46,13 @@ export class Render {
     this.template = template;
     this.at = at;
     this.options = options;
-    this.isolate = outer || template.changesData ? privateCopy : asItIs;
+    this.isolate = outer || template.changesData || templar.copiesData ? privateCopy : asItIs;
     this.handOver = this.isolate === privateCopy && templar.dialect === 'current' ? handedOver : asItIs;
     this.frame =
       outer?.child() ??
       new Frame((name) => {
-        const value = templar.variable(name);
-        return value === undefined ? this.global(name) : this.isolate(value);
+        const value = templar.markedVariable(name);
+        return value === undefined ? this.global(name) : templar.copiesData ? value : this.isolate(value);
       });
   }
 
@@ -93,17 +96,33 @@ export class Render {
     return found === undefined ? this.templar.missing(value, key, site) : found;
   }
 
+  operate(operator: Operator, a: Value, b: Value): Value {
+    return this.templar.environment.notice(operateMarked(operator, a, b));
+  }
+
+  slice(value: Value, start: Value, stop: Value, step?: Value): Value {
+    return this.templar.environment.notice(sliceMarked(value, start, stop, step));
+  }
+
   embedded(source: string): Value {
-    return this.isolate(this.templar.lazy(new TemplateText(source, this.at)));
+    return this.isolate(this.templar.read(new TemplateText(source, this.at)));
   }
 
   /** Older releases raised an error at once, where 2.20 waits until the value is used. */
   private settled(result: Value): Value {
-    return result instanceof Failure && this.templar.dialect === 'classic' ? result.fail() : result;
+    return result instanceof Failure && this.templar.dialect === 'classic' && !(result instanceof LockedVault) ? result.fail() : result;
+  }
+
+  /** The keywords are changed in place. */
+  private handOverArguments(positional: Value[], keywords: Dict | undefined): Value[] {
+    if (this.handOver === asItIs) return positional;
+    keywords?.forEach((value, name) => keywords.set(name, this.handOver(value)));
+    return positional.map(this.handOver);
   }
 
   filter(name: string, input: Value, positional: Value[], keywords: Dict | undefined, site: Site): Value {
-    return this.settled(this.handOver(this.templar.plugins.apply('filter', name, this.handOver(input), positional, keywords, site)));
+    const given = packed(this.handOverArguments(positional, keywords));
+    return this.settled(this.handOver(this.templar.plugins.apply('filter', name, this.handOver(input), given, keywords, site)));
   }
 
   /** The filter whose result is printed. Under `ignore_errors` a test cannot stand in for it, so that the task ends as in 2.20. */
@@ -119,7 +138,7 @@ export class Render {
   }
 
   test(name: string, input: Value, positional: Value[], keywords: Dict | undefined, site: Site): Value {
-    return this.settled(this.templar.plugins.apply('test', name, input, positional, keywords, site));
+    return this.settled(this.templar.plugins.apply('test', name, input, packed(positional), keywords, site));
   }
 
   call(callee: Value, positional: Value[], keywords: Dict | undefined, site: Site): Value {
@@ -131,8 +150,7 @@ export class Render {
     if (traits.changesData && this.isolate === asItIs) throw new TsibleError('A method that changes data must be called by its own name.');
     let result: Value;
     try {
-      keywords?.forEach((value, name) => keywords.set(name, this.handOver(value)));
-      result = this.handOver(invoke(callee, positional.map(this.handOver), keywords));
+      result = this.templar.environment.notice(this.handOver(invoke(callee, this.handOverArguments(positional, keywords), keywords)));
     } catch (error) {
       result = markerFor(error, site);
     }
@@ -174,7 +192,7 @@ export class Render {
     };
     const descend = (children: Value) => this.capture(outer, (_, inner) => this.loop(outer, inner, children, code, depth + 1));
     const accepts = code.accepts && ((item: Value) => code.accepts!(frameFor(item)));
-    const loop = new Loop(iterate(items), accepts, depth, code.recursive ? descend : undefined);
+    const loop = new Loop(listOf(items), accepts, depth, code.recursive ? descend : undefined);
     let item = loop.advance();
     if (item === undefined) code.otherwise?.(outer.child(), output);
     for (; item !== undefined; item = loop.advance()) {

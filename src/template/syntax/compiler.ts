@@ -15,6 +15,7 @@ export interface CompiledTemplate {
   readonly root: Body;
   readonly blocks: ReadonlyMap<string, Body>;
   readonly changesData: boolean;
+  readonly writesYaml: boolean;
   /** Emptied once they have been met. */
   requirements: readonly Requirement[];
   /** Jinja drops a template's last newline, and Ansible puts back those that the output lacks. */
@@ -193,6 +194,7 @@ export function compileTemplate(source: Source): CompiledTemplate {
     ...build(operators, compiler.constants),
     source,
     changesData: compiler.changesData,
+    writesYaml: /to_(?:nice_)?yaml/.test(source.text),
     requirements: compiler.requirements,
     trailingNewlines: isExpression(source) ? 0 : countTrailingNewlines(source.text),
     loneName: /^\{\{\s*(\w+)\s*\}\}\n?$/.exec(source.text)?.[1],

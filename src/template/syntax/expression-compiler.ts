@@ -2,30 +2,17 @@
 import stock from 'nunjucks/src/compiler.js';
 import type { Origin } from '../../errors/errors.ts';
 import { authored } from '../../values/value.ts';
-import { type Node, type NodeList, type NodeOf, nodes, placeOf } from './nodes.ts';
+import { type Node, type NodeList, type NodeOf, nodes } from './nodes.ts';
 import { originIn, type Source } from './source.ts';
 
 export const LOOKUP_FUNCTIONS = new Set(['lookup', 'query', 'q']);
 export const GLOBAL_FUNCTIONS = new Set([...LOOKUP_FUNCTIONS, 'range', 'dict', 'namespace', 'cycler', 'joiner', 'now', 'undef', 'lipsum']);
-const MARKS_SAFE = /^(?:e|escape|forceescape|safe|tojson)$/;
 const CHANGING_METHOD = /^(?:append|extend|insert|remove|pop|popitem|clear|sort|reverse|update|setdefault|__setitem__|__delitem__)$/;
-
-/** Text does not carry Jinja's mark of being safe for HTML, so the mark is followed only within one expression. */
-function isMarkup(node: Node): boolean {
-  let last = node;
-  for (; last instanceof nodes.Operation && last.operator === '+'; last = last.left) if (isMarkup(last.right)) return true;
-  return last instanceof nodes.Filter && MARKS_SAFE.test(last.name.value);
-}
 
 /** The name at the start of a path such as `a.b[0]`. */
 function variableOf(node: Node): string | undefined {
   if (node instanceof nodes.Symbol) return node.value;
   return node instanceof nodes.Attribute || node instanceof nodes.LookupVal ? variableOf(node.target) : undefined;
-}
-
-function escaped(node: Node): Node {
-  const place = placeOf(node);
-  return new nodes.Filter(...place, new nodes.Symbol(...place, 'escape'), new nodes.NodeList(...place, [node]));
 }
 
 /** What must exist for a template to run at all, whichever way its branches go. */
@@ -89,7 +76,7 @@ export class ExpressionCompiler extends stock.Compiler {
   }
 
   compileArray(node: NodeList): void {
-    this._compileAggregate(node, undefined, '[', ']');
+    this._compileAggregate(node, undefined, 'py.packed([', '])');
   }
 
   compileGroup(node: NodeList): void {
@@ -113,15 +100,13 @@ export class ExpressionCompiler extends stock.Compiler {
   }
 
   compileSlice({ target, bounds }: NodeOf<'Slice'>): void {
-    this.code`py.slice(${target},`;
+    this.code`r.slice(${target},`;
     this._compileAggregate(bounds, undefined, '', ')');
   }
 
-  compileOperation(node: NodeOf<'Operation'>): void {
-    const { operator, left, right } = node;
+  compileOperation({ operator, left, right }: NodeOf<'Operation'>): void {
     if (operator === '~') this.code`py.concatenate(${left},${right})`;
-    else if (isMarkup(node)) this.code`py.operate("+",${escaped(left)},${escaped(right)})`;
-    else this.code`py.operate(${JSON.stringify(operator)},${left},${right})`;
+    else this.code`r.operate(${JSON.stringify(operator)},${left},${right})`;
   }
 
   compileNeg({ target }: NodeOf<'Neg'>): void {
@@ -162,7 +147,7 @@ export class ExpressionCompiler extends stock.Compiler {
   }
 
   compileSpread({ stars, value }: NodeOf<'Spread'>): void {
-    this.code`...py.${stars === '*' ? 'iterate' : 'entries'}(${value})`;
+    this.code`...py.${stars === '*' ? 'items' : 'entries'}(${value})`;
   }
 
   /** An array of the positional arguments, then a dict of the others if there are any. */
@@ -187,9 +172,6 @@ export class ExpressionCompiler extends stock.Compiler {
 
   protected compilePlugin(kind: 'filter' | 'test', node: NodeOf<'Filter' | 'Test'>, method: string = kind): void {
     const [input, ...rest] = node.args.children;
-    if (/^(?:e|escaped?)$/.test(node.name.value) && isMarkup(input!)) {
-      return kind === 'filter' ? this.compile(input!) : this.code`(py.truthy(${input!}),true)`;
-    }
     const variable = node.name.value === 'type_debug' ? variableOf(input!) : undefined;
     if (this.branchDepth === 0) this.require(kind, node.name.value, node);
     this.code`${variable ? `r.typeOfVariable(${JSON.stringify(variable)},` : '('}r.${method}(${JSON.stringify(node.name.value)},${input!},`;

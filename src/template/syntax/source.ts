@@ -53,18 +53,20 @@ export function hasTags({ text, syntax }: Source): boolean {
 }
 
 function headerOptions(source: Source, line: string): Syntax {
-  const entries = line.split(',').map((pair) => {
+  const entries = line.split(',').flatMap((pair): [string, unknown][] => {
     const [, key = '', text] = /^\s*(\w+)\s*:([^]*)$/.exec(pair) ?? [];
     if (text === undefined) throw syntaxError(source, `expected name:value in the ${HEADER} header, got '${pair.trim()}'`, 0, 0);
+    // Older releases took this, and escaped nothing.
+    if (key === 'autoescape') return [];
     if (!Object.hasOwn(DEFAULTS, key)) throw syntaxError(source, `the ${HEADER} header does not support '${key}'`, 0, 0);
     const value = parseLiteral(text);
     if (value === undefined) throw syntaxError(source, `'${text.trim()}' in the ${HEADER} header is not a Python literal`, 0, 0);
     // Older releases took any value as a flag, and many roles have `lstrip_blocks: "True"`.
-    if (typeof DEFAULTS[key as keyof Syntax] === 'boolean') return [key, Boolean(value)];
+    if (typeof DEFAULTS[key as keyof Syntax] === 'boolean') return [[key, Boolean(value)]];
     if (typeof value !== 'string' && value !== DEFAULTS[key as keyof Syntax]) {
       throw syntaxError(source, `'${key}' in the ${HEADER} header must be text`, 0, 0);
     }
-    return [key, value];
+    return [[key, value]];
   });
   return Object.fromEntries(entries) as Syntax;
 }
