@@ -9,6 +9,8 @@ interface Window {
   readonly oldEnd: number;
   readonly newStart: number;
   readonly newEnd: number;
+  /** No run in it is longer, so the search ends at the first of this length. */
+  readonly longest: number;
 }
 
 function placesOf(lines: readonly string[]): Map<string, number[]> {
@@ -29,11 +31,11 @@ export function alignLines(before: readonly string[], after: readonly string[]):
   const places = placesOf(after);
   let budget = MOST_COMPARISONS;
 
-  const longestRun = ({ oldStart, oldEnd, newStart, newEnd }: Window) => {
+  const longestRun = ({ oldStart, oldEnd, newStart, newEnd, longest }: Window) => {
     let [from, to, length] = [oldStart, newStart, 0];
     /** By diagonal, the latest run on it. */
     const runs = new Map<number, { start: number; end: number }>();
-    for (let old = oldStart; old < oldEnd && budget > 0; old++) {
+    for (let old = oldStart; old < oldEnd && length < longest && budget > 0; old++) {
       const candidates = places.get(before[old]!) ?? [];
       budget -= candidates.length + 1;
       for (const place of candidates) {
@@ -44,17 +46,20 @@ export function alignLines(before: readonly string[], after: readonly string[]):
         if (++run.end - run.start > length) [from, to, length] = [run.start, run.start + place - old, run.end - run.start];
       }
     }
+    const found = length;
     while (from > oldStart && to > newStart && before[from - 1] === after[to - 1]) [from, to, length] = [from - 1, to - 1, length + 1];
     while (from + length < oldEnd && to + length < newEnd && before[from + length] === after[to + length]) length++;
-    return { from, to, length };
+    return { from, to, length, found };
   };
 
   const partners = new Map<number, number>();
-  const windows: Window[] = [{ oldStart: 0, oldEnd: before.length, newStart: 0, newEnd: after.length }];
+  const windows: Window[] = [{ oldStart: 0, oldEnd: before.length, newStart: 0, newEnd: after.length, longest: Infinity }];
   for (const window of windows) {
-    const { from, to, length } = longestRun(window);
+    const { from, to, length, found } = longestRun(window);
     for (let step = 0; step < length; step++) partners.set(from + step, to + step);
-    if (length > 0) windows.push({ ...window, oldEnd: from, newEnd: to }, { ...window, oldStart: from + length, newStart: to + length });
+    if (length === 0) continue;
+    const rest = { ...window, longest: found };
+    windows.push({ ...rest, oldEnd: from, newEnd: to }, { ...rest, oldStart: from + length, newStart: to + length });
   }
   return partners;
 }

@@ -1,12 +1,9 @@
-import { structuredPatch } from 'diff';
 import { truthy } from '../values/compare.ts';
 import { str } from '../values/text.ts';
 import type { Dict, Value } from '../values/value.ts';
 import { alignLines } from './align-lines.ts';
 import type { Colour, Span } from './display.ts';
 
-/** Past this many changed lines, finding the shortest diff would take quadratic time. */
-const MOST_EDITS = 3000;
 const COLOURS: Readonly<Record<string, Colour>> = { '+': 'COLOR_DIFF_ADD', '-': 'COLOR_DIFF_REMOVE', '@': 'COLOR_DIFF_LINES' };
 
 function range(start: number, length: number): string {
@@ -18,24 +15,52 @@ function linesOf(text: string): string[] {
   return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
 
-function wholeReplacement(removed: string[], added: string[]): string[] {
-  const marked = (sign: string, lines: string[]) => lines.map((line) => sign + line.replace(/\n$/, ''));
-  return [`@@ -${range(1, removed.length)} +${range(1, added.length)} @@`, ...marked('-', removed), ...marked('+', added)];
+/** Old lines that give way to new ones, each up to but without its end. */
+interface Edit {
+  readonly oldStart: number;
+  readonly oldEnd: number;
+  readonly newStart: number;
+  readonly newEnd: number;
+}
+
+/** The edits of each hunk. Edits share a hunk if their contexts touch. */
+function groupEdits(before: readonly string[], after: readonly string[], context: number): Edit[][] {
+  const partners = alignLines(before, after).set(before.length, after.length);
+  const hunks: Edit[][] = [];
+  let [oldStart, newStart] = [0, 0];
+  for (let oldEnd = 0; oldEnd <= before.length; oldEnd++) {
+    const newEnd = partners.get(oldEnd);
+    if (newEnd === undefined) continue;
+    if (oldEnd > oldStart || newEnd > newStart) {
+      if (oldStart - (hunks.at(-1)?.at(-1)?.oldEnd ?? -Infinity) > 2 * context) hunks.push([]);
+      hunks.at(-1)!.push({ oldStart, oldEnd, newStart, newEnd });
+    }
+    [oldStart, newStart] = [oldEnd + 1, newEnd + 1];
+  }
+  return hunks;
+}
+
+function marked(sign: string, lines: readonly string[]): string[] {
+  return lines.flatMap((line) => (line.endsWith('\n') ? sign + line.slice(0, -1) : [sign + line, '\\ No newline at end of file']));
 }
 
 /** The hunks of a unified diff, as Python's difflib would write them. */
 export function hunkLines(before: string, after: string, context: number): string[] {
   const [oldLines, newLines] = [linesOf(before), linesOf(after)];
-  const partners = alignLines(oldLines, newLines);
-  // Only lines that are partners get the same label, which leaves the library no other way to pair them.
-  const oldText = oldLines.map((line, index) => `${partners.get(index) ?? ''}:${line}`).join('');
-  const newText = newLines.map((line, index) => `${index}:${line}`).join('');
-  const patch = structuredPatch('', '', oldText, newText, '', '', { context, maxEditLength: MOST_EDITS });
-  if (!patch) return wholeReplacement(oldLines, newLines);
-  return patch.hunks.flatMap((hunk) => [
-    `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,
-    ...hunk.lines.map((line) => line.replace(/^(.)\d*:/, '$1')),
-  ]);
+  return groupEdits(oldLines, newLines, context).flatMap((edits) => {
+    const [first, last] = [edits[0]!, edits.at(-1)!];
+    const [lead, trail] = [Math.min(context, first.oldStart), Math.min(context, oldLines.length - last.oldEnd)];
+    const span = (start: number, end: number) => range(start - lead + 1, lead + end - start + trail);
+    return [
+      `@@ -${span(first.oldStart, last.oldEnd)} +${span(first.newStart, last.newEnd)} @@`,
+      ...marked(' ', oldLines.slice(first.oldStart - lead, first.oldStart)),
+      ...edits.flatMap(({ oldStart, oldEnd, newStart, newEnd }, index) => [
+        ...marked('-', oldLines.slice(oldStart, oldEnd)),
+        ...marked('+', newLines.slice(newStart, newEnd)),
+        ...marked(' ', oldLines.slice(oldEnd, edits[index + 1]?.oldStart ?? oldEnd + trail)),
+      ]),
+    ];
+  });
 }
 
 /** What `--diff` prints; nothing if there is no difference. */

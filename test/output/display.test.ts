@@ -86,6 +86,13 @@ test('the longest common run is kept first, as by difflib', () => {
   assert.equal(hunkLines('a\n\nb\nc\n', 'a\n\nx\n\nb\nc\n', 0), ['@@ -1,0 +2,2 @@', '+', '+x']);
 });
 
+test('each of thousands of scattered changes has its own hunk', () => {
+  const text = (mark) => Array.from({ length: 40_000 }, (_, index) => `${index}${index % 10 === 5 ? mark : ''}\n`).join('');
+  const lines = hunkLines(text(''), text('!'), 1);
+  assert.is(lines.length, 4000 * 5);
+  assert.equal(lines.slice(-5), ['@@ -39995,3 +39995,3 @@', ' 39994', '-39995', '+39995!', ' 39996']);
+});
+
 test('applying the hunks gives the new text', () => {
   const text = fc.array(fc.constantFrom('a', 'b', '1:', '\n'), { maxLength: 40 }).map((parts) => parts.join(''));
   const holds = (before, after) => applyPatch(before, ['--- a', '+++ b', ...hunkLines(before, after, 3), ''].join('\n')) === after;
