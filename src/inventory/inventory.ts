@@ -115,7 +115,7 @@ export class Inventory {
       this.#groupsOf.delete(member);
     }
     member.parents.add(group);
-    this.#forgetHostsOf(group);
+    if (!(member instanceof Group) || member.hosts.size + member.children.size > 0) this.#forgetHostsOf(group);
     this.#changed(member);
   }
 
@@ -193,7 +193,9 @@ export class Inventory {
   hostsOf(group: Group): InventoryHost[] {
     let hosts = this.#hostsOf.get(group);
     if (!hosts) {
-      hosts = [...new Set([...group.descendants()].flatMap((member) => [...member.hosts]))];
+      const found = new Set<InventoryHost>();
+      for (const member of group.descendants()) for (const host of member.hosts) found.add(host);
+      hosts = [...found];
       if (group === this.all) hosts = hosts.filter((host) => !host.implicit);
       this.#hostsOf.set(group, hosts);
     }
