@@ -1,8 +1,8 @@
 import { equals, formatYaml, isDict, parseYaml, str, TsibleError, type Value } from 'tsible/sdk';
 import { isMap, isNode, isScalar, isSeq, Pair, parseDocument } from 'yaml';
 
-// With this schema every scalar is text, so each is written back as it was spelt.
-const AS_WRITTEN = { schema: 'failsafe' } as const;
+// With this schema every scalar is text, so each is written back as it was spelt. Looking for repeated keys would take quadratic time.
+const AS_WRITTEN = { schema: 'failsafe', uniqueKeys: false } as const;
 
 function formatted(value: Value): string {
   return formatYaml(value, { defaultFlowStyle: false, sortKeys: false });
@@ -12,11 +12,13 @@ function formatted(value: Value): string {
 function revised(node: unknown, before: Value | undefined, after: Value): unknown {
   if (before !== undefined && equals(before, after)) return node;
   if (isMap(node) && isDict(before) && isDict(after)) {
-    const isFor = (pair: Pair, key: Value) => isScalar(pair.key) && pair.key.value === str(key);
-    for (const key of before.keys()) if (!after.has(key)) node.items = node.items.filter((pair) => !isFor(pair, key));
+    const nameOf = (pair: Pair): unknown => isScalar(pair.key) && pair.key.value;
+    const removed = new Set<unknown>([...before.keys()].filter((key) => !after.has(key)).map((key) => str(key)));
+    node.items = node.items.filter((pair) => !removed.has(nameOf(pair)));
+    const pairs = new Map(node.items.map((pair) => [nameOf(pair), pair]));
     for (const [key, value] of after) {
       if (before.has(key) && equals(before.get(key) ?? null, value)) continue;
-      const pair = node.items.find((other) => isFor(other, key));
+      const pair = pairs.get(str(key));
       if (pair) pair.value = revised(pair.value, before.get(key), value);
       else node.items.push(new Pair(revised(null, undefined, key), revised(null, undefined, value)));
     }
