@@ -62,7 +62,8 @@ export function encrypt(plain: string | Uint8Array, secret: VaultSecret, salt: U
 
 function readEnvelope(data: string | Uint8Array, origin?: Origin): Envelope {
   if (!isVault(data)) throw new VaultError('Input is not vault encrypted data.', { origin });
-  const [header = '', ...lines] = textOf(data).split('\n');
+  const text = textOf(data);
+  const [header = ''] = text.split('\n', 1);
   const [, , cipher, id] = header.split(';').map((field) => field.trim());
   const help = 'An inline value keeps its line breaks only if it is written as `!vault |`.';
   if (cipher !== 'AES256') throw new VaultError('Vault format error: the first line must name the AES256 cipher.', { origin, help });
@@ -71,7 +72,7 @@ function readEnvelope(data: string | Uint8Array, origin?: Origin): Envelope {
     if (hex && bytes.length * 2 === hex.length) return bytes;
     throw new VaultError('Vault format error: the encrypted text is damaged or cut short.', { origin });
   };
-  const parts = fromHex(lines.join('').replace(/\s/g, '')).toString().split('\n');
+  const parts = fromHex(text.slice(header.length).replace(/\s/g, '')).toString('latin1').split('\n');
   return { id, salt: fromHex(parts[0]), signature: fromHex(parts[1]), ciphertext: fromHex(parts[2]) };
 }
 
