@@ -1,4 +1,4 @@
-export { inRuns, operand } from '../host/files/script.ts';
+export { groupBy, inRuns, operand } from '../host/files/script.ts';
 export { decodeText, encodeText } from '../host/files/text.ts';
 export * from './files/attributes.ts';
 export * from './files/contents.ts';

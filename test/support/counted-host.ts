@@ -1,5 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { createHost } from '../../src/host/files/create-host.ts';
 import { openLocalShell } from '../../src/host/local-shell.ts';
+import { folderWith } from './playbook.ts';
 
 /** Runs `use` with a local host, and counts its requests and round trips. A request made while none is waiting starts a round trip. */
 export async function withCountedHost(use, options = {}) {
@@ -32,4 +34,15 @@ export async function withCountedHost(use, options = {}) {
   } finally {
     await close();
   }
+}
+
+const FILE_TOOLS = ['cat', 'chmod', 'chown', 'cp', 'mkdir', 'mv', 'readlink', 'rmdir', 'sha1sum', 'stat', 'tail', 'touch', 'wc'];
+
+/** Runs `use` with a local host, and gives the names of the file tools that it started, in order. */
+export async function toolsStartedBy(use) {
+  const log = `${folderWith({ log: '' })}/log`;
+  const standIn = (name) => [name, `#!/bin/sh\necho ${name} >>${log}\nPATH=/usr/bin:/bin exec ${name} "$@"\n`];
+  const environment = { PATH: `${folderWith(Object.fromEntries(FILE_TOOLS.map(standIn)))}:${process.env.PATH}` };
+  await withCountedHost(use, { environment });
+  return readFileSync(log, 'utf8').split('\n').slice(0, -1);
 }

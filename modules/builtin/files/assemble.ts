@@ -16,6 +16,7 @@ import { withoutDiff } from './copying/single-file.ts';
 import { findSource } from './copying/sources.ts';
 import { reject } from './failures.ts';
 import { joinPath } from './folders.ts';
+import { readFiles } from './read-files.ts';
 
 const NEWLINE = Buffer.from('\n');
 
@@ -33,7 +34,7 @@ async function fragmentsOnHost(host: Host, src: string, wanted: (name: string) =
   const entries = await host.list(src, { follow: true });
   if (!entries) fail(`Source (${src}) ${(await host.stat(src, { follow: true })) ? 'is not a directory' : 'does not exist'}`);
   const files = entries.filter(({ type, path }) => type === 'file' && wanted(path.slice(path.lastIndexOf('/') + 1)));
-  return (await Promise.all(files.map(({ path }) => host.read(path)))).filter((bytes) => bytes !== undefined);
+  return (await readFiles(host, files, (path) => host.read(path))).filter((bytes) => bytes !== undefined);
 }
 
 export default defineModule({

@@ -104,12 +104,10 @@ export default defineModule({
     }
     const files = await Promise.all(
       matches.slice(0, limit).map(async (stat) => {
-        const {
-          pw_name = '',
-          gr_name = '',
-          ...record
-        } = statRecord((args.get_checksum && (await host.stat(stat.path, { checksum }))) || stat);
-        return { ...record, path: posix.normalize(stat.path), gr_name, pw_name };
+        const record = statRecord((args.get_checksum && (await host.stat(stat.path, { checksum }))) || stat);
+        record.pw_name ??= '';
+        record.gr_name ??= '';
+        return Object.assign(record, { path: posix.normalize(stat.path) });
       }),
     );
     const outcome = files.length === limit ? 'Limit of matches reached' : 'All paths examined';

@@ -1,29 +1,5 @@
 import { exact, type FileStat } from 'tsible/sdk';
 
-const TYPE_KEYS = {
-  isdir: 'directory',
-  ischr: 'character',
-  isblk: 'block',
-  isreg: 'file',
-  isfifo: 'fifo',
-  islnk: 'link',
-  issock: 'socket',
-} as const;
-
-const BIT_KEYS = {
-  wusr: 0o200,
-  rusr: 0o400,
-  xusr: 0o100,
-  wgrp: 0o20,
-  rgrp: 0o40,
-  xgrp: 0o10,
-  woth: 0o2,
-  roth: 0o4,
-  xoth: 0o1,
-  isuid: 0o4000,
-  isgid: 0o2000,
-};
-
 export const checksumAlgorithmOption = {
   type: 'string',
   enum: ['md5', 'sha1', 'sha224', 'sha256', 'sha384', 'sha512'],
@@ -34,10 +10,18 @@ export const checksumAlgorithmOption = {
 
 /** The keys that `stat` and `find` both give for a path. */
 export function statRecord(stat: FileStat): Record<string, unknown> {
+  const { type, mode } = stat;
+  const has = (bit: number): boolean => (mode & bit) !== 0;
   return {
     path: stat.path,
-    mode: stat.mode.toString(8).padStart(4, '0'),
-    ...Object.fromEntries(Object.entries(TYPE_KEYS).map(([key, type]) => [key, stat.type === type])),
+    mode: mode.toString(8).padStart(4, '0'),
+    isdir: type === 'directory',
+    ischr: type === 'character',
+    isblk: type === 'block',
+    isreg: type === 'file',
+    isfifo: type === 'fifo',
+    islnk: type === 'link',
+    issock: type === 'socket',
     uid: stat.uid,
     gid: stat.gid,
     size: stat.size,
@@ -47,7 +31,17 @@ export function statRecord(stat: FileStat): Record<string, unknown> {
     atime: exact(stat.atime),
     mtime: exact(stat.mtime),
     ctime: exact(stat.ctime),
-    ...Object.fromEntries(Object.entries(BIT_KEYS).map(([key, bit]) => [key, (stat.mode & bit) !== 0])),
+    wusr: has(0o200),
+    rusr: has(0o400),
+    xusr: has(0o100),
+    wgrp: has(0o20),
+    rgrp: has(0o40),
+    xgrp: has(0o10),
+    woth: has(0o2),
+    roth: has(0o4),
+    xoth: has(0o1),
+    isuid: has(0o4000),
+    isgid: has(0o2000),
     pw_name: stat.owner === String(stat.uid) ? undefined : stat.owner,
     gr_name: stat.group === String(stat.gid) ? undefined : stat.group,
     checksum: stat.checksum,

@@ -80,9 +80,12 @@ export async function readPath(shell: Shell, path: string): Promise<Buffer | und
   return (await look(shell, 'FR', name)).content(name, path);
 }
 
+/** Under -L, `find` takes a link to a file for a file, and so cannot vouch for any. */
 const LIST = `${PRELUDE}[ -d "$1" ] || exit 3
 command -v find >/dev/null || exit 127
-find $2 "$1" -mindepth 1 $3 -exec sh -c "$4" sh "$5" "$6" "$7" {} +
+[ "$2" ] && plain= || plain=P
+find $2 "$1" -mindepth 1 $3 -type f ! -path '*[\\\\\r\n]*' -exec sh -c "$4" sh "$5" "$6" "$plain$7" {} + \\
+  -o -exec sh -c "$4" sh "$5" "$6" "$7" {} +
 exit 0`;
 
 export async function listPath(shell: Shell, path: string, options: ListOptions = {}): Promise<FileStat[] | undefined> {

@@ -73,6 +73,12 @@ function addContent(script: Script, content: Content, path: string): Buffer | Re
   return createReadStream(encodeText(content.controllerFile), { highWaterMark: REQUEST_BYTES, end: size - 1 });
 }
 
+/** A source on the host that keeps its name, so that one `cp` can take many. BusyBox's would change a mode that is left to the umask. */
+function namesake({ path, content, mode }: FileWrite): string | undefined {
+  const source = typeof content === 'object' && 'hostFile' in content ? content.hostFile : undefined;
+  return source !== undefined && mode !== undefined && posix.basename(source) === posix.basename(path) ? source : undefined;
+}
+
 /**
  * Fills a temporary file beside each destination, and renames none until all are whole.
  * Files that share a folder wait in a private folder under their own names, so that one `mv` moves them all.
@@ -103,11 +109,17 @@ async function replaceFiles(shell: Shell, files: readonly FileWrite[]): Promise<
   }
   script.add('umask 077');
   let stdin: Buffer | Readable | undefined;
-  for (const { path, content, temporary } of staged) {
-    script.add(`[ -e ${script.path(temporary)} ] || true >${script.path(temporary)} || exit`);
-    stdin = addContent(script, content, temporary) ?? stdin;
-    script.add(`prepare ${script.path(path)} ${script.path(temporary)}`);
+  for (const { stage, shared, members } of folders) {
+    const sources: string[] = [];
+    for (const file of members) {
+      script.add(`[ -e ${script.path(file.temporary)} ] || true >${script.path(file.temporary)} || exit`);
+      const source = shared ? namesake(file) : undefined;
+      if (source === undefined) stdin = addContent(script, file.content, file.temporary) ?? stdin;
+      else sources.push(source);
+    }
+    if (shared) script.each('cp', sources, script.path(`${stage}/`));
   }
+  for (const { path, temporary } of staged) script.add(`prepare ${script.path(path)} ${script.path(temporary)}`);
   addPermissions(
     script,
     staged.map((file) => ({ ...file, path: file.temporary })),

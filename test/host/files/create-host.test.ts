@@ -1,11 +1,11 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { decodeText, encodeText } from '../../../src/host/files/text.ts';
-import { withCountedHost } from '../../support/counted-host.ts';
+import { toolsStartedBy, withCountedHost } from '../../support/counted-host.ts';
 import { folderWith } from '../../support/playbook.ts';
 
 const ODD_NAMES = ['a b', "it's", '"q"', 'new\nline', 'end\n', '-rf', '$(x)', 'back\\slash', '*', 'é|ü:', 'raw\udcff', 'cr\r'];
@@ -154,20 +154,22 @@ test('a write that fails leaves the old file whole and nothing beside it', async
 
 test('a tree of new files starts no process for each file', async () => {
   const folder = folderWith();
-  const log = `${folderWith({ log: '' })}/log`;
-  const names = ['cat', 'chmod', 'cp', 'mkdir', 'mv', 'rmdir', 'stat', 'wc'];
-  const tools = folderWith(
-    Object.fromEntries(names.map((name) => [name, `#!/bin/sh\necho ${name} >>${log}\nPATH=/usr/bin:/bin exec ${name} "$@"\n`])),
-  );
-  await withCountedHost(
-    async (host) => {
-      writeFileSync(log, '');
-      await host.writeAll(Array.from({ length: 100 }, (_, index) => ({ path: `${folder}/f${index}`, content: `${index}`, mode: 0o640 })));
-    },
-    { environment: { PATH: `${tools}:${process.env.PATH}` } },
-  );
-  assert.is(readFileSync(log, 'utf8'), 'mkdir\nchmod\nmv\nrmdir\n');
+  const files = Array.from({ length: 100 }, (_, index) => ({ path: `${folder}/f${index}`, content: `${index}`, mode: 0o640 }));
+  assert.equal(await toolsStartedBy((host) => host.writeAll(files)), ['mkdir', 'chmod', 'mv', 'rmdir']);
   assert.is(readdirSync(folder).length, 100);
+});
+
+test('the targets of many links, however odd, are read by one process', async () => {
+  const folder = folderWith();
+  const links = ODD_NAMES.map((name, index) => [`${folder}/${name}`, ODD_NAMES.at(index - 1)]).sort(([a], [b]) => (a < b ? -1 : 1));
+  for (const [path, target] of links) symlinkSync(encodeText(target), encodeText(path));
+  const started = await toolsStartedBy(async (host) => {
+    assert.equal(
+      (await host.list(folder)).map(({ path, linkTarget }) => [path, linkTarget]),
+      links,
+    );
+  });
+  assert.equal(started, ['readlink', 'stat']);
 });
 
 test('paths expand as in Python, and programs are found', () =>

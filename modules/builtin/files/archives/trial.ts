@@ -79,7 +79,7 @@ export async function compareByTrial(unpacking: Unpacking, tool: Tool): Promise<
     host.makeDirectory(trial),
     host.exec(tool.unpack(trial, [])),
     host.list(trial, { depth: Infinity, checksum: 'sha1' }),
-    host.script('chmod -R u+rwX "$1"; rm -rf "$1"', [trial]),
+    host.script('rm -rf "$1" 2>/dev/null || { chmod -R u+rwX "$1"; rm -rf "$1"; }', [trial]),
   ]);
   if (unpacked.rc) return { reason: `Command "${tool.list[0]}" could not handle archive: ${unpacked.stderr}` };
 

@@ -5,6 +5,8 @@ import {
   describeFile,
   fail,
   type FileStat,
+  groupBy,
+  type Host,
   inRuns,
   operand,
   type Plan,
@@ -17,7 +19,19 @@ import type { CopyContext } from './options.ts';
 import { findDestination, makeFolders, planSingleFile, withoutDiff } from './single-file.ts';
 import { applyTree, compareTree, type TreeEntry } from './tree.ts';
 
-const COPY_TIMES = 'while [ $# -gt 0 ]; do touch -c -r "$1" "$2"; shift 2; done';
+/** Takes a folder, and the files whose namesakes it holds. Only GNU's `cp` can do it in one go. */
+const COPY_TIMES = `to=$1; shift
+cp --attributes-only --preserve=timestamps "$@" "$to" 2>/dev/null || for from do touch -c -r "$from" "$to\${from##*/}"; done`;
+
+async function copyTimes(host: Host, entries: readonly TreeEntry[]): Promise<void> {
+  const copies = entries.flatMap((entry) => (entry.type === 'file' ? [{ ...entry, ...(entry.content as { hostFile: string }) }] : []));
+  await Promise.all(
+    Array.from(groupBy(copies, ({ path }) => `${posix.dirname(operand(path))}/`)).flatMap(([folder, inside]) => {
+      const sources = inside.map(({ hostFile }) => operand(hostFile));
+      return inRuns(sources, (source) => source.length).map((run) => host.script(COPY_TIMES, [folder, ...run]));
+    }),
+  );
+}
 
 /** Files and folders bring their own modes. `mode` is for `dest` itself, whereas the owner and group are for all that it holds. */
 async function planFolder(context: CopyContext, source: FileStat, follow: boolean, missing: readonly string[]): Promise<Plan> {
@@ -62,9 +76,10 @@ async function planFolder(context: CopyContext, source: FileStat, follow: boolea
       await makeFolders(context, missing);
       const rest = stale.filter(({ path }) => !missing.includes(path.replace(/\/$/, '')));
       await applyTree(host, { ...changes, stale: rest }, { force: true });
-      const copied = stale.flatMap((entry) => (entry.type === 'file' && !entry.current ? [entry.path] : []));
-      const pairs = copied.map((path) => [operand(src + path.slice(joinPath(root, '').length)), operand(path)]);
-      await Promise.all(inRuns(pairs, (pair) => pair.join().length).map((run) => host.script(COPY_TIMES, run.flat())));
+      await copyTimes(
+        host,
+        stale.filter(({ current }) => !current),
+      );
       return describeFile((await settleAttributes(host, [await host.stat(dest, { follow: true })], attributes))[0]);
     },
   });

@@ -10,6 +10,7 @@ import {
   operand,
   UnreachableError,
 } from 'tsible/sdk';
+import { readFiles } from '../read-files.ts';
 
 /** How much file content is in memory at a time. */
 const BATCH_BYTES = 16 * 1024 * 1024;
@@ -59,11 +60,13 @@ async function passing(host: Host, files: readonly FileStat[], test: ContentTest
     return passed || passes(Buffer.concat(pending));
   }
 
-  async function check({ path, size }: FileStat): Promise<boolean> {
-    if (size > BATCH_BYTES && !test.read_whole_file && !test.encoding) return passesByLines(path);
-    const bytes = await host.read(path).catch((error: unknown) => {
+  const readOne = (path: string): Promise<Buffer | undefined> =>
+    host.read(path).catch((error: unknown) => {
       if (error instanceof UnreachableError) throw error;
+      return undefined;
     });
+
+  function check(path: string, bytes: Buffer | undefined): boolean {
     if (!bytes) return false;
     if (!test.encoding || isValid(bytes)) return passes(bytes);
     test.onUndecodable(path, `Failed to read the file ${path} due to an encoding error. current encoding: ${test.encoding}`);
@@ -72,8 +75,14 @@ async function passing(host: Host, files: readonly FileStat[], test: ContentTest
 
   const kept: FileStat[] = [];
   for (const batch of inRuns(files, ({ size }) => size, BATCH_BYTES)) {
-    const verdicts = await Promise.all(batch.map(check));
-    for (const [index, file] of batch.entries()) if (verdicts[index]) kept.push(file);
+    // A file that is larger than a batch has one to itself.
+    const [first] = batch as [FileStat];
+    if (first.size > BATCH_BYTES && !test.read_whole_file && !test.encoding) {
+      if (await passesByLines(first.path)) kept.push(first);
+      continue;
+    }
+    const contents = await readFiles(host, batch, readOne);
+    for (const [index, file] of batch.entries()) if (check(file.path, contents[index])) kept.push(file);
   }
   return kept;
 }

@@ -1,6 +1,8 @@
+import { readFileSync, statSync, utimesSync } from 'node:fs';
 import { suite } from 'uvu';
 import * as assert from 'uvu/assert';
-import { withCountedHost } from '../../../support/counted-host.ts';
+import { readFiles } from '../../../../modules/builtin/files/read-files.ts';
+import { toolsStartedBy, withCountedHost } from '../../../support/counted-host.ts';
 import { folderWith } from '../../../support/playbook.ts';
 
 const test = suite('round trips');
@@ -28,21 +30,70 @@ const CASES = [
 
 const task = { searchPath: [], baseDirectory: '/', findFile: (_, name) => name, templates: { renderFile: () => 'text' } };
 
+async function converge(host, name, given) {
+  const { default: module } = await import(`../../../../modules/builtin/files/${name}.ts`);
+  const defaults = Object.fromEntries(Object.entries(module.options).map(([key, option]) => [key, option.default]));
+  const args = { ...defaults, ...given };
+  const plan = await module.plan({ args, host, task: { ...task, given: new Map(Object.entries(args)) } });
+  await plan.apply?.();
+  return plan.result;
+}
+
 for (const [name, argumentsIn, ...expected] of CASES) {
-  test(`${name} ${JSON.stringify(argumentsIn(''))}`, () =>
+  const given = JSON.stringify(argumentsIn(''));
+  test(`${name} ${given}`, () =>
     withCountedHost(async (host, count) => {
-      const { default: module } = await import(`../../../../modules/builtin/files/${name}.ts`);
-      const defaults = Object.fromEntries(Object.entries(module.options).map(([key, option]) => [key, option.default]));
-      const given = JSON.stringify(argumentsIn(''));
-      const args = { ...defaults, ...argumentsIn(folderWith({ f: 'old\n', ...(given.includes('tree') && tree) })) };
+      const args = argumentsIn(folderWith({ f: 'old\n', ...(given.includes('tree') && tree) }));
       const run = async () => {
         count.reset();
-        const plan = await module.plan({ args, host, task: { ...task, given: new Map(Object.entries(args)) } });
-        await plan.apply?.();
+        await converge(host, name, args);
         return count.trips;
       };
       assert.equal([await run(), await run()], expected);
     }));
 }
+
+/** Gives the module's result, having seen that the 200 files of `tree` cost at most so many processes. */
+async function withinProcesses(most, name, args) {
+  let result;
+  const started = await toolsStartedBy(async (host) => (result = await converge(host, name, args)));
+  assert.ok(started.length <= most, started.join(' '));
+  return result;
+}
+
+test('find reads many files with one process', async () => {
+  const { files } = await withinProcesses(3, 'find', { paths: [folderWith(tree)], recurse: true, contains: '1?77$' });
+  assert.equal(
+    files.map(({ path }) => path.split('/').at(-1)),
+    ['f177', 'f77'],
+  );
+});
+
+test('assemble reads its fragments with one process', async () => {
+  const at = folderWith(tree);
+  await withinProcesses(5, 'assemble', { src: `${at}/tree/d3`, dest: `${at}/whole` });
+  const numbers = Array.from({ length: 20 }, (_, index) => `${index * 10 + 3}`);
+  assert.is(readFileSync(`${at}/whole`, 'utf8'), numbers.sort().join('\n'));
+});
+
+test('a copy within the host starts processes for each folder, not each file, and keeps times', async () => {
+  const at = folderWith(tree);
+  utimesSync(`${at}/tree/d7/f77`, 1000, 2000.5);
+  await withinProcesses(50, 'copy', { src: `${at}/tree/`, dest: `${at}/copy`, remote_src: true });
+  assert.is(statSync(`${at}/copy/d7/f77`).mtimeMs, 2_000_500);
+  for (const [path, content] of Object.entries(tree)) assert.is(readFileSync(`${at}/${path.replace('tree', 'copy')}`, 'utf8'), content);
+});
+
+test('files that changed since they were listed are read one by one', () =>
+  withCountedHost(async (host) => {
+    const at = folderWith({ a: 'aa', b: 'bb', c: '' });
+    const listed = await host.list(at);
+    const read = async () => (await readFiles(host, listed, (path) => host.read(path))).map((bytes) => bytes?.toString());
+    assert.equal(await read(), ['aa', 'bb', '']);
+    await Promise.all([host.write(`${at}/a`, 'aaa'), host.write(`${at}/b`, 'b')]);
+    assert.equal(await read(), ['aaa', 'b', '']);
+    await host.remove(`${at}/b`);
+    assert.equal(await read(), ['aaa', undefined, '']);
+  }));
 
 test.run();
