@@ -1,9 +1,26 @@
 import { messageOf, type Origin, TsibleError } from '../errors/errors.ts';
 import { LimitError } from '../values/limits.ts';
 import { Failure } from '../values/markers.ts';
+import { startOf } from '../values/origins.ts';
 import { type Undefined, UndefinedError } from '../values/value.ts';
+import { type Site, Spot } from './syntax/sites.ts';
 
-export class TemplateSyntaxError extends TsibleError {}
+export class TemplateSyntaxError extends TsibleError {
+  private readonly spot: Spot | undefined;
+
+  constructor(message: string, site: Site | undefined, help?: string) {
+    super(message, { origin: site instanceof Spot ? undefined : site, help });
+    this.spot = site instanceof Spot ? site : undefined;
+  }
+
+  /** Says where the string that has the error starts. */
+  placeIn(start: Origin | undefined): void {
+    const { spot } = this;
+    this.origin ??= spot?.from(start);
+    if (spot && !this.origin) this.help ??= `It is at line ${spot.lineno + 1}, column ${spot.colno + 1} of the text.`;
+    this.origin ??= start;
+  }
+}
 
 /** The variables and templates that an undefined or failed value came through, innermost first. */
 const trails = new WeakMap<Undefined, Origin[]>();
@@ -18,7 +35,8 @@ export function trace(marker: Undefined, place: Origin | undefined): Undefined {
   marker.origin ??= place;
   const trail = trails.get(marker) ?? [];
   const last = trail.at(-1) ?? marker.origin;
-  if (place && (place.file !== last?.file || place.line !== last.line) && trail.length < MAX_TRAIL) trails.set(marker, [...trail, place]);
+  const isNew = place && last && (place.file !== last.file || startOf(place).line !== startOf(last).line);
+  if (isNew && trail.length < MAX_TRAIL) trails.set(marker, [...trail, place]);
   return marker;
 }
 
@@ -49,6 +67,7 @@ export function markerFor(error: unknown, origin: Origin | undefined, context?: 
   rethrowLimit(error, origin);
   if (error instanceof UndefinedError) return trace(error.value, origin);
   if (context !== undefined) return new Failure(new TsibleError(context, { origin, cause: error }));
+  if (error instanceof TemplateSyntaxError) error.placeIn(origin);
   const failure = error instanceof TsibleError ? error : new TsibleError(messageOf(error));
   failure.origin ??= origin;
   return trace(new Failure(failure), origin);

@@ -1,10 +1,12 @@
 import type { Origin } from '../errors/errors.ts';
+import { originAt } from '../values/value.ts';
 import type { Mention } from './contracts.ts';
 import { TemplateSyntaxError } from './errors.ts';
 import { GLOBAL_FUNCTIONS, LOOKUP_FUNCTIONS } from './syntax/expression-compiler.ts';
 import { childrenOf, type Node, nodes } from './syntax/nodes.ts';
 import { parse } from './syntax/parser.ts';
-import { originIn, type Source } from './syntax/source.ts';
+import { placeOfSite } from './syntax/sites.ts';
+import { siteIn, type Source } from './syntax/source.ts';
 
 export interface MentionOptions {
   /** The source is a bare expression. */
@@ -27,7 +29,7 @@ class MentionFinder {
   }
 
   private add(kind: Mention['kind'], name: string, node: Node, guarded: boolean): void {
-    this.found.push({ kind, name, guarded, origin: originIn(this.source, node.lineno, node.colno) ?? this.origin });
+    this.found.push({ kind, name, guarded, origin: originAt(placeOfSite(siteIn(this.source, node.lineno, node.colno), this.origin)) });
   }
 
   private addConstant(kind: Mention['kind'], node: Node | undefined, guarded: boolean): void {
@@ -101,7 +103,7 @@ export function mentions(text: string, { expression, origin }: MentionOptions = 
   try {
     finder.visit(parse(source), new Set(['self']));
   } catch (error) {
-    if (error instanceof TemplateSyntaxError) error.origin ??= origin;
+    if (error instanceof TemplateSyntaxError) error.placeIn(origin);
     throw error;
   }
   return finder.found;

@@ -6,7 +6,7 @@ import { MarkedText, Markup, OpenedVault, unmarked, withMark } from '../values/m
 import { memoize } from '../values/memoize.ts';
 import { Range } from '../values/range.ts';
 import { str } from '../values/text.ts';
-import { type Dict, Undefined, UndefinedError, type Value } from '../values/value.ts';
+import { type Dict, originAt, Undefined, UndefinedError, type Value } from '../values/value.ts';
 import { carryMarks } from './carry-marks.ts';
 import type { TemplateFunction } from './contracts.ts';
 import { markerFor, rethrowLimit, TemplateSyntaxError, trace } from './errors.ts';
@@ -14,6 +14,7 @@ import { LazyDict } from './lazy.ts';
 import { answerByMark, markRulesOf, OTHERS_RULES } from './marked-calls.ts';
 import { escapeArguments } from './runtime/markup-methods.ts';
 import type { CompiledTemplate } from './syntax/compiler.ts';
+import { placeOfSite, type Site } from './syntax/sites.ts';
 import type { Templar } from './templar.ts';
 
 type Kind = 'filter' | 'test';
@@ -67,31 +68,31 @@ export class PluginCalls {
     this.templar = templar;
   }
 
-  private unknown(kind: Kind | 'lookup', name: string, origin?: Origin): never {
+  private unknown(kind: Kind | 'lookup', name: string, site?: Site): never {
     const { plugins } = this.templar.environment;
     const hint = kind === 'filter' && plugins.test(name) ? ` It is a test: write 'is ${name}'.` : didYouMean(name, plugins.names(kind));
     if (kind === 'lookup') throw new TsibleError(`The lookup plugin '${name}' was not found.${hint}`);
-    throw new TemplateSyntaxError(`Syntax error in template: No ${kind} named '${name}'.${hint}`, { origin });
+    throw new TemplateSyntaxError(`Syntax error in template: No ${kind} named '${name}'.${hint}`, site);
   }
 
   /** Before 2.9 a test could be used as a filter. */
-  private find(kind: Kind, name: string, origin?: Origin): TemplateFunction {
+  private find(kind: Kind, name: string, site?: Site): TemplateFunction {
     const { plugins } = this.templar.environment;
-    return (kind === 'filter' ? plugins.filter(name) : undefined) ?? plugins.test(name) ?? this.unknown(kind, name, origin);
+    return (kind === 'filter' ? plugins.filter(name) : undefined) ?? plugins.test(name) ?? this.unknown(kind, name, site);
   }
 
-  requireTrueFilter(name: string, origin: Origin | undefined): void {
-    if (!this.templar.environment.plugins.filter(name)) this.unknown('filter', name, origin);
+  requireTrueFilter(name: string, site: Site): void {
+    if (!this.templar.environment.plugins.filter(name)) this.unknown('filter', name, site);
   }
 
   checkRequirements(template: CompiledTemplate): void {
     if (template.requirements.length === 0) return;
-    for (const { kind, name, origin } of template.requirements) {
+    for (const { kind, name, site } of template.requirements) {
       const extension = name === 'do' ? 'jinja2.ext.do' : 'jinja2.ext.loopcontrols';
-      if (kind !== 'tag') this.find(kind, name, origin);
+      if (kind !== 'tag') this.find(kind, name, site);
       else if (!str(this.templar.surroundings.setting('DEFAULT_JINJA2_EXTENSIONS') ?? '').includes(extension)) {
         const help = `Add ${extension} to jinja2_extensions under [defaults] in ansible.cfg.`;
-        throw new TemplateSyntaxError(`Syntax error in template: Encountered unknown tag '${name}'.`, { origin, help });
+        throw new TemplateSyntaxError(`Syntax error in template: Encountered unknown tag '${name}'.`, site, help);
       }
     }
     template.requirements = [];
@@ -117,7 +118,7 @@ export class PluginCalls {
   }
 
   /** The result is a marker if an argument is undefined or the plugin fails. */
-  apply(kind: Kind, name: string, given: Value, positional: Value[], keywords: Dict | undefined, site?: Origin): Value {
+  apply(kind: Kind, name: string, given: Value, positional: Value[], keywords: Dict | undefined, site?: Site, start?: Origin): Value {
     const { environment } = this.templar;
     const plugin = this.find(kind, name, site);
     if (!plugin.acceptsUndefined) {
@@ -132,6 +133,7 @@ export class PluginCalls {
     if (answer !== undefined) return answer;
     const text = plugin.seesVaults && given instanceof OpenedVault ? given : unmarked(given);
     const input = kind === 'test' || name === 'string' || name === 'type_debug' ? text : listed(text);
+    const origin = (): Origin | undefined => site && originAt(placeOfSite(site, start));
     const outer = this.running;
     const call = (this.running = { input, turns: 0 });
     if (volatile) environment.volatileCalls++;
@@ -140,7 +142,7 @@ export class PluginCalls {
         given instanceof Markup && shortName === 'format'
           ? plugin.call(input, ...escapeArguments(positional, keywords), this.templar)
           : plugin.call(input, positional.map(listed), keywords, this.templar);
-      if (result instanceof Undefined) return trace(result, result.origin ?? site);
+      if (result instanceof Undefined) return trace(result, result.origin ?? origin());
       if (kind === 'test') return truthy(result);
       if (givesText) this.verbatim = result;
       const { makesMarkup, keepsMarkup } = rules[environment.dialect];
@@ -151,7 +153,7 @@ export class PluginCalls {
     } catch (error) {
       if (given instanceof Failure && given.error === error) return given;
       const bundled = !name.includes('.') && this.isBundled(kind, name, plugin);
-      return markerFor(error, site, `The ${kind} plugin '${bundled ? BUILTIN : ''}${name}' failed.`);
+      return markerFor(error, origin(), `The ${kind} plugin '${bundled ? BUILTIN : ''}${name}' failed.`);
     } finally {
       this.running = outer;
     }

@@ -3,7 +3,7 @@ import { numeric, truthy } from '../values/compare.ts';
 import { Failure, LockedVault } from '../values/markers.ts';
 import { noted, OpenedVault, unmarked } from '../values/marks.ts';
 import { str } from '../values/text.ts';
-import { Deferred, type Dict, TemplateText, Undefined, type Value, VaultText } from '../values/value.ts';
+import { Deferred, type Dict, type Place, TemplateText, Undefined, type Value, VaultText } from '../values/value.ts';
 import { VirtualDict } from '../values/virtual-dict.ts';
 import type { Dialect, RenderOptions, Scope, Surroundings, TemplateContext } from './contracts.ts';
 import type { TemplateEnvironment } from './environment.ts';
@@ -195,8 +195,8 @@ export class Templar implements TemplateContext {
     return this.replaceUndefined ? this.replaceUndefined(value) : raise(value);
   }
 
-  missing(value: Value, key: Value, origin: Origin | undefined): Undefined {
-    return new Undefined(() => describeMissing(value, key, this.environment.idle && !this.replacesUndefined), origin);
+  missing(value: Value, key: Value, place: Place): Undefined {
+    return new Undefined(() => describeMissing(value, key, this.environment.idle && !this.replacesUndefined), place);
   }
 
   private derive(scope: Scope, options?: ResolveOptions): Templar {

@@ -84,6 +84,16 @@ export function entryOf(dict: Dict, key: Value): Value | undefined {
   return dict.get(keyIn(dict, key));
 }
 
+/** The first index from `from` up to `to` of an equal item, or -1. */
+export function indexOfItem(items: Value[], item: Value, from = 0, to = items.length): number {
+  const isText = typeof item === 'string';
+  for (let index = from; index < to; index++) {
+    const candidate = items[index]!;
+    if (isText && typeof candidate === 'string' ? candidate === item : equals(candidate, item)) return index;
+  }
+  return -1;
+}
+
 /** Python's `item in container`. */
 export function contains(container: Value, item: Value): boolean {
   if (typeof container === 'string') {
@@ -92,7 +102,7 @@ export function contains(container: Value, item: Value): boolean {
   }
   if (container instanceof Map) return container.has(keyIn(container, item));
   const items = Array.isArray(container) ? container : container instanceof Opaque ? container.items?.() : undefined;
-  if (items) return items.some((candidate) => equals(candidate, item));
+  if (items) return indexOfItem(items, item) >= 0;
   if (container instanceof Uint8Array && item instanceof Uint8Array) return Buffer.from(container).includes(Buffer.from(item));
   return wrongType(`argument of type '${typeName(container)}' is not a container or iterable`, container);
 }

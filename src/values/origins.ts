@@ -7,6 +7,7 @@ export type Locator = (key?: Value, part?: 'key' | 'value') => Origin | undefine
 
 const locators = hiddenField<Locator>();
 const sources = hiddenField<{ readonly text: string; readonly offset: number }>();
+const wholes = hiddenField<Origin>();
 
 export function locate<T extends Dict | Value[]>(container: T, locator: Locator): T {
   locators.set(container, locator);
@@ -50,5 +51,12 @@ export function originInside(origin: Origin | undefined, string: string, index: 
   if (found === undefined) return undefined;
   const lines = written.slice(0, found).split('\n');
   const margin = lines.length === 1 ? (origin.column ?? 1) : 1;
-  return { ...origin, line: origin.line + lines.length - 1, column: margin + lines.at(-1)!.length };
+  const inside = { ...origin, line: origin.line + lines.length - 1, column: margin + lines.at(-1)!.length };
+  wholes.set(inside, origin);
+  return inside;
+}
+
+/** Where the string starts, for a place inside one. */
+export function startOf(origin: Origin): Origin {
+  return wholes.get(origin) ?? origin;
 }

@@ -128,17 +128,30 @@ export class UndefinedError extends TsibleError {
   }
 }
 
+/** A place that takes work to find, and is seldom needed, may be a function. */
+export type Place = Origin | undefined | (() => Origin | undefined);
+
+export const originAt = (place: Place): Origin | undefined => (typeof place === 'function' ? place() : place);
+
 /** A name or attribute that is not there. It can be passed around and tested, and any other use fails. */
 export class Undefined extends Opaque {
   readonly typeName = 'UndefinedMarker';
   /** Called only if the message is needed, since finding the nearest name is slow. */
   readonly describe: () => string;
-  origin: Origin | undefined;
+  private place: Place;
 
-  constructor(describe: () => string, origin?: Origin) {
+  constructor(describe: () => string, place?: Place) {
     super();
     this.describe = describe;
-    this.origin = origin;
+    this.place = place;
+  }
+
+  get origin(): Origin | undefined {
+    return (this.place = originAt(this.place));
+  }
+
+  set origin(origin: Origin | undefined) {
+    this.place = origin;
   }
 
   fail(): never {

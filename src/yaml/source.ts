@@ -1,4 +1,5 @@
 import { type Origin, ParseError } from '../errors/errors.ts';
+import { withSource } from '../values/origins.ts';
 
 interface Mistake {
   /** Matches a line up to the character that is at fault. */
@@ -50,7 +51,7 @@ export class Source {
   }
 
   origin(offset: number): Origin | undefined {
-    return this.#file === undefined ? undefined : { file: this.#file, ...this.#position(offset) };
+    return this.#file === undefined ? undefined : withSource({ file: this.#file, ...this.#position(offset) }, this.text, offset);
   }
 
   error(problem: string, offset: number, help?: string): ParseError {

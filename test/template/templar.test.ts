@@ -53,6 +53,23 @@ test('an error names its place, the nearest name and the way there', () => {
   assert.is(failureOf(() => renderFiles({ 'main.j2': 'a\n{{ 1 + }}' })).origin.line, 2);
 });
 
+test('an error in a string points at the very name, however YAML spells the string', () => {
+  const spellings = [
+    'a: x {{ nope }}',
+    `a: "it's \\"\\n\\u00e9\\" {{ n ~ nope }}"`,
+    "a: '{{ ''nope'' ~\n  n.nope }}'",
+    'a: one {{ n }}\n  two\n\n  {{ n | nope }}',
+    'a: | # note\n  {% if n %}\n      {{ n }} {{ nope }}\n  {% endif %}',
+    'a: >-\r\n  é {{ n +\r\n  n nope }}',
+    'a: &anchor !!str "{{ [n,\\\n  n] | join(nope) }}"',
+  ];
+  for (const yaml of spellings) {
+    const { origin, help } = failureOf(() => templarFor(`${yaml}\nn: 1`).resolve(authored('{{ a }}')));
+    const before = yaml.slice(0, yaml.lastIndexOf('nope')).split('\n');
+    assert.equal([origin.line, origin.column, help], [before.length, before.at(-1).length + 1, undefined], yaml);
+  }
+});
+
 test('too much is refused, even behind default', () => {
   const doubling = Array.from({ length: 40 }, (_, n) => `v${n + 1}: "{{ [v${n}, v${n}] }}"`).join('\n');
   const templates = [

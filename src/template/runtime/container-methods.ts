@@ -1,5 +1,5 @@
 import { bitLength } from '../../values/arithmetic.ts';
-import { contains, equals, keyIn, sorted, truthy } from '../../values/compare.ts';
+import { contains, equals, indexOfItem, keyIn, sorted, truthy } from '../../values/compare.ts';
 import { lengthOf, listOf, setEntry, toIndex, updateDict } from '../../values/convert.ts';
 import { within } from '../../values/limits.ts';
 import { copyMarks, hasMarks, markedEntries, markedItems, MarkedText, noted, packed, unmarked, withMark } from '../../values/marks.ts';
@@ -23,8 +23,7 @@ function effect<Self>(parameters: string[], body: (self: Self, ...given: Value[]
 }
 
 function indexIn(list: Value[], item: Value = null, start: Value = null, stop: Value = null): number {
-  const [from, to] = sliceBounds(list.length, start, stop);
-  const index = list.findIndex((candidate, at) => at >= from && at < to && equals(candidate, item));
+  const index = indexOfItem(list, item, ...sliceBounds(list.length, start, stop));
   return index < 0 ? wrongType(`${repr(item)} is not in list`) : index;
 }
 

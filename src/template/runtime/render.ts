@@ -6,12 +6,13 @@ import { within } from '../../values/limits.ts';
 import { Failure, firstMarker, LockedVault } from '../../values/markers.ts';
 import { packed } from '../../values/marks.ts';
 import { str } from '../../values/text.ts';
-import { type Dict, TemplateText, Undefined, type Value } from '../../values/value.ts';
+import { type Dict, originAt, TemplateText, Undefined, type Value } from '../../values/value.ts';
 import type { RenderOptions } from '../contracts.ts';
 import { markerFor, trace } from '../errors.ts';
 import { handedOver, privateCopy } from '../lazy.ts';
 import { joinOutput } from '../output.ts';
 import type { CompiledTemplate } from '../syntax/compiler.ts';
+import { placeOfSite, type Site } from '../syntax/sites.ts';
 import type { Templar } from '../templar.ts';
 import { findTemplate } from '../template-files.ts';
 import { Callable, invoke } from './callable.ts';
@@ -23,7 +24,6 @@ import { type Defaults, Macro, type MacroSignature } from './macro.ts';
 import { attributeOf, itemOf } from './members.ts';
 import { operateMarked, sliceMarked } from './operators.ts';
 
-type Site = Origin | undefined;
 type Statements = (frame: Frame, output: Value[]) => void;
 
 const asItIs = (value: Value): Value => value;
@@ -31,7 +31,7 @@ const asItIs = (value: Value): Value => value;
 /** One run of one template. Compiled code calls the public methods. */
 export class Render {
   /** The statement being run, or the place of a template that is not a file. */
-  at: Site;
+  at: Origin | undefined;
   private readonly templar: Templar;
   private readonly template: CompiledTemplate;
   private readonly options: RenderOptions | undefined;
@@ -41,7 +41,7 @@ export class Render {
   private family: Inheritance | undefined;
 
   /** An included or imported template gets the frame that it may see. */
-  constructor(templar: Templar, template: CompiledTemplate, at: Site, options?: RenderOptions, outer?: Frame) {
+  constructor(templar: Templar, template: CompiledTemplate, at: Origin | undefined, options?: RenderOptions, outer?: Frame) {
     this.templar = templar;
     this.template = template;
     this.at = at;
@@ -72,6 +72,10 @@ export class Render {
     return output;
   }
 
+  private originOf(site: Site): Origin | undefined {
+    return originAt(placeOfSite(site, this.at));
+  }
+
   private global(name: string): Value | undefined {
     return globalNamed(name, this.templar, this.isolate);
   }
@@ -80,20 +84,23 @@ export class Render {
     const value = frame.get(name);
     if (value !== undefined) return value;
     if (name === 'self') return this.inheritance;
-    return new Undefined(() => {
-      const hint = this.templar.environment.idle ? didYouMean(name, [...frame.names(), ...this.templar.variableNames()]) : '';
-      return `'${name}' is undefined${hint && '.'}${hint}`;
-    }, site);
+    return new Undefined(
+      () => {
+        const hint = this.templar.environment.idle ? didYouMean(name, [...frame.names(), ...this.templar.variableNames()]) : '';
+        return `'${name}' is undefined${hint && '.'}${hint}`;
+      },
+      placeOfSite(site, this.at),
+    );
   }
 
   attribute(value: Value, name: string, site: Site): Value {
     const found = attributeOf(value, name, this.templar.dialect);
-    return found === undefined ? this.templar.missing(value, name, site) : found;
+    return found === undefined ? this.templar.missing(value, name, placeOfSite(site, this.at)) : found;
   }
 
   item(value: Value, key: Value, site: Site): Value {
     const found = itemOf(value, key, this.templar.dialect);
-    return found === undefined ? this.templar.missing(value, key, site) : found;
+    return found === undefined ? this.templar.missing(value, key, placeOfSite(site, this.at)) : found;
   }
 
   operate(operator: Operator, a: Value, b: Value): Value {
@@ -122,7 +129,7 @@ export class Render {
 
   filter(name: string, input: Value, positional: Value[], keywords: Dict | undefined, site: Site): Value {
     const given = packed(this.handOverArguments(positional, keywords));
-    return this.settled(this.handOver(this.templar.plugins.apply('filter', name, this.handOver(input), given, keywords, site)));
+    return this.settled(this.handOver(this.templar.plugins.apply('filter', name, this.handOver(input), given, keywords, site, this.at)));
   }
 
   /** The filter whose result is printed. Under `ignore_errors` a test cannot stand in for it, so that the task ends as in 2.20. */
@@ -138,7 +145,7 @@ export class Render {
   }
 
   test(name: string, input: Value, positional: Value[], keywords: Dict | undefined, site: Site): Value {
-    return this.settled(this.templar.plugins.apply('test', name, input, packed(positional), keywords, site));
+    return this.settled(this.templar.plugins.apply('test', name, input, packed(positional), keywords, site, this.at));
   }
 
   call(callee: Value, positional: Value[], keywords: Dict | undefined, site: Site): Value {
@@ -152,9 +159,9 @@ export class Render {
     try {
       result = this.templar.environment.notice(this.handOver(invoke(callee, this.handOverArguments(positional, keywords), keywords)));
     } catch (error) {
-      result = markerFor(error, site);
+      result = markerFor(error, this.originOf(site));
     }
-    return result instanceof Undefined ? this.settled(trace(result, site)) : result;
+    return result instanceof Undefined ? this.settled(trace(result, this.originOf(site))) : result;
   }
 
   print(output: Value[], value: Value): void {
@@ -166,7 +173,7 @@ export class Render {
   /** What a body prints, as a value. */
   capture(frame: Frame, body: Statements): Value {
     const { environment } = this.templar;
-    const [output, at]: [Value[], Site] = [[], this.at];
+    const [output, at]: [Value[], Origin | undefined] = [[], this.at];
     environment.enter();
     try {
       body(frame, output);

@@ -1,9 +1,9 @@
 /* oxlint-disable no-unused-expressions -- the `code` tag emits, and has no result */
 import stock from 'nunjucks/src/compiler.js';
-import type { Origin } from '../../errors/errors.ts';
 import { authored } from '../../values/value.ts';
 import { type Node, type NodeList, type NodeOf, nodes } from './nodes.ts';
-import { originIn, type Source } from './source.ts';
+import type { Site } from './sites.ts';
+import { siteIn, type Source } from './source.ts';
 
 export const LOOKUP_FUNCTIONS = new Set(['lookup', 'query', 'q']);
 export const GLOBAL_FUNCTIONS = new Set([...LOOKUP_FUNCTIONS, 'range', 'dict', 'namespace', 'cycler', 'joiner', 'now', 'undef', 'lipsum']);
@@ -19,7 +19,7 @@ function variableOf(node: Node): string | undefined {
 export interface Requirement {
   readonly kind: 'filter' | 'test' | 'tag';
   readonly name: string;
-  readonly origin: Origin | undefined;
+  readonly site: Site;
 }
 
 /**
@@ -58,12 +58,11 @@ export class ExpressionCompiler extends stock.Compiler {
   }
 
   protected require(kind: Requirement['kind'], name: string, node: Node): void {
-    this.requirements.push({ kind, name, origin: originIn(this.source, node.lineno, node.colno) });
+    this.requirements.push({ kind, name, site: siteIn(this.source, node.lineno, node.colno) });
   }
 
   protected site(node: Node): string {
-    const origin = originIn(this.source, node.lineno, node.colno);
-    return origin ? this.constant(origin) : 'r.at';
+    return this.constant(siteIn(this.source, node.lineno, node.colno));
   }
 
   compileLiteral({ value }: NodeOf<'Literal'>): void {

@@ -1,14 +1,14 @@
-import type { Origin } from '../../errors/errors.ts';
 import { parseLiteral } from '../../values/literal.ts';
 import type { Syntax } from '../contracts.ts';
 import { TemplateSyntaxError } from '../errors.ts';
+import { type Site, Spot } from './sites.ts';
 
 /** A template before it is parsed. */
 export interface Source {
   readonly text: string;
   /** `inline` is a string in a playbook, where a backslash in quotes inside `{{ }}` stands for itself. */
   readonly kind: 'inline' | 'expression' | 'condition' | 'file';
-  /** A file's path. Places in it are exact, while those in a playbook's string are that string's. */
+  /** A file's path. A string has none, since one compiled template serves every place at which it is written. */
   readonly file?: string;
   readonly syntax?: Syntax;
 }
@@ -36,14 +36,13 @@ export function isExpression({ kind }: Source): boolean {
   return kind === 'expression' || kind === 'condition';
 }
 
-export function originIn({ file }: Source, lineno: number, colno: number): Origin | undefined {
-  return file === undefined ? undefined : { file, line: lineno + 1, column: colno + 1 };
+export function siteIn({ file, text }: Source, lineno: number, colno: number): Site {
+  return file === undefined ? new Spot(text, lineno, colno) : { file, line: lineno + 1, column: colno + 1 };
 }
 
 export function syntaxError(source: Source, problem: string, lineno: number, colno: number): TemplateSyntaxError {
   const what = isExpression(source) ? 'expression' : 'template';
-  const help = source.file === undefined ? `It is at line ${lineno + 1}, column ${colno + 1} of the ${what}.` : undefined;
-  return new TemplateSyntaxError(`Syntax error in ${what}: ${problem}`, { origin: originIn(source, lineno, colno), help });
+  return new TemplateSyntaxError(`Syntax error in ${what}: ${problem}`, siteIn(source, lineno, colno));
 }
 
 /** Whether there is any Jinja in the text. */
