@@ -1,7 +1,8 @@
 // A plugin sees plain strings, so the marks on what it passes through are put back afterwards, by the text.
 import { type Container, MarkedText, noted, OpenedVault, slotOfKey, unmarked, withMark } from '../values/marks.ts';
 import type { Value } from '../values/value.ts';
-import { entriesRead, isLazy, isSurveyed } from './lazy.ts';
+import { entriesRead, isLazy } from './lazy.ts';
+import { isSurveyed } from './survey.ts';
 
 interface Occurrence {
   readonly container: Container;

@@ -1,11 +1,7 @@
 import { hiddenField } from '../values/hidden-field.ts';
-import { within } from '../values/limits.ts';
-import { Blank } from '../values/markers.ts';
-import { type Container, copyMarks, hasMarks, noted, withMark } from '../values/marks.ts';
-import { Range } from '../values/range.ts';
-import { Deferred, type Dict, OMIT, Opaque, Tuple, Undefined, type Value } from '../values/value.ts';
+import { type Container, copyMarks, noted, withMark } from '../values/marks.ts';
+import { type Dict, Tuple, type Value } from '../values/value.ts';
 import { VirtualDict } from '../values/virtual-dict.ts';
-import { Transient } from './runtime/callable.ts';
 
 type Reader = (value: Value) => Value;
 
@@ -137,47 +133,4 @@ export function faithfulCopy(whole: Value): Value {
 /** 2.20 copies a list or dict that a template spelled out whenever it is printed, passed to a call or returned by one. */
 export function handedOver(value: Value): Value {
   return (value instanceof Map || Array.isArray(value)) && !isLazy(value) && !copies.get(value) ? copyOf(value, handedOver) : value;
-}
-
-/** What is somewhere in a value. */
-export interface Survey {
-  /** How many values, counting a shared one each time it appears. */
-  readonly weight: number;
-  readonly deferred: boolean;
-  /** Something that a finished value cannot hold. */
-  readonly unfinished: boolean;
-  readonly marked: boolean;
-}
-
-const PLAIN: Survey = { weight: 1, deferred: false, unfinished: false, marked: false };
-const UNFINISHED: Survey = { weight: 1, deferred: false, unfinished: true, marked: false };
-const DEFERRED: Survey = { weight: 1, deferred: true, unfinished: true, marked: false };
-/** Smaller containers are quicker to look through again than to remember. */
-const WORTH_REMEMBERING = 12;
-const surveys = hiddenField<Survey>();
-
-export const isSurveyed = (container: Container): boolean => surveys.get(container) !== undefined;
-
-/** Only for values that will not change again, since the answer is remembered. */
-export function survey(value: Value): Survey {
-  if (typeof value !== 'object' || value === null || value instanceof Uint8Array) return PLAIN;
-  if (value instanceof Opaque) {
-    if (value instanceof Deferred) return DEFERRED;
-    return value === OMIT || value instanceof Undefined || value instanceof Blank || value instanceof Range || value instanceof Transient
-      ? UNFINISHED
-      : PLAIN;
-  }
-  if (isLazy(value)) return UNFINISHED;
-  const known = surveys.get(value);
-  if (known) return known;
-  const found = { weight: 1, deferred: false, unfinished: value instanceof Tuple, marked: hasMarks(value) };
-  for (const item of value.values()) {
-    const inner = survey(item);
-    found.weight += inner.weight;
-    found.deferred ||= inner.deferred;
-    found.unfinished ||= inner.unfinished;
-    found.marked ||= inner.marked;
-  }
-  if (within('values in one result', found.weight) >= WORTH_REMEMBERING) surveys.set(value, found);
-  return found;
 }

@@ -7,8 +7,8 @@ import { copyMarks, MarkedText, Markup, noted, packed, withMark } from '../value
 import { Range } from '../values/range.ts';
 import { str } from '../values/text.ts';
 import { Deferred, type Dict, OMIT, Opaque, Tuple, tuple, Undefined, type Value } from '../values/value.ts';
-import { survey } from './lazy.ts';
 import { Transient } from './runtime/callable.ts';
+import { survey } from './survey.ts';
 import type { Templar } from './templar.ts';
 
 /** Copies a value into plain lists and dicts: templates are evaluated, `omit` is dropped, and an undefined value fails. */

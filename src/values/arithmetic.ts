@@ -73,7 +73,7 @@ function joined(a: Value, b: Value): Value | undefined {
   if (a instanceof Uint8Array && b instanceof Uint8Array) return Buffer.concat([a, b]);
   if (!Array.isArray(a) || !Array.isArray(b) || a instanceof Tuple !== b instanceof Tuple) return undefined;
   within('items in a list', a.length + b.length);
-  return a instanceof Tuple ? tuple([...a, ...b]) : [...a, ...b];
+  return a instanceof Tuple ? tuple(a.concat(b)) : a.concat(b);
 }
 
 function repeated(sequence: Value, times: Value): Value | undefined {

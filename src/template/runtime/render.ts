@@ -11,6 +11,7 @@ import type { RenderOptions } from '../contracts.ts';
 import { markerFor, trace } from '../errors.ts';
 import { handedOver, privateCopy } from '../lazy.ts';
 import { joinOutput } from '../output.ts';
+import { surveyJoined } from '../survey.ts';
 import type { CompiledTemplate } from '../syntax/compiler.ts';
 import { placeOfSite, type Site } from '../syntax/sites.ts';
 import type { Templar } from '../templar.ts';
@@ -104,7 +105,10 @@ export class Render {
   }
 
   operate(operator: Operator, a: Value, b: Value): Value {
-    return this.templar.environment.notice(operateMarked(operator, a, b));
+    const result = operateMarked(operator, a, b);
+    if (typeof result !== 'object') return result;
+    if (operator === '+' && this.isolate === asItIs) surveyJoined(result, a, b);
+    return this.templar.environment.notice(result);
   }
 
   slice(value: Value, start: Value, stop: Value, step?: Value): Value {
@@ -129,7 +133,10 @@ export class Render {
 
   filter(name: string, input: Value, positional: Value[], keywords: Dict | undefined, site: Site): Value {
     const given = packed(this.handOverArguments(positional, keywords));
-    return this.settled(this.handOver(this.templar.plugins.apply('filter', name, this.handOver(input), given, keywords, site, this.at)));
+    const result = this.templar.plugins.apply('filter', name, this.handOver(input), given, keywords, site, this.at);
+    const combines = given.length === 1 && given[0] instanceof Map && (name === 'combine' || name === 'ansible.builtin.combine');
+    if (combines && this.isolate === asItIs) surveyJoined(result, input, given[0]!);
+    return this.settled(this.handOver(result));
   }
 
   /** The filter whose result is printed. Under `ignore_errors` a test cannot stand in for it, so that the task ends as in 2.20. */
