@@ -113,6 +113,7 @@ export const jsonQuery = defineFilter({
   summary: 'Select from data with a JMESPath expression.',
   examples: '{{ users | json_query("[?admin].name") }}',
   exact: true,
+  strict: true,
   options: { expr: { type: 'string', description: 'The expression.' } },
   required: ['expr'],
   apply: (input, { expr }) => evaluate(parse(expr), input),

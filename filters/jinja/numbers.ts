@@ -35,11 +35,12 @@ export const int = defineFilter({
   exact: true,
   options: {
     default: { default: 0, description: 'The result if it cannot be converted.' },
-    base: { type: 'integer', default: 10, description: 'The base that text is written in.' },
+    base: { default: 10, description: 'The base that text is written in.' },
   },
   apply(input, args) {
     if (typeof input === 'bigint') return input;
-    const whole = typeof input === 'string' ? parseInteger(input, args.base) : undefined;
+    // With a base that is not an integer, Jinja goes on to read the text as a float.
+    const whole = typeof input === 'string' && typeof args.base === 'bigint' ? parseInteger(input, Number(args.base)) : undefined;
     if (whole !== undefined) return whole;
     const float = toFloat(input);
     if (typeof input === 'number' && !Number.isNaN(input)) return truncate(input);
@@ -69,6 +70,7 @@ export const round = defineFilter({
   name: 'round',
   summary: 'Round a number. A tie goes to the even digit.',
   exact: true,
+  strict: true,
   options: {
     precision: { default: 0, description: 'How many decimal places to keep.' },
     method: { type: 'string', enum: ['common', 'ceil', 'floor'], default: 'common', description: 'To the nearest, up or down.' },

@@ -33,6 +33,7 @@ export const dictsort = defineFilter({
   name: 'dictsort',
   summary: "List a dict's keys and values as sorted pairs.",
   exact: true,
+  strict: true,
   options: {
     case_sensitive: caseSensitive,
     by: { type: 'string', enum: ['key', 'value'], default: 'key', description: 'What to sort by.' },

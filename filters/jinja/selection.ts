@@ -30,7 +30,7 @@ function selector(name: string, summary: string, keeps: boolean, byAttribute: bo
     summary,
     ...FREE_FORM,
     apply(input, args, context) {
-      if (byAttribute && args.rest.length === 0) throw new TsibleError('Missing parameter for attribute name');
+      if (byAttribute && args.rest.length === 0 && truthy(input)) throw new TsibleError('Missing parameter for attribute name');
       const read = reader(context, byAttribute ? args.rest[0] : null);
       const [test, ...rest] = args.rest.slice(Number(byAttribute));
       const passes = (value: Value): boolean => (test === undefined ? truthy(value) : context.test(str(test), value, rest, args.keywords));

@@ -1,6 +1,7 @@
 import {
   Blank,
   defineFilter,
+  equals,
   type Filter,
   isDict,
   iterate,
@@ -8,6 +9,7 @@ import {
   operate,
   reverseText,
   str,
+  toIndex,
   TsibleError,
   tuple,
   Undefined,
@@ -88,16 +90,16 @@ export const batch = defineFilter({
   name: 'batch',
   summary: 'Cut a list into lists of a given length.',
   exact: true,
-  options: { linecount: { type: 'integer', description: 'How many items each list has.' }, fill_with: fillWith },
+  options: { linecount: { description: 'How many items each list has.' }, fill_with: fillWith },
   required: ['linecount'],
   apply(input, { linecount, fill_with: filler }) {
     const batches: Value[][] = [];
     const row: Value[] = [];
     for (const item of iterate(input)) {
-      if (row.length === linecount) batches.push(row.splice(0));
+      if (equals(BigInt(row.length), linecount)) batches.push(row.splice(0));
       row.push(item);
     }
-    return row.length > 0 ? [...batches, padded(row, linecount, filler)] : batches;
+    return row.length > 0 ? [...batches, padded(row, (filler ?? null) === null ? 0 : toIndex(linecount), filler)] : batches;
   },
 });
 
@@ -105,6 +107,7 @@ export const slice = defineFilter({
   name: 'slice',
   summary: 'Cut a list into a given number of lists.',
   exact: true,
+  strict: true,
   options: { slices: { type: 'integer', description: 'How many lists to make.' }, fill_with: fillWith },
   required: ['slices'],
   apply(input, { slices, fill_with: filler }) {
@@ -122,6 +125,7 @@ export const attr = defineFilter({
   name: 'attr',
   summary: "Read an object's attribute, but never a dict's key.",
   exact: true,
+  strict: true,
   options: { name: { type: 'string', description: "The attribute's name." } },
   required: ['name'],
   apply: (input, { name }, context) => context.item(isDict(input) && input.has(name) ? new Map() : input, name),

@@ -28,13 +28,13 @@ function unary(name: string, summary: string, check: (value: Value) => boolean):
 
 function binary(names: string[], summary: string, parameter: string, check: (value: Value, other: Value) => boolean): Test {
   const [name = '', ...aliases] = names;
-  const options = { other: { aliases: [parameter], description: 'The other value.' } };
+  const options = { [parameter]: { description: 'The other value.' } };
   const signature = { name, aliases, summary, options };
-  return defineTest({ ...signature, exact: true, required: ['other'], apply: (input, { other }) => check(input, other) });
+  return defineTest({ ...signature, exact: true, required: [parameter], apply: (input, args) => check(input, args[parameter]!) });
 }
 
 function comparison(operator: Comparison, names: string[], summary: string): Test {
-  return binary([...names, operator], summary, 'b', (value, other) => holds(operator, value, other));
+  return binary([...names, operator], summary, 'other', (value, other) => holds(operator, value, other));
 }
 
 const isMissing = (value: Value): boolean => value instanceof Undefined || value instanceof Blank;

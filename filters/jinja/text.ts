@@ -44,6 +44,7 @@ export const trim = defineFilter({
   name: 'trim',
   summary: 'Strip white space from both ends.',
   exact: true,
+  strict: true,
   options: { chars: { type: 'string', description: 'Other characters to strip instead.' } },
   apply: (input, { chars }) => strip(str(input), chars),
 });
@@ -52,13 +53,14 @@ export const replace = defineFilter({
   name: 'replace',
   summary: 'Replace one text with another.',
   exact: true,
+  strict: true,
   options: {
     old: { description: 'What to look for.' },
     new: { description: 'What to put in its place.' },
-    count: { type: 'integer', default: -1, description: 'The most replacements to make.' },
+    count: { type: 'integer', description: 'The most replacements to make.' },
   },
   required: ['old', 'new'],
-  apply: (input, args) => replaceText(str(input), str(args.old), str(args.new), args.count),
+  apply: (input, args) => replaceText(str(input), str(args.old), str(args.new), args.count ?? -1),
 });
 
 export const format = defineFilter({
@@ -77,6 +79,7 @@ export const centered = defineFilter({
   name: 'center',
   summary: 'Pad text with spaces on both sides.',
   exact: true,
+  strict: true,
   options: { width: { type: 'integer', default: 80, description: 'The length of the result.' } },
   apply: (input, { width }) => center(str(input), width),
 });
@@ -103,13 +106,14 @@ export const truncate = defineFilter({
   name: 'truncate',
   summary: 'Shorten text, and mark the cut.',
   exact: true,
+  strict: true,
   options: {
     length: { type: 'integer', default: 255, description: 'The length of shortened text.' },
     killwords: { type: 'boolean', default: false, description: 'Cut inside a word.' },
     end: { type: 'string', default: '...', description: 'The mark.' },
-    leeway: { type: 'integer', default: 5, description: 'How much longer the text may be before it is cut.' },
+    leeway: { type: 'number', description: 'How much longer the text may be before it is cut; 5 by default.' },
   },
-  apply(input, { length, killwords, end, leeway }) {
+  apply(input, { length, killwords, end, leeway = 5 }) {
     const room = length - characterCount(end);
     if (room < 0 || leeway < 0) throw new TsibleError(`expected length >= ${characterCount(end)} and leeway >= 0`);
     if (lengthOf(input) <= length + leeway) return input;

@@ -1,5 +1,5 @@
 import { isIPv6 } from 'node:net';
-import { defineFilter, splitText } from 'tsible/sdk';
+import { defineFilter, splitText, TsibleError } from 'tsible/sdk';
 import { escapeHtml } from './html.ts';
 
 const ADDRESS = /^(https?:\/\/|www\.)?(\[[^\]]*\]|[^/?#:]+)(?::\d{1,5})?(?:[/?#].*)?$/i;
@@ -36,14 +36,17 @@ export const urlize = defineFilter({
   name: 'urlize',
   summary: 'Turn the web and mail addresses in text into HTML links.',
   exact: true,
+  strict: true,
   options: {
-    trim_url_limit: { type: 'integer', default: Infinity, description: 'The most characters of an address to show.' },
+    trim_url_limit: { type: 'integer', description: 'The most characters of an address to show.' },
     nofollow: { type: 'boolean', default: false, description: 'Add `nofollow` to `rel`.' },
     target: { type: 'string', description: 'The `target` attribute.' },
-    rel: { type: 'string', default: '', description: 'More words for the `rel` attribute.' },
-    extra_schemes: { type: 'array', items: { type: 'string' }, default: [], description: 'Other prefixes to link, such as `ftp://`.' },
+    rel: { type: 'string', description: 'More words for the `rel` attribute.' },
+    extra_schemes: { type: 'array', items: { type: 'string' }, description: 'Other prefixes to link, such as `ftp://`.' },
   },
-  apply(input, { trim_url_limit: limit, nofollow, target, rel, extra_schemes: schemes }) {
+  apply(input, { trim_url_limit: limit = Infinity, nofollow, target, rel = '', extra_schemes: schemes = [] }) {
+    const invalid = schemes.find((scheme) => !/^[\w.+-]{2,}:\/{0,2}$/.test(scheme));
+    if (invalid !== undefined) throw new TsibleError(`'${invalid}' is not a valid URI scheme prefix.`);
     const relations = [...new Set([...splitText(rel), 'noopener', ...(nofollow ? ['nofollow'] : [])])].sort().join(' ');
     const attributes = ` rel="${escapeHtml(relations)}"${target ? ` target="${escapeHtml(target)}"` : ''}`;
     const link = (word: string): string => {

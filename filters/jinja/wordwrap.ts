@@ -58,17 +58,18 @@ export const wordwrap = defineFilter({
   name: 'wordwrap',
   summary: 'Break long lines.',
   exact: true,
+  strict: true,
   options: {
     width: { type: 'integer', default: 79, description: 'The longest line.' },
     break_long_words: { type: 'boolean', default: true, description: 'Cut a word that is longer than a line.' },
-    wrapstring: { type: 'string', default: '\n', description: 'What goes between lines.' },
+    wrapstring: { type: 'string', description: 'What goes between lines; a line break by default.' },
     break_on_hyphens: { type: 'boolean', default: true, description: 'Break after hyphens too.' },
   },
-  apply(input, args) {
+  apply(input, { wrapstring = '\n', ...args }) {
     if (typeof input !== 'string') return wrongType(`wordwrap() needs text, not '${typeName(input)}'`);
     if (args.width <= 0) throw new TsibleError(`invalid width ${args.width} (must be > 0)`);
     return splitLines(input)
-      .map((line) => wrapLine(line, args).join(args.wrapstring))
-      .join(args.wrapstring);
+      .map((line) => wrapLine(line, args).join(wrapstring))
+      .join(wrapstring);
   },
 });

@@ -1,6 +1,6 @@
 import { TsibleError } from '../errors/errors.ts';
 import { didYouMean } from '../errors/nearest.ts';
-import { truthy } from '../values/compare.ts';
+import { numeric, truthy } from '../values/compare.ts';
 import { iterate, parseFloatText, parseInteger, toBoolean } from '../values/convert.ts';
 import { fromPlain, toPlain } from '../values/plain.ts';
 import { str, typeName } from '../values/text.ts';
@@ -34,10 +34,17 @@ function asNumber(value: Value, whole: boolean): number | undefined {
   return whole && !Number.isInteger(Number(parsed)) ? undefined : Number(parsed);
 }
 
+function hasType(value: Value, { type }: Option): boolean {
+  if (type === 'integer') return typeof numeric(value) === 'bigint';
+  if (type === 'number') return numeric(value) !== undefined;
+  return type !== 'string' || typeof value === 'string';
+}
+
 /** Nothing if the value does not fit. A lookup's options are settings, where `'no'` is false; a filter's go by Python's truth. */
 function convert(value: Value, option: Option, signature: Called): unknown {
   if (option.exact || !option.type) return option.exact || signature.exact ? value : toPlain(value);
   if (value instanceof Undefined) value.fail();
+  if (signature.strict && !hasType(value, option)) return undefined;
   switch (option.type) {
     case 'string':
       return str(value);
@@ -53,14 +60,17 @@ function convert(value: Value, option: Option, signature: Called): unknown {
 }
 
 function argument(signature: Called, name: string, option: Option, value: Value | undefined): unknown {
-  if (value === undefined || (value === null && option.type && !option.exact)) {
+  const noneIsAbsent = option.type && !option.exact && !(signature.strict && option.default !== undefined);
+  if (value === undefined || (value === null && noneIsAbsent)) {
     if (signature.required?.includes(name)) throw new TsibleError(`${signature.name}() needs the argument '${name}'.`);
     const isExact = option.exact ?? (signature.exact && !option.type);
     return isExact && option.default !== undefined ? fromPlain(option.default) : option.default;
   }
   const converted = convert(value, option, signature);
-  if (converted === undefined)
-    throw new TsibleError(`The argument '${name}' of ${signature.name}() must be of type ${option.type}, not ${typeName(value)}.`);
+  if (converted === undefined) {
+    const help = typeof value === 'string' && asNumber(value, option.type === 'integer') !== undefined ? "Convert it with '| int'." : undefined;
+    throw new TsibleError(`The argument '${name}' of ${signature.name}() must be of type ${option.type}, not ${typeName(value)}.`, { help });
+  }
   if (option.enum && !option.enum.includes(converted as string)) {
     throw new TsibleError(`The argument '${name}' of ${signature.name}() must be one of ${option.enum.join(', ')}, not '${str(value)}'.`);
   }

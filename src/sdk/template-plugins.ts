@@ -26,6 +26,8 @@ export interface Signature<
   readonly openEnded?: boolean;
   /** Takes and returns Python values instead of plain JavaScript. Lists and dicts are shared: copy before changing. */
   readonly exact?: Exact;
+  /** Typed arguments are checked and not converted, as in Python: `'2'` is no integer, and None does not ask for the default. */
+  readonly strict?: boolean;
   /** An exact plugin is also called with `Undefined` values. */
   readonly acceptsUndefined?: boolean;
 }

@@ -110,6 +110,8 @@ export interface JsonFormat {
   /** Ansible sorts keys as the text that they become; up to 2.18 it sorted them `by-value`. */
   readonly sortKeys?: boolean | 'by-value';
   readonly ensureAscii?: boolean;
+  /** True by default. */
+  readonly allowNan?: boolean;
   /** Between items, and after a key. */
   readonly separators?: readonly [string, string];
 }
@@ -131,13 +133,14 @@ function escapeUnit(unit: string): string {
 }
 
 /** Python's `json.dumps`. */
-export function formatJson(root: Value, { indent, sortKeys = false, ensureAscii = true, separators }: JsonFormat = {}): string {
+export function formatJson(root: Value, { indent, sortKeys = false, ensureAscii = true, allowNan = true, separators }: JsonFormat = {}): string {
   const step = typeof indent === 'number' ? ' '.repeat(Math.max(indent, 0)) : indent;
   const [comma, colon] = separators ?? [step === undefined ? ', ' : ',', ': '];
   const quote = (text: string) => (ensureAscii ? JSON.stringify(text).replace(/[\u007f-\uffff]/g, escapeUnit) : JSON.stringify(text));
 
   function write(value: Value, margin: string, depth: number): string {
     if (typeof value === 'string') return quote(value);
+    if (!allowNan && typeof value === 'number' && !Number.isFinite(value)) throw new JsonError(`JSON cannot hold ${repr(value)}.`);
     if (value === null || typeof value !== 'object') return formatScalar(value);
     if (value instanceof Uint8Array) return quote(Buffer.from(value).toString());
     if (value instanceof Undefined) return value.fail();

@@ -31,6 +31,7 @@ export const toDatetime = defineFilter({
   name: 'to_datetime',
   summary: 'The date and time that a text spells.',
   exact: true,
+  strict: true,
   options: { format: { type: 'string', default: '%Y-%m-%d %H:%M:%S', description: 'The layout of the text.' } },
   apply: (input, { format }) => strptime(expectText(input, 'to_datetime'), format),
 });

@@ -162,6 +162,7 @@ export const rekeyOnMember = defineFilter({
   name: 'rekey_on_member',
   summary: 'A dictionary of items, keyed by one of their fields.',
   exact: true,
+  strict: true,
   options: {
     key: { description: 'The field to use as the key.' },
     duplicates: { type: 'string', enum: ['error', 'overwrite'], default: 'error', description: 'What a repeated key does.' },

@@ -11,6 +11,7 @@ export const b64encode = defineFilter({
   name: 'b64encode',
   summary: 'Text as Base64.',
   exact: true,
+  strict: true,
   options: BASE64,
   apply(input, { encoding, urlsafe }) {
     const encoded = toBytes(input, encoding).toString('base64');
@@ -22,6 +23,7 @@ export const b64decode = defineFilter({
   name: 'b64decode',
   summary: 'The text that Base64 spells.',
   exact: true,
+  strict: true,
   options: BASE64,
   apply(input, { encoding, urlsafe }) {
     const encoded = toBytes(input)
@@ -50,6 +52,7 @@ export const hashes = [
     name: 'hash',
     summary: "The input's digest, in hexadecimal.",
     exact: true,
+  strict: true,
     options: { hashtype: { type: 'string', default: 'sha1', description: 'The algorithm, such as sha256.' } },
     apply: (input, { hashtype }) => digest(input, hashtype),
   }),
@@ -67,6 +70,7 @@ export const toUuid = defineFilter({
   name: 'to_uuid',
   summary: 'A version 5 UUID that is always the same for the same input.',
   exact: true,
+  strict: true,
   options: { namespace: { type: 'string', default: '361E6D51-FAEC-444A-9079-341386DA8E2E', description: 'The UUID of the namespace.' } },
   apply(input, { namespace }) {
     const hex = namespace.replace(/^urn:uuid:|[-{}]/g, '');

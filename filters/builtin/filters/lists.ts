@@ -55,6 +55,7 @@ export const filters = [
     name: 'flatten',
     summary: 'Replace the lists inside a list by their items.',
     exact: true,
+  strict: true,
     options: {
       levels: { type: 'number', description: 'How deep to go; all the way by default.' },
       skip_nulls: { type: 'boolean', default: true, description: "Drop None and the words 'None' and 'null'." },
@@ -85,7 +86,9 @@ export const filters = [
     summary: 'Every way to take one item from each list, with the lists used `repeat` times.',
     ...MANY_LISTS,
     apply(input, { rest, keywords }) {
-      const length = toIndex(onlyKeyword(keywords, 'repeat', 'product') ?? 1n);
+      const repeat = onlyKeyword(keywords, 'repeat', 'product');
+      const length = repeat === undefined ? 1 : toIndex(repeat);
+      if (length < 0) throw new TsibleError('repeat argument cannot be negative');
       within('items in a list', length);
       return product(Array.from({ length }, () => [input, ...rest].map(iterate)).flat()).map(tuple);
     },
@@ -94,6 +97,7 @@ export const filters = [
     name: 'permutations',
     summary: 'Every ordering of the items, or of some of them.',
     exact: true,
+  strict: true,
     options: SIZE,
     apply: (input, { r }) => selections(iterate(input), r ?? iterate(input).length, true),
   }),
@@ -101,6 +105,7 @@ export const filters = [
     name: 'combinations',
     summary: 'Every choice of some of the items.',
     exact: true,
+  strict: true,
     options: SIZE,
     required: ['r'],
     apply: (input, { r }) => selections(iterate(input), r, false),

@@ -1,4 +1,4 @@
-import { defineFilter, Failure, TsibleError, truthy, typeName, Undefined } from 'tsible/sdk';
+import { defineFilter, Failure, str, TsibleError, truthy, typeName, Undefined } from 'tsible/sdk';
 
 export const bool = defineFilter({
   name: 'bool',
@@ -33,11 +33,11 @@ export const mandatory = defineFilter({
   summary: 'Fail if the input is undefined.',
   exact: true,
   acceptsUndefined: true,
-  options: { msg: { type: 'string', description: 'The message to fail with.' } },
+  options: { msg: { description: 'The message to fail with.' } },
   apply(input, { msg }) {
     if (!(input instanceof Undefined)) return input;
     if (input instanceof Failure) return input;
-    if (msg !== undefined) throw new TsibleError(msg);
+    if (msg !== undefined && msg !== null) throw new TsibleError(str(msg));
     const name = /'[^']*'(?= is undefined)|(?<=attribute )'[^']*'/.exec(input.describe())?.[0];
     throw new TsibleError(`Mandatory variable ${name ? `${name} ` : ''}not defined.`, { origin: input.origin });
   },

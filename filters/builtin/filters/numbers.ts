@@ -14,9 +14,10 @@ export const log = defineFilter({
   name: 'log',
   summary: 'The logarithm of a number.',
   exact: true,
-  options: { base: { description: 'The base; e by default.' } },
-  apply(input, args) {
-    const [number, base] = [expectNumber(input, 'log'), expectNumber(args.base ?? Math.E, 'log')];
+  strict: true,
+  options: { base: { type: 'number', default: Math.E, description: 'The base.' } },
+  apply(input, { base }) {
+    const number = expectNumber(input, 'log');
     return finite(base === 10 ? logarithm(number, 10) : logarithm(number) / finite(logarithm(base), 'log'), 'log');
   },
 });
@@ -34,6 +35,7 @@ export const root = defineFilter({
   name: 'root',
   summary: 'The root of a number.',
   exact: true,
+  strict: true,
   options: { base: { type: 'number', default: 2, description: 'Which root.' } },
   apply: (input, { base }) =>
     finite(base === 2 ? Math.sqrt(expectNumber(input, 'root')) : power(expectNumber(input, 'root'), 1 / base), 'root'),
@@ -43,6 +45,7 @@ export const humanReadable = defineFilter({
   name: 'human_readable',
   summary: 'A size with a binary unit, such as 1.50 MB.',
   exact: true,
+  strict: true,
   options: { isbits, unit: { type: 'string', description: 'The letter of the unit; the largest that fits by default.' } },
   apply(input, args) {
     const size = expectNumber(input, 'human_readable');

@@ -12,7 +12,7 @@ export const random = defineFilter({
     const [start, step] = [args.start, args.step].map((bound) =>
       bound !== undefined && truthy(bound) ? BigInt(toIndex(bound)) : undefined,
     );
-    if (typeof input === 'bigint') return generator.randrange(start ?? 0n, input, step);
+    if (typeof input === 'bigint' || typeof input === 'boolean') return generator.randrange(start ?? 0n, BigInt(input), step);
     if (!isIterable(input) || isDict(input)) throw new TsibleError('random can only be used on sequences and integers');
     if (start ?? step) throw new TsibleError('start and step can only be used with integer values');
     if (input instanceof Range) return generator.randrange(input.start, input.stop, input.step);

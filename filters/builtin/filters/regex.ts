@@ -11,6 +11,7 @@ export const regexReplace = defineFilter({
   name: 'regex_replace',
   summary: 'Replace what a regular expression matches.',
   exact: true,
+  strict: true,
   options: {
     pattern: { default: '', description: 'The regular expression.' },
     replacement: { default: '', description: 'The new text; \\1 and \\g<name> stand for groups.' },
@@ -67,6 +68,7 @@ export const regexEscape = defineFilter({
   name: 'regex_escape',
   summary: 'A regular expression that matches the text as it is.',
   exact: true,
+  strict: true,
   options: { re_type: { type: 'string', enum: ['python', 'posix_basic'], default: 'python', description: 'The dialect to escape for.' } },
   apply: (input, { re_type }) => (re_type === 'python' ? escapeRegex(str(input)) : str(input).replace(/[\].[^$*\\]/g, '\\$&')),
 });

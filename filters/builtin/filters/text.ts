@@ -1,4 +1,4 @@
-import { defineFilter, expectText, parseInteger, splitText, str, strip, toIndex, type Value, within } from 'tsible/sdk';
+import { defineFilter, expectText, parseInteger, splitText, str, strip, toIndex, truthy, type Value, within } from 'tsible/sdk';
 
 export const quote = defineFilter({
   name: 'quote',
@@ -14,6 +14,7 @@ export const split = defineFilter({
   name: 'split',
   summary: 'The pieces of a text.',
   exact: true,
+  strict: true,
   options: {
     sep: { type: 'string', description: 'Where to split; at runs of white space by default.' },
     maxsplit: { type: 'integer', default: -1, description: 'The most splits to make.' },
@@ -34,30 +35,30 @@ export const comment = defineFilter({
   summary: 'Text as a comment block.',
   description: 'Takes `decoration`, `beginning`, `end`, `prefix`, `prefix_count`, `postfix`, `postfix_count` and `newline`.',
   exact: true,
+  strict: true,
   openEnded: true,
   options: {
     style: { type: 'string', enum: ['plain', 'erlang', 'c', 'cblock', 'xml'], default: 'plain', description: 'The comment syntax.' },
   },
   apply(input, { style, keywords }) {
-    const part = (name: string, usual: Value) => str(keywords.get(name) ?? usual);
+    const given = (name: string, usual: Value) => (keywords.has(name) ? keywords.get(name)! : usual);
+    const part = (name: string, usual: string) => expectText(given(name, usual), `The ${name} of comment`);
+    const optional = (name: string, usual: string) => (truthy(given(name, usual)) ? [str(given(name, usual))] : []);
     const [opening, mark, closing] = STYLES[style];
     const [decoration, newline] = [part('decoration', mark), part('newline', '\n')];
     const bare = strip(decoration, undefined, 'right');
-    const border = (name: string, line: string) => {
-      const count = part(`${name}_count`, 1n);
-      return Array<string>(within('items in a list', Math.max(0, toIndex(parseInteger(count) ?? count)))).fill(line);
-    };
-    const prefix = part('prefix', bare);
+    const border = (line: string, count: Value) => Array<string>(within('items in a list', Math.max(0, toIndex(count)))).fill(line);
+    const prefixes = given('prefix_count', 1n);
     const body = expectText(input, 'comment')
       .split(newline)
       .map((line) => decoration + line)
       .join(newline);
     return [
-      ...[part('beginning', opening)].filter(Boolean),
-      ...(prefix ? border('prefix', prefix === newline ? '' : prefix) : []),
+      ...optional('beginning', opening),
+      ...optional('prefix', bare).flatMap((line) => border(line === newline ? '' : line, parseInteger(str(prefixes)) ?? prefixes)),
       body.split(decoration + newline).join(bare + newline),
-      ...border('postfix', part('postfix', bare)),
-      ...[part('end', closing)].filter(Boolean),
+      ...border(part('postfix', bare), given('postfix_count', 1n)),
+      ...optional('end', closing),
     ].join(newline);
   },
 });

@@ -1,9 +1,11 @@
 import { readFileSync, type Stats } from 'node:fs';
-import { defineTest, expectText, isVault, type Test, TsibleError } from 'tsible/sdk';
+import { defineTest, expectText, isVault, type Test, TsibleError, type Value } from 'tsible/sdk';
 import { statOf } from '../controller-paths.ts';
 
 function pathTest([name, ...aliases]: [string, ...string[]], summary: string, holds: (path: string) => boolean | undefined): Test {
-  return defineTest({ name, aliases, summary, exact: true, apply: (input) => holds(expectText(input, name)) ?? false });
+  // Python takes an integer for a file descriptor, so a path that YAML read as a number is not found.
+  const apply = (input: Value) => (typeof input === 'bigint' && name !== 'abs' ? false : (holds(expectText(input, name)) ?? false));
+  return defineTest({ name, aliases, summary, exact: true, apply });
 }
 
 function isMountPoint(path: string): boolean {

@@ -1,9 +1,13 @@
-import { contains, defineTest, iterate, type Test, toBoolean, truthy, type Value } from 'tsible/sdk';
+import { contains, defineTest, iterate, keyIn, type Test, toBoolean, truthy, type Value } from 'tsible/sdk';
 import { fingerprint } from '../filters/sets.ts';
 
+/** Ansible compares sets, which cannot hold a list or dictionary. */
+const hashable = (item: Value) => keyIn(new Map(), item);
+
 function isSubset(part: Value, whole: Value): boolean {
-  const members = new Set(iterate(whole).map(fingerprint));
-  return iterate(part).every((item) => members.has(fingerprint(item)));
+  const keysOf = (items: Value) => iterate(items).map((item) => fingerprint(hashable(item)));
+  const members = new Set(keysOf(whole));
+  return keysOf(part).every((key) => members.has(key));
 }
 
 function truthTest(name: string, wanted: boolean): Test {

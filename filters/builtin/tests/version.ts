@@ -13,6 +13,7 @@ export const version = defineTest({
   summary: 'Compare two version numbers.',
   examples: "{{ ansible_facts.distribution_version is version('12', '>=') }}",
   exact: true,
+  strict: true,
   options: {
     version: { description: 'The version to compare with.' },
     operator: { type: 'string', enum: [...new Set(HOLDING.flat())], default: 'eq', description: 'The comparison.' },
