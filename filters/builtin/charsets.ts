@@ -1,46 +1,46 @@
+import { createRequire } from 'node:module';
+import type iconvLite from 'iconv-lite';
 import { decodeText, encodeText, str, TsibleError, type Value } from 'tsible/sdk';
 
 interface Charset {
-  readonly encode: (text: string) => Buffer;
+  /** Nothing if a character would be lost. */
+  readonly encode: (text: string) => Buffer | undefined;
   readonly decode: (bytes: Buffer) => string;
 }
 
-function native(encoding: BufferEncoding, beyond?: RegExp): Charset {
+const latin1 = (outside: RegExp) => (text: string) => (outside.test(text) ? undefined : Buffer.from(text, 'latin1'));
+/** Python's `surrogateescape`. */
+const escapeByte = (byte: string) => String.fromCharCode(0xdc00 + byte.charCodeAt(0));
+
+function charsetOf(encoding: string): Charset {
+  const name = encoding.toLowerCase().replace(/[-_ ]/g, '');
+  if (/^u(?:tf)?8$/.test(name)) return { encode: encodeText, decode: decodeText };
+  // iconv-lite follows the web, where these two mean Windows-1252.
+  if (/^(?:latin1?|iso88591|l1)$/.test(name)) return { encode: latin1(/[\u0100-\uffff]/), decode: (bytes) => bytes.toString('latin1') };
+  if (/^(?:us)?ascii$/.test(name)) {
+    return { encode: latin1(/\P{ASCII}/u), decode: (bytes) => bytes.toString('latin1').replace(/\P{ASCII}/gu, escapeByte) };
+  }
+  // Templates cannot wait for an import, and most runs never need the library.
+  const iconv = createRequire(import.meta.url)('iconv-lite') as typeof iconvLite;
+  const known = name.replace(/^utf8sig$/, 'utf8').replace(/^macroman$/, 'macintosh');
+  if (/^(?:hex|base64|binary)$/.test(name) || !iconv.encodingExists(known)) throw new TsibleError(`unknown encoding: ${encoding}`);
+  const addBOM = /^utf(?:8sig|16|32)$/.test(name);
   return {
+    decode: (bytes) => iconv.decode(bytes, known, { stripBOM: addBOM }),
     encode(text) {
-      if (beyond?.test(text)) throw new TsibleError(`The text has characters that ${encoding} cannot encode.`);
-      return Buffer.from(text, encoding);
+      const bytes = iconv.encode(text, known, { addBOM });
+      return iconv.decode(bytes, known, { stripBOM: addBOM }) === text ? bytes : undefined;
     },
-    decode: (bytes) => bytes.toString(encoding),
   };
-}
-
-const CHARSETS: [names: RegExp, Charset][] = [
-  [/^u(?:tf)?8$/, { encode: encodeText, decode: decodeText }],
-  [/^utf8sig$/, { encode: (text) => Buffer.from(`\uFEFF${text}`), decode: (bytes) => new TextDecoder().decode(bytes) }],
-  [/^(?:us)?ascii$/, native('ascii', /\P{ASCII}/u)],
-  [/^(?:latin1?|iso88591|l1)$/, native('latin1', /[\u0100-\uffff]/)],
-  [/^utf16le$/, native('utf16le')],
-  [/^utf16be$/, { encode: (text) => Buffer.from(text, 'utf16le').swap16(), decode: (bytes) => new TextDecoder('utf-16be').decode(bytes) }],
-  [/^utf16$/, { encode: (text) => Buffer.from(`\uFEFF${text}`, 'utf16le'), decode: (bytes) => new TextDecoder('utf-16').decode(bytes) }],
-];
-
-function charsetOf(name: string): Charset | undefined {
-  return CHARSETS.find(([names]) => names.test(name.toLowerCase().replace(/[-_ ]/g, '')))?.[1];
 }
 
 /** The bytes of any value's text. */
 export function toBytes(value: Value, encoding = 'utf-8'): Buffer {
-  if (value instanceof Uint8Array) return Buffer.from(value);
-  const charset = charsetOf(encoding);
-  if (!charset) throw new TsibleError(`Writing the encoding '${encoding}' is not supported.`);
-  return charset.encode(str(value));
+  const bytes = value instanceof Uint8Array ? Buffer.from(value) : charsetOf(encoding).encode(str(value));
+  if (!bytes) throw new TsibleError(`The text has characters that ${encoding} cannot encode.`);
+  return bytes;
 }
 
 export function fromBytes(bytes: Buffer, encoding = 'utf-8'): string {
-  try {
-    return charsetOf(encoding)?.decode(bytes) ?? new TextDecoder(encoding).decode(bytes);
-  } catch (error) {
-    throw new TsibleError(`Could not read the data as '${encoding}'.`, { cause: error });
-  }
+  return charsetOf(encoding).decode(bytes);
 }

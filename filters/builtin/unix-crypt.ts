@@ -39,9 +39,10 @@ function encode(digest: Buffer, groups: number[][]): string {
   return digits.join('');
 }
 
-export function md5Crypt(key: Buffer, salt: Buffer): string {
+/** `mark` is what the hash starts with: `$1$`, or Apache's `$apr1$`. */
+export function md5Crypt(key: Buffer, salt: Buffer, mark: string): string {
   const mixed = Buffer.alloc(key.length, digestOf('md5', [key, salt, key]));
-  const start = digestOf('md5', [key, Buffer.from('$1$'), salt, mixed, ...byBits(key.length, Buffer.of(0), key.subarray(0, 1))]);
+  const start = digestOf('md5', [key, Buffer.from(mark), salt, mixed, ...byBits(key.length, Buffer.of(0), key.subarray(0, 1))]);
   const groups = [0, 1, 2, 3].map((first) => [first, first + 6, first + 12]);
   return encode(stretch('md5', start, key, salt, 1000), [...groups, [4, 10, 5], [11]]);
 }

@@ -7,6 +7,7 @@ import {
   parseInteger,
   repr,
   roundNumber,
+  TimeDelta,
   toIndex,
   truncate,
   typeName,
@@ -61,6 +62,7 @@ export const abs = defineFilter({
   summary: 'Drop the sign of a number.',
   exact: true,
   apply(input) {
+    if (input instanceof TimeDelta) return input.microseconds < 0n ? new TimeDelta(-input.microseconds) : input;
     const number = numberFrom(input, 'abs');
     return typeof number === 'number' ? Math.abs(number) : number < 0n ? -number : number;
   },

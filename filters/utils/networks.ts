@@ -27,6 +27,8 @@ function subnet(given: Block, query: string, index: number | undefined): Value {
   return start !== undefined && block.cidr(start, prefix);
 }
 
+const listOf = (input: Value): Value[] => (typeof input === 'string' ? [input] : iterate(input));
+
 function isOtherHalf(a: Block | undefined, b: Block): boolean {
   return a?.family === b.family && a.prefix === b.prefix && (a.first ^ b.first) === b.size;
 }
@@ -68,7 +70,9 @@ function containmentFilter(name: string, summary: string, range: (block: Block) 
     options: { test: { description: 'The address or network to look for.' } },
     required: ['test'],
     apply(input, { test }) {
-      const [[low, high], inner] = [range(Block.require(input)), Block.require(test)];
+      const [outer, inner] = [Block.parse(input), Block.parse(test)];
+      if (!outer || !inner) return false;
+      const [low, high] = range(outer);
       return low <= inner.first && inner.last <= high;
     },
   });
@@ -113,13 +117,13 @@ export const filters = [
     ...named('reduce_on_network', 'The addresses that lie in a network.'),
     options: { network: { description: 'The network.' } },
     required: ['network'],
-    apply: (input, { network }) => iterate(input).filter((item) => Block.parse(item)?.within(Block.require(network))),
+    apply: (input, { network }) => listOf(input).filter((item) => Block.parse(item)?.within(Block.require(network))),
   }),
   defineFilter({
     ...named('cidr_merge', 'The fewest networks that cover a list of them exactly, or the one that spans them.'),
     options: { action: { type: 'string', enum: ['merge', 'span'], default: 'merge', description: 'Which of the two.' } },
     apply(input, { action }) {
-      const blocks = iterate(input).map((item) => Block.require(item));
+      const blocks = listOf(input).map((item) => Block.require(item));
       return action === 'span' ? span(blocks) : merge(blocks).map((block) => block.cidr());
     },
   }),

@@ -68,8 +68,11 @@ function argument(signature: Called, name: string, option: Option, value: Value 
   }
   const converted = convert(value, option, signature);
   if (converted === undefined) {
-    const help = typeof value === 'string' && asNumber(value, option.type === 'integer') !== undefined ? "Convert it with '| int'." : undefined;
-    throw new TsibleError(`The argument '${name}' of ${signature.name}() must be of type ${option.type}, not ${typeName(value)}.`, { help });
+    const help =
+      typeof value === 'string' && asNumber(value, option.type === 'integer') !== undefined ? "Convert it with '| int'." : undefined;
+    throw new TsibleError(`The argument '${name}' of ${signature.name}() must be of type ${option.type}, not ${typeName(value)}.`, {
+      help,
+    });
   }
   if (option.enum && !option.enum.includes(converted as string)) {
     throw new TsibleError(`The argument '${name}' of ${signature.name}() must be one of ${option.enum.join(', ')}, not '${str(value)}'.`);

@@ -1,9 +1,8 @@
 import type { Value } from '../values/value.ts';
 import * as yaml from '../yaml/parse-yaml.ts';
 
-export { DateTime } from '../values/dates.ts';
+export { DateTime, strptime } from '../values/dates.ts';
 export { formatJson, type JsonFormat, parseJson } from '../values/json.ts';
-export { strptime } from '../values/strptime.ts';
 export { TimeDelta } from '../values/time-delta.ts';
 export { encrypt, isVault, LockedVaultError, Vault, type VaultSecret } from '../vault/vault.ts';
 export { formatYaml, type YamlFormat } from '../yaml/format-yaml.ts';

@@ -1,10 +1,28 @@
 import { TsibleError } from '../errors/errors.ts';
+import { numeric } from './compare.ts';
+import { toIndex } from './convert.ts';
 import { namedTuple } from './named-tuple.ts';
 import { formatMoment, formatOffset, isoCalendar, pad } from './strftime.ts';
+import { readByFormat, readIsoFormat } from './strptime.ts';
+import { repr, typeName, wrongType } from './text.ts';
 import { DAY, floorDivide, Method, SECOND, TimeDelta } from './time-delta.ts';
-import { Opaque, type Value } from './value.ts';
+import { TimeOfDay, TimeZone } from './time-of-day.ts';
+import { type Dict, Opaque, type Value } from './value.ts';
 
 const FIELDS = ['year', 'month', 'day', 'hour', 'minute', 'second', 'microsecond'];
+const EPOCH_ORDINAL = 719_163n;
+
+type Methods = Record<string, Method['call']>;
+
+const text = (value: Value = null) =>
+  typeof value === 'string' ? value : wrongType(`A date's method needs text, not ${typeName(value)}.`, value);
+const seconds = (value: Value = null) =>
+  Number(numeric(value) ?? wrongType(`A timestamp must be a number, not ${typeName(value)}.`, value));
+
+function offsetOf(zone: Value = null): number | undefined {
+  if (zone === null) return undefined;
+  return zone instanceof TimeZone ? zone.offset : wrongType(`A time zone must be a datetime's tzinfo, not ${typeName(zone)}.`, zone);
+}
 
 /** Python's `datetime.datetime`, or its `datetime.date` when `typeName` says so. */
 export class DateTime extends Opaque {
@@ -14,9 +32,9 @@ export class DateTime extends Opaque {
   /** Seconds east of UTC; nothing for a naive value. */
   readonly offset: number | undefined;
 
-  private constructor(typeName: 'date' | 'datetime', wall: bigint, offset: number | undefined) {
+  private constructor(kind: 'date' | 'datetime', wall: bigint, offset: number | undefined) {
     super();
-    this.typeName = typeName;
+    this.typeName = kind;
     this.#wall = wall;
     this.offset = offset;
   }
@@ -36,10 +54,10 @@ export class DateTime extends Opaque {
   }
 
   /** A naive datetime that shows the local time, or UTC. */
-  static fromEpoch(seconds: number, utc = false): DateTime {
-    const offset = utc ? 0 : -new Date(seconds * 1000).getTimezoneOffset() * 60;
-    if (!(Math.abs(seconds) < 8e12)) throw new TsibleError(`The timestamp ${seconds} is out of range.`);
-    return new DateTime('datetime', BigInt(Math.round((seconds + offset) * 1e6)), undefined);
+  static fromEpoch(epoch: number, utc = false): DateTime {
+    const offset = utc ? 0 : -new Date(epoch * 1000).getTimezoneOffset() * 60;
+    if (!(Math.abs(epoch) < 8e12)) throw new TsibleError(`The timestamp ${epoch} is out of range.`);
+    return new DateTime('datetime', BigInt(Math.round((epoch + offset) * 1e6)), undefined);
   }
 
   static now(utc = false): DateTime {
@@ -75,7 +93,7 @@ export class DateTime extends Opaque {
     return new DateTime(this.typeName, this.#wall, offset);
   }
 
-  strftime(format: string, zone = this.offset === undefined ? '' : `UTC${this.offset ? formatOffset(this.offset, ':') : ''}`): string {
+  strftime(format: string, zone = this.offset === undefined ? '' : new TimeZone(this.offset).str()): string {
     const moment = { clock: this.#clock(), microsecond: this.#microsecond(), offset: this.offset, zone, epoch: this.timestamp() };
     return formatMoment(format, moment);
   }
@@ -92,8 +110,7 @@ export class DateTime extends Opaque {
   override repr(): string {
     const fields = this.#fields();
     while (fields.length > 5 && fields.at(-1) === 0) fields.pop();
-    const zone = this.offset ? `(${new TimeDelta(BigInt(this.offset) * SECOND).repr()})` : '.utc';
-    return `datetime.${this.typeName}(${fields.join(', ')}${this.offset === undefined ? '' : `, tzinfo=datetime.timezone${zone}`})`;
+    return `datetime.${this.typeName}(${fields.join(', ')}${this.offset === undefined ? '' : `, tzinfo=${new TimeZone(this.offset).repr()}`})`;
   }
 
   override str(): string {
@@ -126,9 +143,10 @@ export class DateTime extends Opaque {
   override attribute(name: string): Value | undefined {
     const field = this.#fields()[FIELDS.indexOf(name)];
     if (field !== undefined) return BigInt(field);
-    if (name === 'tzinfo' && this.typeName === 'datetime') return this.strftime('%Z') || null;
-    const call = this.#methods().get(name);
-    return call && new Method(call);
+    const hasTime = this.typeName === 'datetime';
+    if (name === 'tzinfo' && hasTime) return this.offset === undefined ? null : new TimeZone(this.offset);
+    const methods = { ...this.#dateMethods(), ...(hasTime && this.#timeMethods()) };
+    return Object.hasOwn(methods, name) ? new Method(methods[name]!) : undefined;
   }
 
   #numbers(formats: Record<string, string>, extra: Record<string, Value> = {}): Value {
@@ -141,38 +159,67 @@ export class DateTime extends Opaque {
     return this.#numbers({ tm_year: '%Y', tm_mon: '%m', tm_mday: '%d', tm_hour: '%H', tm_min: '%M', tm_sec: '%S' }, rest);
   }
 
-  #methods(): Map<string, Method['call']> {
-    const text = (value: Value | undefined) => (typeof value === 'string' ? value : undefined);
-    const methods: Record<string, Method['call']> = {
-      strftime: ([format], keywords) => this.strftime(text(format ?? keywords?.get('format')) ?? needsFormat()),
-      isoformat: ([separator, timespec], keywords) =>
-        this.isoformat(text(separator ?? keywords?.get('sep')), text(timespec ?? keywords?.get('timespec'))),
+  /** What a class method gives: a date if it is called on a date. */
+  #sameKind(made: DateTime): DateTime {
+    return this.typeName === 'date' ? DateTime.of(made.#fields().slice(0, 3)) : made;
+  }
+
+  #replace(positional: Value[], keywords: Dict = new Map()): DateTime {
+    const own = this.#fields();
+    const names: Value[] = [...FIELDS, 'tzinfo'].slice(0, this.typeName === 'date' ? 3 : undefined);
+    const stray = [...keywords.keys()].find((key) => !names.includes(key));
+    if (stray !== undefined) throw new TsibleError(`replace() got an unexpected keyword argument ${repr(stray)}`);
+    const fields = own.map((field, index) => toIndex(positional[index] ?? keywords.get(FIELDS[index]!) ?? BigInt(field)));
+    return DateTime.of(fields, keywords.has('tzinfo') ? offsetOf(keywords.get('tzinfo')) : this.offset);
+  }
+
+  /** An instant as a zone's clocks show it; those of the controller unless one is given. */
+  static #inZone(epoch: number, offset = -new Date(epoch * 1000).getTimezoneOffset() * 60): DateTime {
+    return DateTime.fromEpoch(epoch + offset, true).withOffset(offset);
+  }
+
+  #dateMethods(): Methods {
+    return {
+      strftime: ([format], keywords) => this.strftime(text(format ?? keywords?.get('format'))),
+      isoformat: () => this.isoformat(),
       ctime: () => this.strftime('%c'),
       weekday: () => BigInt(isoCalendar(this.#clock())[2] - 1),
       isoweekday: () => BigInt(isoCalendar(this.#clock())[2]),
       isocalendar: () => this.#numbers({ year: '%G', week: '%V', weekday: '%u' }),
       timetuple: () => this.#timeTuple(),
+      toordinal: () => floorDivide(this.#wall, DAY) + EPOCH_ORDINAL,
+      replace: (positional, keywords) => this.#replace(positional, keywords),
+      today: () => this.#sameKind(DateTime.now()),
+      strptime: ([given, format]) => this.#sameKind(strptime(text(given), text(format))),
+      fromisoformat: ([given]) => this.#sameKind(DateTime.of(...readIsoFormat(text(given)))),
+      fromordinal: ([day = null]) => this.#sameKind(new DateTime('datetime', (BigInt(toIndex(day)) - EPOCH_ORDINAL) * DAY, undefined)),
+      fromtimestamp: ([epoch, zone], keywords) => this.#sameKind(DateTime.#at(seconds(epoch), zone ?? keywords?.get('tz'))),
+    };
+  }
+
+  static #at(epoch: number, zone: Value | undefined): DateTime {
+    return zone ? DateTime.#inZone(epoch, offsetOf(zone)) : DateTime.fromEpoch(epoch);
+  }
+
+  #timeMethods(): Methods {
+    return {
+      isoformat: ([separator, timespec], keywords) =>
+        this.isoformat(text(separator ?? keywords?.get('sep') ?? 'T'), text(timespec ?? keywords?.get('timespec') ?? 'auto')),
       tzname: () => this.strftime('%Z') || null,
-      toordinal: () => floorDivide(this.#wall, DAY) + 719_163n,
       timestamp: () => this.timestamp(),
       date: () => DateTime.of(this.#fields().slice(0, 3)),
-      time: () => this.withOffset(undefined).isoformat().slice(11),
+      time: () => new TimeOfDay(DateTime.of([1900, 1, 1, ...this.#fields().slice(3)])),
       utcoffset: () => (this.offset === undefined ? null : new TimeDelta(BigInt(this.offset) * SECOND)),
-      astimezone: () => {
-        const epoch = this.timestamp();
-        return DateTime.fromEpoch(epoch).withOffset(-new Date(epoch * 1000).getTimezoneOffset() * 60);
-      },
-      fromtimestamp: ([seconds]) => DateTime.fromEpoch(Number(seconds)),
-      utcfromtimestamp: ([seconds]) => DateTime.fromEpoch(Number(seconds), true),
-      replace: (positional, keywords) => {
-        const fields = this.#fields().map((field, index) => Number(positional[index] ?? keywords?.get(FIELDS[index]!) ?? field));
-        return DateTime.of(fields, keywords?.get('tzinfo') === null ? undefined : this.offset);
-      },
+      dst: () => null,
+      astimezone: ([zone], keywords) => DateTime.#inZone(this.timestamp(), offsetOf(zone ?? keywords?.get('tz'))),
+      now: ([zone], keywords) => DateTime.#at(Date.now() / 1000, zone ?? keywords?.get('tz')),
+      utcnow: () => DateTime.now(true),
+      utcfromtimestamp: ([epoch]) => DateTime.fromEpoch(seconds(epoch), true),
     };
-    return new Map(Object.entries(methods));
   }
 }
 
-function needsFormat(): never {
-  throw new TsibleError('strftime() needs a format as text.');
+/** Python's `datetime.strptime` in the C locale. */
+export function strptime(given: string, format: string): DateTime {
+  return DateTime.of(...readByFormat(given, format));
 }

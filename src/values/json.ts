@@ -133,7 +133,10 @@ function escapeUnit(unit: string): string {
 }
 
 /** Python's `json.dumps`. */
-export function formatJson(root: Value, { indent, sortKeys = false, ensureAscii = true, allowNan = true, separators }: JsonFormat = {}): string {
+export function formatJson(
+  root: Value,
+  { indent, sortKeys = false, ensureAscii = true, allowNan = true, separators }: JsonFormat = {},
+): string {
   const step = typeof indent === 'number' ? ' '.repeat(Math.max(indent, 0)) : indent;
   const [comma, colon] = separators ?? [step === undefined ? ', ' : ',', ': '];
   const quote = (text: string) => (ensureAscii ? JSON.stringify(text).replace(/[\u007f-\uffff]/g, escapeUnit) : JSON.stringify(text));

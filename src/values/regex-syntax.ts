@@ -40,6 +40,10 @@ class Translator {
   private groupCount = 0;
   private atomicCount = 0;
   private readonly names = new Map<string, number>();
+  /** How many characters the part just read matches; NaN if that varies, which Python forbids in a look-behind. */
+  private width = 0;
+  /** Of the groups that are closed. */
+  private readonly groupWidths = new Map<number, number>();
 
   constructor(pattern: string, flags: string, asciiText: boolean) {
     this.pattern = pattern;
@@ -82,19 +86,27 @@ class Translator {
 
   private alternatives(): string {
     let source = '';
+    const widths = [0];
     for (this.skipComments(); this.index < this.pattern.length && this.pattern[this.index] !== ')'; this.skipComments()) {
-      source += this.take(/\|/y)?.[0] ?? this.repeated(this.atom());
+      const isBranch = this.take(/\|/y);
+      source += isBranch ? '|' : this.repeated();
+      widths.push(isBranch ? 0 : widths.pop()! + this.width);
     }
+    this.width = widths.every((width) => width === widths[0]) ? widths[0]! : NaN;
     return source;
   }
 
-  private repeated(atom: string): string {
+  private repeated(): string {
+    const start = this.index;
+    const atom = this.atom();
+    const isAnchor = /^(?:[$^]|\\[AZzbB])$/.test(this.pattern.slice(start, this.index));
     this.skipComments();
     const match = this.take(QUANTIFIER);
     if (!match) return atom;
-    if (atom === '' || atom === '^' || atom === '$') this.fail('nothing to repeat');
+    if (atom === '' || isAnchor) this.fail('nothing to repeat');
     const [whole, least, most = '', mode] = match;
     if (most.length > 1 && Number(least) > Number(most.slice(1))) this.fail('min repeat greater than max repeat');
+    if (this.width !== 0) this.width *= least && (most === '' || most === `,${least}`) ? Number(least) : NaN;
     const source = `(?:${atom})${least === undefined ? whole.charAt(0) : `{${least || 0}${most}}`}`;
     return mode === '+' ? this.atomic(source) : source + mode;
   }
@@ -107,6 +119,7 @@ class Translator {
   private atom(): string {
     if (this.take(QUANTIFIER)) this.fail('nothing to repeat');
     const character = this.next('unexpected end');
+    this.width = '^$'.includes(character) ? 0 : 1;
     switch (character) {
       case '(':
         return this.group();
@@ -143,9 +156,9 @@ class Translator {
   private group(): string {
     const start = this.index - 1;
     const opening = this.take(/\?(?:[:=!>]|<[=!])/y)?.[0];
-    if (opening) return opening === '?>' ? this.atomic(this.body()) : `(${opening}${this.body()})`;
+    if (opening) return opening === '?>' ? this.atomic(this.body()) : opening === '?:' ? `(?:${this.body()})` : this.lookAround(opening);
     const reference = this.take(/\?P=([^)]*)\)/y)?.[1];
-    if (reference !== undefined) return `\\k<g${this.names.get(reference) ?? this.fail(`unknown group name '${reference}'`)}>`;
+    if (reference !== undefined) return this.reference(this.names.get(reference) ?? this.fail(`unknown group name '${reference}'`));
     const flags = this.take(FLAGS);
     if (flags) return this.flagged(flags, start);
     const name = this.take(/\?P<([\p{L}_][\p{L}\p{N}_]*)>/uy)?.[1];
@@ -153,11 +166,29 @@ class Translator {
     const number = ++this.groupCount;
     if (name !== undefined && this.names.has(name)) this.fail(`redefinition of group name '${name}'`);
     if (name !== undefined) this.names.set(name, number);
-    return `(?<g${number}>${this.body()})`;
+    const source = this.body();
+    this.groupWidths.set(number, this.width);
+    return `(?<g${number}>${source})`;
+  }
+
+  private lookAround(opening: string): string {
+    const source = this.body();
+    if (opening.startsWith('?<') && Number.isNaN(this.width)) this.fail('look-behind requires fixed-width pattern');
+    this.width = 0;
+    return `(${opening}${source})`;
+  }
+
+  private reference(group: number): string {
+    this.width =
+      this.groupWidths.get(group) ??
+      this.fail(group > this.groupCount ? `invalid group reference ${group}` : 'cannot refer to an open group');
+    return `\\k<g${group}>`;
   }
 
   private flagged([, added = '', removed = '', end]: RegExpExecArray, start: number): string {
+    if ((removed && end === ')') || Array.from(removed).some((flag) => added.includes(flag))) this.fail('bad inline flags');
     const outer = this.flags;
+    this.width = 0;
     this.flags = Array.from(outer + added)
       .filter((flag) => !removed.includes(flag))
       .join('');
@@ -192,6 +223,7 @@ class Translator {
 
   private escape(): string {
     const anchor = this.take(/[AZzbB]/y)?.[0];
+    if (anchor) this.width = 0;
     if (anchor === 'b' || anchor === 'B') {
       const word = `[${this.category('w')}]`;
       const boundary = `(?<=${word})(?!${word})|(?<!${word})(?=${word})`;
@@ -199,7 +231,7 @@ class Translator {
     }
     if (anchor) return anchor === 'A' ? '^' : '$';
     const group = this.take(/(?![0-7]{3})[1-9]\d?/y)?.[0];
-    if (group) return Number(group) > this.groupCount ? this.fail(`invalid group reference ${group}`) : `\\k<g${group}>`;
+    if (group) return this.reference(Number(group));
     return this.escapedCategory() ?? this.single(this.escapedLiteral(false));
   }
 

@@ -32,7 +32,8 @@ export function pad(number: number, width = 2): string {
 export function formatOffset(offset: number | undefined, separator: string): string {
   if (offset === undefined) return '';
   const minutes = Math.floor(Math.abs(offset) / 60);
-  return `${offset < 0 ? '-' : '+'}${pad(Math.floor(minutes / 60))}${separator}${pad(minutes % 60)}`;
+  const seconds = offset % 60 ? separator + pad(Math.abs(offset) % 60) : '';
+  return `${offset < 0 ? '-' : '+'}${pad(Math.floor(minutes / 60))}${separator}${pad(minutes % 60)}${seconds}`;
 }
 
 function dayOfYear(clock: Date): number {
@@ -91,15 +92,22 @@ function fieldsOf({ clock, microsecond, offset, zone, epoch }: Moment): Partial<
   };
 }
 
+/** `^` asks for upper case, and `#` for the case that the field does not usually have. */
+function inCase(text: string, letter: string, flags: string): string {
+  if (flags.includes('#') && 'pZ'.includes(letter)) return text.toLowerCase();
+  return flags.includes('^') || (flags.includes('#') && 'aAbBh'.includes(letter)) ? text.toUpperCase() : text;
+}
+
 /** The GNU C library's `strftime`, with Python's `%f`. The npm library of that name miscounts the day of the year. */
 export function formatMoment(format: string, moment: Moment): string {
   const fields = fieldsOf(moment);
-  return format.replace(/%([-_0^]?)(:z|.)/gs, (whole, flag: string, letter: string) => {
+  return format.replace(/%([-_0^#]*)(\d{0,3})[EO]?(:z|.)/gs, (whole, flags: string, least: string, letter: string) => {
     const layout = TIME_LAYOUTS[letter];
     const field = layout ? formatMoment(layout, moment) : fields[letter];
     if (field === undefined) return whole;
-    if (typeof field === 'string') return flag === '^' ? field.toUpperCase() : field;
+    const padding = flags.replace(/[#^]/g, '').slice(-1);
+    if (typeof field === 'string') return inCase(field, letter, flags).padStart(Number(least), padding === '0' ? '0' : ' ');
     const [number, width, fill = '0'] = field;
-    return String(number).padStart(width, { '-': '', _: ' ', 0: '0' }[flag] ?? fill);
+    return String(number).padStart(Math.max(padding === '-' ? 0 : width, Number(least)), { '-': ' ', _: ' ', 0: '0' }[padding] ?? fill);
   });
 }

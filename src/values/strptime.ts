@@ -1,5 +1,4 @@
 import { TsibleError } from '../errors/errors.ts';
-import { DateTime } from './dates.ts';
 import { escapeRegex } from './regex.ts';
 import { DAY_NAMES, MONTH_NAMES, TIME_LAYOUTS } from './strftime.ts';
 
@@ -16,7 +15,7 @@ const PATTERNS = new Map(
     y: String.raw`\d\d`,
     m: ONE_TO_TWELVE,
     d: DAY_OF_MONTH,
-    j: String.raw`36[0-6]|3[0-5]\d|[0-2]?\d?\d`,
+    j: String.raw`36[0-6]|3[0-5]\d|[12]\d\d|0?[1-9]\d|0{0,2}[1-9]`,
     H: HOUR,
     I: `${ONE_TO_TWELVE}| [1-9]`,
     M: String.raw`[0-5]?\d`,
@@ -31,6 +30,8 @@ const PATTERNS = new Map(
     u: '[1-7]',
     U: WEEK,
     W: WEEK,
+    G: String.raw`\d{4}`,
+    V: String.raw`5[0-3]|0[1-9]|[1-4]\d|\d`,
     z: String.raw`[+-]\d\d:?[0-5]\d(?::?[0-5]\d)?|Z`,
     Z: '[a-z]{3,5}',
   }),
@@ -39,7 +40,7 @@ const SYNONYMS: Partial<Record<string, string>> = { e: 'd', k: 'H', l: 'I', P: '
 
 function expand(format: string): string {
   return format.replace(/%[-_0^#]?(.)/gs, (_, letter: string) => {
-    const layout = TIME_LAYOUTS[letter];
+    const layout = 'DF'.includes(letter) ? undefined : TIME_LAYOUTS[letter];
     return layout ? expand(layout) : `%${SYNONYMS[letter] ?? letter}`;
   });
 }
@@ -57,8 +58,13 @@ function compile(format: string): RegExp {
 type Fields = Partial<Record<string, string>>;
 
 /** From a day of the year, or from a week and a weekday. */
-function dayOfYear({ j, U, W, w, u, A, a = A }: Fields, year: number): number | undefined {
+function dayOfYear({ j, U, W, G, V, w, u, A, a = A }: Fields, year: number): number | undefined {
   const weekday = a ? positionOf(a, DAY_NAMES) : Number(w ?? u);
+  if ((G ?? V) !== undefined) {
+    if (G === undefined || V === undefined || Number.isNaN(weekday)) throw new TsibleError('%G and %V go together, and with a weekday.');
+    // The first ISO week is the one that holds 4 January.
+    return 4 - (new Date(Date.UTC(year, 0, 4)).getUTCDay() || 7) + 7 * (Number(V) - 1) + (weekday || 7);
+  }
   if (j !== undefined || (U ?? W) === undefined || Number.isNaN(weekday)) return j === undefined ? undefined : Number(j);
   const weekStart = U === undefined ? 1 : 0;
   const firstWeek = (7 + weekStart - new Date(Date.UTC(year, 0, 1)).getUTCDay()) % 7;
@@ -71,17 +77,31 @@ function offsetOf(zone: string): number {
   return zone.startsWith('-') ? 0 - size : size;
 }
 
+/** What `DateTime.of` takes. */
+export type Reading = [fields: number[], offset: number | undefined];
+
 /** Python's `datetime.strptime` in the C locale. */
-export function strptime(text: string, format: string): DateTime {
+export function readByFormat(text: string, format: string): Reading {
   const match = compile(format).exec(text);
   if (!match) throw new TsibleError(`time data '${text}' does not match format '${format}'`);
   const fields: Fields = match.groups ?? {};
-  const { Y, y, m = 1, B, b = B, d = 1, H = 0, I, p, M = 0, S = 0, f = '', z } = fields;
+  const { G, Y = G, y, m = 1, B, b = B, d = 1, H = 0, I, p, M = 0, S = 0, f = '', z } = fields;
   const year = Y === undefined && y !== undefined ? Number(y) + (Number(y) < 69 ? 2000 : 1900) : Number(Y ?? 1900);
   const month = b ? positionOf(b, MONTH_NAMES) + 1 : m;
   const hour = I === undefined ? H : (Number(I) % 12) + (p?.toLowerCase() === 'pm' ? 12 : 0);
   const ordinal = dayOfYear(fields, year);
   const counted = ordinal === undefined ? undefined : new Date(Date.UTC(year, 0, ordinal));
   const date = counted ? [counted.getUTCFullYear(), counted.getUTCMonth() + 1, counted.getUTCDate()] : [year, month, d];
-  return DateTime.of([...date, hour, M, S, f.padEnd(6, '0')].map(Number), z === undefined ? undefined : offsetOf(z));
+  return [[...date, hour, M, S, f.padEnd(6, '0')].map(Number), z === undefined ? undefined : offsetOf(z)];
+}
+
+const ISO_8601 = /^(\d{4})-?(\d\d)-?(\d\d)(?:.(\d\d)(?::?(\d\d)(?::?(\d\d)(?:[.,](\d+))?)?)?(Z|[+-]\d\d(?::?\d\d){0,2})?)?$/s;
+
+/** Python's `datetime.fromisoformat`, less its week dates. */
+export function readIsoFormat(text: string): Reading {
+  const match = ISO_8601.exec(text);
+  if (!match) throw new TsibleError(`Invalid isoformat string: '${text}'`);
+  const [fraction = '', zone] = match.slice(7);
+  const fields = [...match.slice(1, 7), fraction.slice(0, 6).padEnd(6, '0')].map((field) => Number(field ?? 0));
+  return [fields, zone === undefined ? undefined : offsetOf(zone)];
 }

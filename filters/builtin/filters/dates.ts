@@ -19,11 +19,11 @@ export const strftime = defineFilter({
     utc: { type: 'boolean', default: false, description: 'Show UTC, not local time.' },
   },
   apply(input, { second = Date.now() / 1000, utc }) {
-    // Unlike a datetime's method, the filter has no microseconds.
-    const format = expectText(input, 'strftime').replace(/%./gs, (directive) => (directive === '%f' ? '%%f' : directive));
+    // Unlike a datetime's method, the filter lacks Python's own directives.
+    const format = expectText(input, 'strftime').replace(/%(?:(f|:z)|.)/gs, (directive, own) => (own ? `%${directive}` : directive));
     const date = new Date(second * 1000);
     const moment = DateTime.fromEpoch(Math.floor(second), utc).withOffset(utc ? 0 : -date.getTimezoneOffset() * 60);
-    return moment.strftime(format, utc ? 'GMT' : format.includes('%Z') ? zoneName(date) : '');
+    return moment.strftime(format, utc ? 'GMT' : format.includes('Z') ? zoneName(date) : '');
   },
 });
 

@@ -52,7 +52,7 @@ export const hashes = [
     name: 'hash',
     summary: "The input's digest, in hexadecimal.",
     exact: true,
-  strict: true,
+    strict: true,
     options: { hashtype: { type: 'string', default: 'sha1', description: 'The algorithm, such as sha256.' } },
     apply: (input, { hashtype }) => digest(input, hashtype),
   }),

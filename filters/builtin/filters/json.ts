@@ -1,9 +1,6 @@
 import { defineFilter, expectText, type Filter, formatJson, iterate, parseJson, toIndex, truthy, type Value } from 'tsible/sdk';
 
-const LAYOUT = {
-  indent: { description: 'Spaces, or text, for each level.' },
-  sort_keys: { description: 'Write keys in order.' },
-} as const;
+const LAYOUT = { indent: { description: 'Spaces, or text, for each level.' }, sort_keys: { description: 'Write keys in order.' } } as const;
 
 const OPTIONS = {
   profile: { type: 'string', enum: ['tagless'], description: 'The only profile is the default one.' },
@@ -45,7 +42,10 @@ export const fromJson = defineFilter({
   name: 'from_json',
   summary: 'The data that JSON text spells.',
   exact: true,
-  options: { profile: OPTIONS.profile, strict: { type: 'boolean', default: true, description: 'Refuse control characters inside strings.' } },
+  options: {
+    profile: OPTIONS.profile,
+    strict: { type: 'boolean', default: true, description: 'Refuse control characters inside strings.' },
+  },
   apply(input, { strict }): Value {
     const text = input instanceof Uint8Array ? Buffer.from(input).toString() : expectText(input, 'from_json');
     return parseJson(strict ? text : text.replace(/"(?:[^"\\]|\\.)*"/gs, escapeControls));

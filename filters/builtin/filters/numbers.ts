@@ -2,7 +2,6 @@ import { defineFilter, expectNumber, percentFormat, roundNumber, str, TsibleErro
 import { logarithm, power } from './rounded-math.ts';
 
 const UNITS = 'BKMGTPEZY';
-const PREFIXES = ['', 'kilo', 'mega', 'giga', 'tera', 'peta', 'exa', 'zeta', 'yotta'];
 const isbits = { type: 'boolean', default: false, description: 'Count bits, not bytes.' } as const;
 
 function finite(result: number, user: string): number {
@@ -62,10 +61,11 @@ export const humanToBytes = defineFilter({
   exact: true,
   options: { default_unit: { type: 'string', description: 'The unit of a bare number.' }, isbits },
   apply(input, args) {
-    const [, amount, unit = args.default_unit ?? 'B'] = /^(\d+|\d*\.\d+)\s*([a-z]+)?\s*$/i.exec(str(input)) ?? [];
+    const [, amount, unit = args.default_unit ?? 'B'] = /^\s*(\d+(?:\.\d*)?|\.\d+)\s*([a-z]+)?\s*$/i.exec(str(input)) ?? [];
     const rank = UNITS.indexOf(unit.charAt(0).toUpperCase());
     const [word, letter] = args.isbits ? ['bit', 'b'] : ['byte', 'B'];
-    const spelled = unit.length === 1 || (rank > 0 && unit === UNITS[rank]! + letter) || unit.toLowerCase() === `${PREFIXES[rank]}${word}`;
+    // 2.20 refuses some of these spellings, such as kB and Megabytes, which older releases read.
+    const spelled = unit.length === 1 || unit[1] === letter || unit.toLowerCase().includes(word);
     if (amount === undefined || rank < 0 || !spelled) throw new TsibleError(`human_to_bytes() can't interpret the input '${str(input)}'.`);
     return BigInt(roundNumber(finite(Number(amount) * 1024 ** rank, 'human_to_bytes'), 0));
   },

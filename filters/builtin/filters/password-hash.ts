@@ -7,7 +7,11 @@ export const passwordHash = defineFilter({
   examples: "{{ password | password_hash('sha512', 65534 | random(seed=inventory_hostname) | string) }}",
   exact: true,
   options: {
-    hashtype: { type: 'string', default: 'sha512', description: 'One of sha512, sha256, md5 and bcrypt (or blowfish).' },
+    hashtype: {
+      type: 'string',
+      default: 'sha512',
+      description: 'sha512, sha256, md5, bcrypt (or blowfish), or a scheme such as pbkdf2_sha256 or apr_md5_crypt.',
+    },
     salt: { type: 'string', description: 'A fixed salt, which makes the result the same every time.' },
     salt_size: { type: 'integer', description: 'The length of a random salt.' },
     rounds: { type: 'integer', description: 'How much work the hash takes.' },

@@ -81,7 +81,7 @@ export const filters = [
     name: 'relpath',
     summary: 'A path as seen from another folder.',
     exact: true,
-  strict: true,
+    strict: true,
     options: { start: { type: 'string', default: '.', description: 'The folder to start from.' } },
     apply(input, { start }, { surroundings: { cwd } }) {
       if (input === '') throw new TsibleError('no path specified');

@@ -1,4 +1,5 @@
-import { compareText, defineFilter, type Filter, isDict, iterate, repr, Tuple, typeName, type Value } from 'tsible/sdk';
+import { compareText, defineFilter, type Filter, isDict, iterate, keyIn, repr, Tuple, typeName, type Value } from 'tsible/sdk';
+import { reader } from '../../jinja/keys.ts';
 import { IntegerSet } from './integer-set.ts';
 
 /** Text that two values share exactly when they are equal, so that lists of dictionaries need no pairwise search. */
@@ -13,6 +14,9 @@ export function fingerprint(value: Value): string {
   }
   return repr(value);
 }
+
+/** Refuses a list or dictionary, where Ansible would put the item in a set. */
+export const hashable = (item: Value): Value => keyIn(new Map(), item);
 
 function distinct(items: Value[], keyOf: (item: Value) => Value = (item) => item): Value[] {
   const seen = new Set<string>();
@@ -90,11 +94,12 @@ export const filters = [
     },
     apply(input, { case_sensitive, attribute = null }, context) {
       const items = iterate(input);
-      const path = typeof attribute === 'string' ? attribute.split('.').map((key) => (/^\d+$/.test(key) ? BigInt(key) : key)) : [attribute];
+      const read = reader(context, attribute);
+      const needsSet = case_sensitive === false || attribute !== null;
       // Ansible gives up ignoring case once it meets a list or dictionary.
       const keepCase = case_sensitive ?? (attribute === null && items.some((item) => isDict(item) || typeName(item) === 'list'));
       return distinct(items, (item) => {
-        const key = attribute === null ? item : path.reduce((value: Value, step) => context.item(value, step), item);
+        const key = needsSet ? hashable(read(item)) : item;
         return typeof key === 'string' && !keepCase ? key.toLowerCase() : key;
       });
     },

@@ -18,7 +18,9 @@ export const urlsplit = defineFilter({
   exact: true,
   options: { query: { type: 'string', default: '', description: 'The part to give, such as hostname.' } },
   apply(input, args) {
-    const { scheme, netloc, path, query, fragment } = splitUrl(expectText(input, 'urlsplit'));
+    const url = splitUrl(expectText(input, 'urlsplit'));
+    if (!url) throw new TsibleError('Invalid IPv6 URL');
+    const { scheme, netloc, path, query, fragment } = url;
     const at = netloc.lastIndexOf('@');
     const [, username = null, password = null] = at < 0 ? [] : /^([^:]*)(?::(.*))?$/.exec(netloc.slice(0, at))!;
     const [, bracketed, name, port] = /^(?:\[([^\]]*)\]|([^:]*)):?(.*)$/.exec(netloc.slice(at + 1))!;

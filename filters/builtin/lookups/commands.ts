@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { defineLookup, type Lookup, str, strip, TsibleError } from 'tsible/sdk';
+import { decodeText, defineLookup, type Lookup, str, strip, TsibleError } from 'tsible/sdk';
 
 export const MAX_OUTPUT = 256 * 1024 * 1024;
 
@@ -23,7 +23,7 @@ function commandLookup(name: string, summary: string, read: (output: string) => 
         if (error || status !== 0) {
           throw new TsibleError(`lookup_plugin.${name}(${command}) returned ${status ?? signal}`, { cause: error });
         }
-        return read(stdout.toString());
+        return read(decodeText(stdout));
       }),
   });
 }

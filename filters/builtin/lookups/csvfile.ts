@@ -1,4 +1,4 @@
-import { defineLookup, escapeRegex, parseKeyValues, str, TsibleError } from 'tsible/sdk';
+import { defineLookup, escapeRegex, expectText, parseKeyValues, TsibleError } from 'tsible/sdk';
 import { readText } from './files.ts';
 import { withInlineOptions } from './inline-options.ts';
 
@@ -31,10 +31,11 @@ export const csvfile = defineLookup({
   name: 'csvfile',
   summary: 'A field from the row of a CSV or TSV file that has a key.',
   exact: true,
+  openEnded: true,
   options: OPTIONS,
   run: (terms, given, { surroundings }) =>
     (terms.length > 0 ? terms : ['']).flatMap((term) => {
-      const words = parseKeyValues(str(term));
+      const words = parseKeyValues(expectText(term, "The 'csvfile' lookup"));
       const key = words.get('_raw_params');
       if (!words.delete('_raw_params')) throw new TsibleError('Search key is required but was not found');
       const args = withInlineOptions(given, OPTIONS, words);

@@ -33,6 +33,7 @@ export const unvault = defineLookup({
   name: 'unvault',
   summary: 'The whole text of files on the controller, decrypted if they are vaults.',
   exact: true,
+  openEnded: true,
   run: (terms, _args, { surroundings }) => terms.map((term) => readText(surroundings, expectText(term, "The 'unvault' lookup"))),
 });
 

@@ -1,4 +1,4 @@
-import { compileRegex, defineLookup, str, TsibleError } from 'tsible/sdk';
+import { compileRegex, defineLookup, expectText, str, TsibleError } from 'tsible/sdk';
 import { readText } from './files.ts';
 import { withInlineOptions } from './inline-options.ts';
 
@@ -70,10 +70,11 @@ export const ini = defineLookup({
   summary: 'Values from an INI or Java properties file.',
   examples: "{{ lookup('ini', 'user', section='production', file='users.ini') }}",
   exact: true,
+  openEnded: true,
   options: OPTIONS,
   run: (terms, given, { surroundings }) =>
     terms.flatMap((term) => {
-      const phrases = str(term)
+      const phrases = expectText(term, "The 'ini' lookup")
         .trim()
         .split(/\s+(?=\w+=)/);
       const key = phrases.find((phrase) => !phrase.includes('='));

@@ -8,6 +8,7 @@ import {
   expectList,
   expectText,
   isDict,
+  isIterable,
   iterate,
   type Lookup,
   toBoolean,
@@ -28,7 +29,8 @@ function flattenOnce(items: Value[]): Value[] {
 
 function listsOf(terms: Value[], name: string): Value[][] {
   if (terms.length === 0) throw new TsibleError(`with_${name} requires at least one list.`);
-  return terms.map(iterate);
+  // 2.20 refuses a lone number or None, which older releases took for a list of one.
+  return terms.map((term) => (isIterable(term) ? iterate(term) : [term]));
 }
 
 function nested(terms: Value[]): Value[] {

@@ -9,7 +9,7 @@ import { readPasswordFile, type StoredPassword, updatePasswordFile } from './pas
 const OPTIONS = {
   length: { type: 'integer', default: 20, description: 'The length of a new password.' },
   chars: { default: ['ascii_letters', 'digits', '.,:-_'], description: 'Characters, or names of sets of them, to draw from.' },
-  encrypt: { type: 'string', description: 'Give a hash: sha512_crypt, sha256_crypt, md5_crypt or bcrypt.' },
+  encrypt: { type: 'string', description: 'Give a hash, such as sha512_crypt, bcrypt or pbkdf2_sha256.' },
   ident: { type: 'string', description: 'The bcrypt variant.' },
   seed: { type: 'string', description: 'Makes the same password every time.' },
 } as const;
@@ -66,6 +66,7 @@ export const password = defineLookup({
   summary: 'The password in a file on the controller, which is made on first use.',
   examples: "{{ lookup('password', 'credentials/db', length=32) }}",
   exact: true,
+  openEnded: true,
   options: OPTIONS,
   run: (terms, given, { surroundings }) =>
     terms.map((term) => {

@@ -1,4 +1,4 @@
-import { defineLookup, parseKeyValues, percentFormat, str, TsibleError, within } from 'tsible/sdk';
+import { defineLookup, expectText, parseKeyValues, percentFormat, TsibleError, within } from 'tsible/sdk';
 import { withInlineOptions } from './inline-options.ts';
 
 const OPTIONS = {
@@ -36,11 +36,12 @@ export const sequence = defineLookup({
   summary: 'A run of numbers, as text.',
   examples: 'with_sequence: start=0 end=10 stride=2 format=node%02d',
   exact: true,
+  openEnded: true,
   options: OPTIONS,
   run(terms, args, { dialect }) {
     const onlyKeywords = dialect === 'current' && terms.length === 0 && (args.end ?? args.count) !== undefined;
     return (onlyKeywords ? [''] : terms).flatMap((term) => {
-      const range = withInlineOptions(args, OPTIONS, wordsOf(str(term)));
+      const range = withInlineOptions(args, OPTIONS, wordsOf(expectText(term, "The 'sequence' lookup")));
       const length = within('items in a list', lengthOf(range));
       if (length > 0 && range.format.split('%').length !== 2) throw new TsibleError(`bad formatting string: ${range.format}`);
       return Array.from({ length }, (_, index) => percentFormat(range.format, BigInt(range.start + index * range.stride)));

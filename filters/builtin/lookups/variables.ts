@@ -10,7 +10,8 @@ export const env = defineLookup({
   run: (terms, args, { surroundings }) =>
     terms.map((term) => {
       const [name = ''] = expectText(term, "The 'env' lookup").trim().split(/\s/);
-      return Object.hasOwn(surroundings.env, name) ? surroundings.env[name]! : args.default;
+      if (name === '') throw new TsibleError("The 'env' lookup needs the name of a variable.");
+      return Object.hasOwn(surroundings.env, name) ? surroundings.env[name]! : (args.default ?? '');
     }),
 });
 
@@ -33,6 +34,7 @@ export const varnames = defineLookup({
   name: 'varnames',
   summary: 'The names of the variables that match regular expressions.',
   exact: true,
+  openEnded: true,
   run(terms, _args, context) {
     const names = [...new Set(context.variableNames())];
     const patterns = terms.map((term) => compileRegex(expectText(term, "The 'varnames' lookup")));
@@ -44,6 +46,7 @@ export const inventoryHostnames = defineLookup({
   name: 'inventory_hostnames',
   summary: 'The names of the hosts that match a pattern.',
   exact: true,
+  openEnded: true,
   run(terms, _args, { surroundings }) {
     try {
       return terms.length > 0 ? surroundings.matchHosts(terms.flat().map(str).join(',')) : [];

@@ -32,7 +32,7 @@ function jobTest(name: string): Test {
 function hasChanged(result: Dict): boolean {
   if (result.has('changed')) return flag(result, 'changed');
   const items = result.get('results');
-  return Array.isArray(items) && items.some((item) => flag(item, 'changed'));
+  return Array.isArray(items) && isDict(items[0]) && items.some((item) => flag(item, 'changed'));
 }
 
 export const tests = [

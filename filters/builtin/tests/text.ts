@@ -1,11 +1,17 @@
 import { contains, defineTest, str, type Test, truthy, type Value } from 'tsible/sdk';
 import { compile, ignorecase, multiline } from '../filters/regex.ts';
-import { splitUrl } from '../url-parts.ts';
+import { splitUrl, type UrlParts } from '../url-parts.ts';
 
 const PATTERN = { pattern: { default: '', description: 'The regular expression.' }, ignorecase, multiline } as const;
 
 function regexTest(name: 'search' | 'match', summary: string): Test {
-  return defineTest({ name, summary, exact: true, options: PATTERN, apply: (input, args) => !!compile(args.pattern, args)[name](str(input)) });
+  return defineTest({
+    name,
+    summary,
+    exact: true,
+    options: PATTERN,
+    apply: (input, args) => !!compile(args.pattern, args)[name](str(input)),
+  });
 }
 
 const regex = defineTest({
@@ -15,12 +21,17 @@ const regex = defineTest({
   strict: true,
   options: {
     ...PATTERN,
-    match_type: { type: 'string', enum: ['search', 'match', 'fullmatch'], default: 'search', description: 'Anywhere, at the start, or the whole text.' },
+    match_type: {
+      type: 'string',
+      enum: ['search', 'match', 'fullmatch'],
+      default: 'search',
+      description: 'Anywhere, at the start, or the whole text.',
+    },
   },
   apply: (input, args) => !!compile(args.pattern, args)[args.match_type](str(input)),
 });
 
-function uriTest(name: string, summary: string, holds: (parts: ReturnType<typeof splitUrl>) => boolean): Test {
+function uriTest(name: string, summary: string, holds: (parts: UrlParts) => boolean): Test {
   return defineTest({
     name,
     summary,
@@ -30,7 +41,7 @@ function uriTest(name: string, summary: string, holds: (parts: ReturnType<typeof
       // Python reads any false value as empty text.
       if (typeof input !== 'string' && truthy(input)) return false;
       const parts = splitUrl(typeof input === 'string' ? input : '');
-      return (!truthy(schemes) || contains(schemes, parts.scheme)) && holds(parts);
+      return !!parts && (!truthy(schemes) || contains(schemes, parts.scheme)) && holds(parts);
     },
   });
 }

@@ -1,8 +1,5 @@
-import { contains, defineTest, iterate, keyIn, type Test, toBoolean, truthy, type Value } from 'tsible/sdk';
-import { fingerprint } from '../filters/sets.ts';
-
-/** Ansible compares sets, which cannot hold a list or dictionary. */
-const hashable = (item: Value) => keyIn(new Map(), item);
+import { contains, defineTest, iterate, type Test, toBoolean, truthy, type Value } from 'tsible/sdk';
+import { fingerprint, hashable } from '../filters/sets.ts';
 
 function isSubset(part: Value, whole: Value): boolean {
   const keysOf = (items: Value) => iterate(items).map((item) => fingerprint(hashable(item)));
