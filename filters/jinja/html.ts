@@ -7,6 +7,7 @@ import {
   iterate,
   markedEntries,
   str,
+  toIndex,
   TsibleError,
   typeName,
   Undefined,
@@ -25,6 +26,7 @@ export const xmlattr = defineFilter({
   name: 'xmlattr',
   summary: 'Write a dict as the attributes of an XML element.',
   exact: true,
+  strict: true,
   options: { autospace: { type: 'boolean', default: true, description: 'Start with a space.' } },
   apply(input, { autospace }) {
     if (!isDict(input)) return wrongType(`'${typeName(input)}' object has no attribute 'items'`);
@@ -42,9 +44,14 @@ export const tojson = defineFilter({
   name: 'tojson',
   summary: 'Write JSON with sorted keys that is safe inside HTML.',
   exact: true,
-  options: { indent: { type: 'integer', description: 'Spaces for each level.' } },
-  apply: (input, { indent }) =>
-    formatJson(input, { indent, sortKeys: true }).replace(/[<>&']/g, (mark) => `\\u00${mark.charCodeAt(0).toString(16)}`),
+  options: { indent: { description: 'Spaces, or text, for each level.' } },
+  apply(input, { indent = null }) {
+    const json = formatJson(input, {
+      indent: typeof indent === 'string' ? indent : indent === null ? undefined : toIndex(indent),
+      sortKeys: 'by-value',
+    });
+    return json.replace(/[<>&']/g, (mark) => `\\u00${mark.charCodeAt(0).toString(16)}`);
+  },
 });
 
 function percentEncode(value: Value, inQuery: boolean): string {

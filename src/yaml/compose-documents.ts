@@ -9,9 +9,14 @@ const STRIDE = 32_768;
 /** The private parts of the library's lexer that `LenientLexer` relies on. */
 interface LexerInternals {
   indentNext: number;
+  flowLevel: number;
+  flowKey: boolean;
   lex(source: string): Generator<string>;
   charAt(offset: number): string | undefined;
   pushUntil(isEnd: (character: string) => boolean): Generator<string, number>;
+  pushCount(count: number): Generator<string, number>;
+  pushSpaces(allowTabs: boolean): Generator<string, number>;
+  pushIndicators(): Generator<string, number>;
   parseQuotedScalar(): Generator<string, string>;
   parseFlowCollection(): Generator<string, string>;
 }
@@ -33,6 +38,18 @@ class LenientLexer extends BaseLexer {
     return super.pushUntil(this.charAt(0) === '*' ? (character) => character === ':' || isEnd(character) : isEnd);
   }
 
+  /** Inside brackets a lone `-` is text, and a `?` always marks a key. */
+  override pushIndicators(): Generator<string, number> {
+    const first = this.flowLevel > 0 ? this.charAt(0) : undefined;
+    if (first === '-' && /[,\]}]/.test(this.charAt(1) ?? '')) return this.pushCount(0);
+    return first === '?' || (first === ':' && this.charAt(1) === ' ') ? this.#mark() : super.pushIndicators();
+  }
+
+  *#mark(): Generator<string, number> {
+    this.flowKey = false;
+    return (yield* this.pushCount(1)) + (yield* this.pushSpaces(true)) + (yield* this.pushIndicators());
+  }
+
   *#unindented(tokens: Generator<string, string>): Generator<string, string> {
     const { indentNext } = this;
     this.indentNext = 0;
@@ -40,6 +57,14 @@ class LenientLexer extends BaseLexer {
     this.indentNext = indentNext;
     return next;
   }
+}
+
+/** Ansible takes a `|` or `>` for a value even if it starts a line, no deeper than its key or dash. */
+function admitBlockHeader(parser: Parser): void {
+  const state = parser as unknown as { atNewLine: boolean; atScalar: boolean; indent: number };
+  const open = parser.stack.at(-1);
+  if (!state.atNewLine || state.atScalar || (open?.type !== 'block-map' && open?.type !== 'block-seq')) return;
+  if (open.indent === state.indent && !open.items.at(-1)?.value) state.indent++;
 }
 
 function compose(tokens: CST.Token[]): Document.Parsed[] {
@@ -54,6 +79,7 @@ export function composeDocuments(source: Source, stride = /^%/m.test(source.text
   const tokens = [];
   let due = stride;
   for (const lexeme of new LenientLexer().lex(source.text)) {
+    if (lexeme[0] === '|' || lexeme[0] === '>') admitBlockHeader(parser);
     for (const token of parser.next(lexeme)) tokens.push(token);
     if (parser.stack.length > MAX_DEPTH) throw source.error(`The data is nested more than ${MAX_DEPTH} levels deep.`, parser.offset);
     if (parser.offset < due) continue;

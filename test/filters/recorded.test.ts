@@ -6,6 +6,7 @@ import { TsibleError } from '../../src/errors/errors.ts';
 import { evaluate, FIXTURES } from './harness.ts';
 
 // The answers are those of ansible-core 2.20.3, with ansible.utils, community.general and openshift-ansible 3.11, in UTC.
+// Where only 2.20 fails, they are those of 2.14.
 for (const file of readdirSync(FIXTURES).filter((name) => name.endsWith('.jsonl'))) {
   const test = suite(`filters: ${file}`);
   const zone = process.env.TZ;

@@ -35,7 +35,9 @@ type ListMerge = keyof typeof LIST_MERGES;
 function merge(older: Dict, newer: Dict, recursive: boolean, lists: ListMerge): Dict {
   // Ansible does not append a dictionary's lists to those of an equal one.
   if ((recursive || lists !== 'replace') && alike(older, newer)) return newer;
-  const merged = new Map(older);
+  // Nearly twice as quick as `new Map(older)`, which is most of the time of a loop that builds up a dictionary.
+  const merged: Dict = new Map();
+  older.forEach((value, key) => merged.set(key, value));
   for (const [name, value] of newer) {
     const key = keyIn(merged, name);
     const old = merged.get(key);

@@ -34,7 +34,6 @@ export const root = defineFilter({
   name: 'root',
   summary: 'The root of a number.',
   exact: true,
-  strict: true,
   options: { base: { type: 'number', default: 2, description: 'Which root.' } },
   apply: (input, { base }) =>
     finite(base === 2 ? Math.sqrt(expectNumber(input, 'root')) : power(expectNumber(input, 'root'), 1 / base), 'root'),

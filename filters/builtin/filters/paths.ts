@@ -82,8 +82,8 @@ export const filters = [
     summary: 'A path as seen from another folder.',
     exact: true,
     strict: true,
-    options: { start: { type: 'string', default: '.', description: 'The folder to start from.' } },
-    apply(input, { start }, { surroundings: { cwd } }) {
+    options: { start: { type: 'string', description: 'The folder to start from; the working one by default.' } },
+    apply(input, { start = '.' }, { surroundings: { cwd } }) {
       if (input === '') throw new TsibleError('no path specified');
       return posix.relative(posix.resolve(cwd, start), posix.resolve(cwd, expectText(input, 'relpath'))) || '.';
     },

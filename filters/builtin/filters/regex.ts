@@ -1,4 +1,15 @@
-import { compileRegex, defineFilter, escapeRegex, expectText, type PythonRegex, str, truthy, TsibleError, type Value } from 'tsible/sdk';
+import {
+  compileRegex,
+  defineFilter,
+  equals,
+  escapeRegex,
+  expectText,
+  type PythonRegex,
+  str,
+  truthy,
+  TsibleError,
+  type Value,
+} from 'tsible/sdk';
 
 export const ignorecase = { type: 'boolean', default: false, description: 'Match letters of either case.' } as const;
 export const multiline = { type: 'boolean', default: false, description: 'Let ^ and $ match at every line.' } as const;
@@ -18,12 +29,12 @@ export const regexReplace = defineFilter({
     ignorecase,
     multiline,
     count: { type: 'integer', default: 0, description: 'The most replacements to make; 0 for all.' },
-    mandatory_count: { type: 'integer', default: 0, description: 'Fail unless there are exactly this many.' },
+    mandatory_count: { default: 0, description: 'Fail unless there are exactly this many.' },
   },
   apply(input, args) {
     const [text, made] = compile(args.pattern, args).subn(expectText(args.replacement, 'regex_replace'), str(input), args.count);
-    if (args.mandatory_count && made !== args.mandatory_count) {
-      throw new TsibleError(`'${str(args.pattern)}' should match ${args.mandatory_count} times, but matches ${made} times.`);
+    if (truthy(args.mandatory_count) && !equals(BigInt(made), args.mandatory_count)) {
+      throw new TsibleError(`'${str(args.pattern)}' should match ${str(args.mandatory_count)} times, but matches ${made} times.`);
     }
     return text;
   },

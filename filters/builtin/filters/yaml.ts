@@ -6,11 +6,12 @@ const OPTIONS = {
   width: { type: 'number', description: 'The column past which text is folded.' },
   default_flow_style: { description: 'True for brackets everywhere, false for none, None for the innermost collections.' },
   default_style: { type: 'string', enum: ['', "'", '"', '|', '>'], description: 'How to quote scalars.' },
-  sort_keys: { type: 'boolean', description: 'Write keys in order, which is the default.' },
+  sort_keys: { type: 'boolean', default: true, description: 'Write keys in order.' },
   explicit_start: { type: 'boolean', description: 'Begin with ---.' },
   explicit_end: { type: 'boolean', description: 'End with three dots.' },
   canonical: { type: 'boolean', enum: [false], description: 'The canonical form is not supported.' },
-  line_break: { type: 'string', enum: ['\n', '\r\n', '\r'], default: '\n', description: 'What ends a line.' },
+  line_break: { type: 'string', enum: ['\n', '\r\n', '\r'], description: 'What ends a line.' },
+  encoding: { type: 'string', enum: ['utf-8'], description: 'Has no effect.' },
 } as const;
 
 function writer(name: string, summary: string, nice: boolean): Filter {
@@ -18,6 +19,7 @@ function writer(name: string, summary: string, nice: boolean): Filter {
     name,
     summary,
     exact: true,
+    strict: true,
     acceptsUndefined: true,
     options: OPTIONS,
     apply(input, { default_flow_style: flow = nice ? false : null, ...args }) {
@@ -30,10 +32,15 @@ function writer(name: string, summary: string, nice: boolean): Filter {
         explicitStart: args.explicit_start,
         explicitEnd: args.explicit_end,
         anchors: true,
-      }).replaceAll('\n', args.line_break);
+      }).replaceAll('\n', args.line_break ?? '\n');
     },
   });
-  return { ...filter, seesVaults: true };
+  // Ansible ignores positional arguments, but for the indent of `to_nice_yaml`.
+  return {
+    ...filter,
+    seesVaults: true,
+    call: (input, positional, ...rest) => filter.call(input, positional.slice(0, Number(nice)), ...rest),
+  };
 }
 
 export const toYaml = writer('to_yaml', 'The input as YAML.', false);
