@@ -2,6 +2,7 @@ import type { InventoryHost } from '../inventory/inventory.ts';
 import type { Role, Task } from '../playbook/model.ts';
 import type { PlayReader } from '../playbook/reading.ts';
 import type { PlayHosts, PlayVariables } from '../variables/play-variables.ts';
+import { Foresight } from './foresight.ts';
 import { Handlers } from './handlers.ts';
 import type { PlaySettings } from './play-settings.ts';
 import type { Project } from './project.ts';
@@ -43,6 +44,7 @@ export class Batch implements PlayHosts {
   readonly variables: PlayVariables;
   readonly runners: readonly Runner[];
   readonly handlers: Handlers;
+  readonly foresight: Foresight;
   readonly #matched: string[];
   #admitted: Set<string> | undefined;
   /** Hosts that are out of the play: failed for good, unreachable or ended. */
@@ -69,6 +71,7 @@ export class Batch implements PlayHosts {
     this.variables = variables;
     this.runners = hosts.map((host) => Object.assign(new Runner(host), { ended: run.failed.has(host.name) }));
     this.handlers = new Handlers(this);
+    this.foresight = new Foresight(this);
     this.#matched = all;
     this.#removed = removed;
     variables.hosts = this;

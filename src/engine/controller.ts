@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import type { Origin } from '../errors/errors.ts';
 import { candidatesFor, searchPathOf } from '../playbook/find-file.ts';
 import type { Surroundings } from '../template/contracts.ts';
 import type { Value } from '../values/value.ts';
@@ -10,6 +11,7 @@ export class Controller implements Surroundings {
   readonly #project: Project;
   readonly #standpoint: Standpoint;
   beforeLookup: ((name: string) => void) | undefined;
+  beforeWarning: (() => void) | undefined;
 
   constructor(project: Project, standpoint: Standpoint) {
     this.#project = project;
@@ -60,7 +62,8 @@ export class Controller implements Surroundings {
     this.#project.reporter.secrets.add(text);
   }
 
-  warn(message: string): void {
-    this.#project.reporter.warn({ message });
+  warn(message: string, origin?: Origin): void {
+    this.beforeWarning?.();
+    this.#project.reporter.warn({ message, ...(origin && { origin }) });
   }
 }

@@ -21,8 +21,12 @@ import type { TaskView } from './task-view.ts';
 import { TimedOut, withTimeLimit } from './time-limit.ts';
 
 export interface ItemOptions {
-  /** The loop is looking ahead: throw `NotYet` rather than change anything. */
+  /** It is not yet the item's turn: throw `NotYet` rather than change anything. */
   readonly lookOnly?: boolean;
+  /** Fail rather than log in or become another user. */
+  readonly onlyIfConnected?: boolean;
+  /** Called once the item is known not to be skipped. */
+  readonly beforeStart?: () => void;
   /** Why the loop could not be evaluated, which matters only if `when` holds. */
   readonly loopError?: unknown;
 }
@@ -84,6 +88,7 @@ async function attemptOnce(found: FoundModule, attempt: Attempt, given: Dict): P
   if (!result.has('changed')) result.set('changed', false);
   const returned = result.get('warnings');
   const warnings = [...(execution.warnings?.splice(0) ?? []), ...(Array.isArray(returned) ? returned.map(str) : [])];
+  if (warnings.length > 0 && attempt.lookOnly) throw new NotYet();
   if (warnings.length > 0) result.set('warnings', warnings);
   else result.delete('warnings');
   for (const message of execution.noLog || !project.config.get('ACTION_WARNINGS') ? [] : warnings) project.reporter.warn({ message });
@@ -107,6 +112,7 @@ async function attemptUntilDone(found: FoundModule, attempt: Attempt, given: Dic
       judge(view, execution);
     }
     if (retries === 0 || (until.length > 0 ? !view.firstFalse(until) : !isSet(result, 'failed'))) return;
+    if (attempt.lookOnly) throw new NotYet();
     if (count > retries) return void result.set('attempts', BigInt(retries)).set('failed', true);
     result.set('retries', BigInt(retries + 1));
     run.project.reporter.emit({ type: 'retry', task: info, host: view.scope.hostname!, left: retries + 1 - count, ...shown(execution) });
@@ -135,14 +141,14 @@ function skipped(view: TaskView, { loopError }: ItemOptions): Dict | undefined {
   return unmet && dict({ changed: false, skipped: true, skip_reason: 'Conditional result was False', false_condition: condition });
 }
 
-function start(run: RunState, view: TaskView, info: TaskInfo, execution: Execution, lookOnly: boolean): Promise<void> | undefined {
+function start(run: RunState, view: TaskView, info: TaskInfo, execution: Execution, options: ItemOptions): Promise<void> | undefined {
   const { task, keywords } = view;
   if (task.statement) {
     const args = includeArguments(view);
     const isFile = task.statement === 'include_tasks';
-    const options = new Map([...args].filter(([name]) => name !== '_raw_params' && name !== 'apply' && !(isFile && name === 'file')));
+    const others = new Map([...args].filter(([name]) => name !== '_raw_params' && name !== 'apply' && !(isFile && name === 'file')));
     execution.include = { args, loop: undefined };
-    execution.result = dict({ changed: false, include: isFile ? includedFileOf(args) : undefined, include_args: options });
+    execution.result = dict({ changed: false, include: isFile ? includedFileOf(args) : undefined, include_args: others });
     return undefined;
   }
   const target = targetOf(view);
@@ -157,7 +163,9 @@ function start(run: RunState, view: TaskView, info: TaskInfo, execution: Executi
   const given = moduleArguments(view, found);
   execution.diffMode = keywords.flag('diff') ?? run.project.diffMode;
   execution.notify = keywords.texts('notify');
-  return attemptUntilDone(found, { run, view, info, target, execution, checkMode: isCheckMode(view), signal: run.signal, lookOnly }, given);
+  const { lookOnly = false, onlyIfConnected } = options;
+  const checkMode = isCheckMode(view);
+  return attemptUntilDone(found, { run, view, info, target, execution, checkMode, signal: run.signal, lookOnly, onlyIfConnected }, given);
 }
 
 /** Runs a task once on one host: for one item of its loop, or as a whole if it has none. */
@@ -169,10 +177,11 @@ export async function executeItem(run: RunState, view: TaskView, info: TaskInfo,
     refuseEmptyDelegate(view);
     const skip = skipped(view, options);
     if (skip) return Object.assign(execution, { result: skip });
+    options.beforeStart?.();
     execution.ignoreErrors = view.keywords.flag('ignore_errors') ?? false;
     execution.ignoreUnreachable = view.keywords.flag('ignore_unreachable') ?? false;
     if (execution.noLog) view.keywords.flag('no_log');
-    await start(run, view, info, execution, options.lookOnly ?? false);
+    await start(run, view, info, execution, options);
   } catch (error) {
     run.throwIfInterrupted();
     if (error instanceof NotYet) throw error;

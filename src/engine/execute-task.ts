@@ -5,10 +5,11 @@ import type { Task } from '../playbook/model.ts';
 import { truthy } from '../values/compare.ts';
 import { asStored, copyMarks } from '../values/marks.ts';
 import { type Dict, dict, isDict, UndefinedError, type Value } from '../values/value.ts';
+import { Stacked } from '../variables/locals.ts';
 import type { Status, TaskInfo } from './events.ts';
 import { executeItem, variablesFrom } from './execute-item.ts';
 import { censor, type Execution, isSet, newExecution, recordError, shown, statusOf } from './execution.ts';
-import { canLookAhead, lookAhead, WIDEST_LOOK_AHEAD } from './look-ahead.ts';
+import { canLookAhead, EarlyLook, WIDEST_LOOK_AHEAD } from './look-ahead.ts';
 import { evaluateLoop, itemsOf, type LoopControl, loopControlOf } from './loop-items.ts';
 import type { LoopObserver } from './observer.ts';
 import type { RunState } from './run-state.ts';
@@ -24,6 +25,9 @@ export interface TaskOutcome {
   readonly whole: Execution;
   readonly passes?: readonly Pass[];
 }
+
+/** What a look ahead found a task to be, to be called in its turn. */
+export type Foreseen = () => TaskOutcome;
 
 export function reportDiffs(run: RunState, task: TaskInfo, host: string, { result, diffMode, noLog }: Execution): void {
   const diff = diffMode && !noLog && statusOf(result) === 'changed' ? result.get('diff') : undefined;
@@ -84,6 +88,7 @@ class LoopRun {
     const { variable } = this.#control;
     if (view.scope.winner(variable)) {
       const help = 'Set `loop_var` under `loop_control` to another name.';
+      view.controller.beforeWarning?.();
       run.project.reporter.warn({ message: `The loop variable '${variable}' is already in use.`, help, origin: view.task.origin });
     }
   }
@@ -92,6 +97,8 @@ class LoopRun {
     const [run, info, passes] = [this.#run, this.#info, this.#passes];
     const { recall, finish } = this.#observer;
     const widest = !recall && canLookAhead(this.#view) ? WIDEST_LOOK_AHEAD : 1;
+    const { register } = this.#view.task;
+    const awaited = new Set(register ? [register] : []);
     for (let width = widest, goOn = true; goOn && passes.length < this.#items.length;) {
       await run.breathe();
       const recalled = recall?.(this.#items[passes.length] ?? null);
@@ -104,7 +111,7 @@ class LoopRun {
         this.#viewAt(passes.length + ahead),
       );
       const executions = await Promise.all(
-        views.map((view, ahead) => (ahead === 0 ? executeItem(run, view, info) : lookAhead(run, view, info))),
+        views.map((view, ahead) => (ahead === 0 ? executeItem(run, view, info) : new EarlyLook(awaited).at(run, view, info))),
       );
       width = Math.min(width * 4, widest);
       for (const [ahead, execution] of executions.entries()) {
@@ -119,12 +126,22 @@ class LoopRun {
     return { whole: summarizeLoop(passes), passes };
   }
 
+  async foresee(look: EarlyLook): Promise<Foreseen | undefined> {
+    const views = this.#items.map((_, index) => this.#viewAt(index));
+    const executions = await Promise.all(views.map(async (view) => (look.spoiled ? undefined : look.at(this.#run, view, this.#info))));
+    if (!executions.every((execution) => execution !== undefined)) return undefined;
+    return () => {
+      for (const [index, execution] of executions.entries()) this.#finish(views[index]!, execution, true);
+      return { whole: summarizeLoop(this.#passes), passes: this.#passes };
+    };
+  }
+
   readonly #isAuthored = (): boolean => (this.#authored ??= this.#view.isAuthored((templar) => evaluateLoop(templar, this.#view.task)));
 
   #viewAt(index: number): TaskView {
     const { project, play, task, scope } = this.#view;
     const own = asStored(this.#control.variablesAt(index));
-    const vars = this.#carried.size > 0 ? new Map([...this.#carried, ...own]) : own;
+    const vars = this.#carried.size > 0 ? new Stacked(own, this.#carried) : own;
     return new TaskView(project, play, task, scope.host, { vars, isAuthored: (name) => own.has(name) && this.#isAuthored() });
   }
 
@@ -160,6 +177,10 @@ class LoopRun {
   }
 }
 
+const withoutItems = (): TaskOutcome => ({
+  whole: newExecution(dict({ changed: false, skipped: true, skipped_reason: 'No items in the list', results: [] })),
+});
+
 async function executeLoop(
   run: RunState,
   view: TaskView,
@@ -176,7 +197,7 @@ async function executeLoop(
       return { whole: await executeItem(run, view, info, { loopError }) };
     }
     if (items.length > 0) return await new LoopRun(run, view, info, items, observer).runAll();
-    return { whole: newExecution(dict({ changed: false, skipped: true, skipped_reason: 'No items in the list', results: [] })) };
+    return withoutItems();
   } catch (error) {
     run.throwIfInterrupted();
     const whole = {
@@ -192,4 +213,24 @@ async function executeLoop(
 export async function executeTask(run: RunState, view: TaskView, info: TaskInfo, observer: LoopObserver = {}): Promise<TaskOutcome> {
   const { loop } = view.task;
   return loop ? executeLoop(run, view, info, loop, observer) : { whole: await executeItem(run, view, info) };
+}
+
+/** Gives nothing unless the whole task is found to leave the host as it is. */
+export async function foreseeTask(run: RunState, view: TaskView, info: TaskInfo, look: EarlyLook): Promise<Foreseen | undefined> {
+  const { loop } = view.task;
+  if (!loop) {
+    const whole = await look.at(run, view, info);
+    return whole && (() => ({ whole }));
+  }
+  const release = look.watch(view);
+  try {
+    const items = itemsOf(view, loop);
+    if (look.spoiled || items.length > WIDEST_LOOK_AHEAD) look.spoil();
+    return items.length === 0 ? withoutItems : await new LoopRun(run, view, info, items, {}).foresee(look);
+  } catch {
+    look.spoiled = true;
+    return undefined;
+  } finally {
+    release();
+  }
 }

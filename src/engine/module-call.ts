@@ -13,7 +13,7 @@ import { Expressions } from './task-args.ts';
 import type { ModuleTask } from './task-context.ts';
 import type { TaskView } from './task-view.ts';
 
-/** A loop looked ahead and found something to change, which has to wait for its turn. */
+/** A look ahead found something that has to wait for its turn. */
 export class NotYet extends Error {}
 
 export function findModule({ project: { registry }, task }: TaskView, name: string): FoundModule {
@@ -52,6 +52,8 @@ function completeArguments(task: ModuleTask, options: Options, args: Record<stri
 /** Checks the arguments, and has the module look at the host. */
 export async function planModule(found: FoundModule, task: ModuleTask, action: string): Promise<Plan> {
   const { module } = found;
+  // `package` and `service` may hand over to such a module.
+  if (module.acts && task.attempt.lookOnly) throw new NotYet();
   if (indexOptions(module.options).hasSecrets) markSecrets(task, module.options, task.given);
   const validator = found.validator();
   const args = checkArguments(module, validator instanceof Promise ? await validator : validator, task.given, action);

@@ -3,7 +3,8 @@ import type { ShellRequest } from '../host/connections.ts';
 import { InventoryHost } from '../inventory/members.ts';
 import { Templar } from '../template/templar.ts';
 import { str } from '../values/text.ts';
-import { isDict, OMIT, UndefinedError, type Value } from '../values/value.ts';
+import { dict, isDict, OMIT, UndefinedError, type Value } from '../values/value.ts';
+import { Stacked } from '../variables/locals.ts';
 import type { VariableScope } from '../variables/scope.ts';
 import type { TaskView } from './task-view.ts';
 
@@ -19,6 +20,7 @@ export interface Target {
 
 function targetAt(scope: VariableScope, templar: () => Templar, delegate?: string): Target {
   const variable = (name: string): Value | undefined => {
+    scope.onRead?.(name);
     scope.variables.onRead?.(name, scope);
     const written = scope.locals?.get(name) ?? scope.defined(name);
     const value = written === undefined || typeof written !== 'object' ? written : templar().resolve(written);
@@ -34,7 +36,7 @@ export function delegateTo(view: TaskView, name: string): Target {
   const host = inventory.host(name) ?? [...inventory.hosts.values()].find(hasAddress) ?? new InventoryHost(name);
   const scope = variables.scope({ directory: view.scope.directory, play: view.play, task: view.task, host });
   // As in Ansible, a delegate's variables see the name of the host that the task is for.
-  scope.locals = new Map(view.locals?.vars).set('inventory_hostname', view.scope.hostname ?? name);
+  scope.locals = new Stacked(dict({ inventory_hostname: view.scope.hostname ?? name }), view.locals?.vars ?? new Map());
   const templar = new Templar(templates, scope, view.controller);
   return targetAt(scope, () => templar, name);
 }
@@ -59,8 +61,7 @@ export function environmentOf(view: TaskView): Record<string, string> {
   for (const { value, origin } of view.task.environment) {
     const entries = isDict(value) ? value : view.templar.resolve(value);
     if (!isDict(entries)) {
-      if (entries !== OMIT && entries !== null)
-        view.project.reporter.warn({ message: 'could not parse environment value, skipping it', origin });
+      if (entries !== OMIT && entries !== null) view.controller.warn('could not parse environment value, skipping it', origin);
       continue;
     }
     for (const [name, written] of entries) {

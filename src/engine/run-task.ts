@@ -74,8 +74,8 @@ function spreadFailure(batch: Batch, isFatal: boolean, involved: readonly Runner
   for (let times = 0; times < 2; times++) batch.project.reporter.emit({ type: 'no-hosts-remaining' });
 }
 
-/** Runs one task on these hosts, waits for all of them, and gives what they have included. */
-export async function runTask(batch: Batch, task: Task, runners: readonly Runner[]): Promise<Included[]> {
+/** Runs one task on these hosts, waits for all of them, and gives what they have included. `upcoming` has it and the tasks after it. */
+export async function runTask(batch: Batch, task: Task, runners: readonly Runner[], upcoming: () => Iterable<Task>): Promise<Included[]> {
   const {
     run,
     project: {
@@ -94,6 +94,8 @@ export async function runTask(batch: Batch, task: Task, runners: readonly Runner
   let fatalError: { error: unknown } | undefined;
   if (typeof task.name !== 'object') reporter.secrets.allowName(info.name);
   reporter.emit({ type: 'task-start', task: info });
+  const foreseen = await batch.foresight.sightsOf(task, info, runners, upcoming);
+  let hasChanged = false;
 
   const runOn = async (runner: Runner): Promise<HostInclude[]> => {
     try {
@@ -102,10 +104,12 @@ export async function runTask(batch: Batch, task: Task, runners: readonly Runner
       const view = batch.view(task, runner);
       const execute = (loop?: LoopObserver): Promise<TaskOutcome> => {
         reporter.emit({ type: 'host-start', task: info, host: runner.name });
-        return executeTask(run, view, info, loop);
+        const known = foreseen.get(runner);
+        return known ? Promise.resolve(known()) : executeTask(run, view, info, loop);
       };
       const outcome = await (observer?.turn?.({ batch, runner, view, info }, execute) ?? execute());
       const { whole, passes } = outcome;
+      hasChanged ||= (passes ?? [whole]).some(({ applied }) => applied);
       const status = recordOutcome(batch, task, info, runner, outcome, everyone ?? [runner.name]);
       const isIgnored = status === 'failed' ? whole.ignoreErrors : status === 'unreachable' && whole.ignoreUnreachable;
       hasFailed ||= (status === 'failed' || status === 'unreachable') && !isIgnored && !whole.ignoreErrors;
@@ -126,6 +130,7 @@ export async function runTask(batch: Batch, task: Task, runners: readonly Runner
   const acting = once ? [observer?.lead?.(batch, task, runners) ?? runners[0]!] : runners;
   const includes = await Promise.all(acting.map((runner) => (throttle ? throttle(inTurn, runner) : inTurn(runner))));
   if (fatalError) throw fatalError.error;
+  batch.foresight.note(info, { hasChanged, hasFailed });
   const included = task.statement ? readIncludes(batch, task, info, includes.flat()) : [];
   if (hasFailed || (task.statement && runners.some((runner) => runner.failing)))
     spreadFailure(batch, once || orElse(() => first.keywords.flag('any_errors_fatal') ?? config.get('ANY_ERRORS_FATAL'), true), runners);

@@ -36,11 +36,12 @@ export function isCheckMode(view: TaskView): boolean {
   return view.keywords.flag('check_mode') ?? Boolean(view.project.options.check);
 }
 
-export function describeTask(view: TaskView): TaskInfo {
+/** `untitled` leaves the name as it is written. */
+export function describeTask(view: TaskView, { untitled = false } = {}): TaskInfo {
   const { task, project } = view;
   const { name: written } = task;
   const name =
-    written instanceof TemplateText
+    written instanceof TemplateText && !untitled
       ? orElse(() => view.leniently((options) => view.templar.resolve(written, options), written.origin), written)
       : written;
   const action = str(task.action.name);

@@ -8,6 +8,7 @@ import { parseLiteral } from '../values/literal.ts';
 import { Failure } from '../values/markers.ts';
 import { str, typeName } from '../values/text.ts';
 import { Deferred, type Dict, TemplateText, type Undefined, UndefinedError, type Value } from '../values/value.ts';
+import { Stacked } from '../variables/locals.ts';
 import type { PlayVariables } from '../variables/play-variables.ts';
 import type { VariableScope } from '../variables/scope.ts';
 import { isAuthored } from './authorship.ts';
@@ -36,6 +37,7 @@ export class TaskView {
   readonly locals: Locals | undefined;
   templar: Templar;
   keywords: KeywordValues;
+  #added: Dict | undefined;
 
   constructor(project: Project, play: PlayVariables, task: Task, host: InventoryHost | undefined, locals?: Locals) {
     this.project = project;
@@ -51,9 +53,15 @@ export class TaskView {
 
   /** Adds variables on top, such as the result that `failed_when` is about to look at. */
   overlay(variables: Iterable<readonly [Value, Value]>): void {
-    this.scope.locals = new Map([...(this.scope.locals ?? []), ...variables]);
+    const added = (this.#added = new Map([...(this.#added ?? []), ...variables]));
+    this.scope.locals = this.locals ? new Stacked(added, this.locals.vars) : added;
     this.templar = new Templar(this.project.templates, this.scope, this.controller);
     this.keywords = new KeywordValues(this.task.keywords, this.templar);
+  }
+
+  /** Whether `overlay` has given this name. */
+  overlays(name: string): boolean {
+    return this.#added?.has(name) ?? false;
   }
 
   isAuthored(evaluate: (templar: Templar) => Value): boolean {
@@ -84,10 +92,7 @@ export class TaskView {
     const value = evaluate({ replaceUndefined });
     if (faults.length > 0 && !this.task.keywords.has('no_log')) {
       const list = faults.map((fault, index) => `error ${index + 1} - ${fault}`).join('\n');
-      this.project.reporter.warn({
-        message: `Encountered ${faults.length} template error${faults.length > 1 ? 's' : ''}.\n${list}`,
-        origin,
-      });
+      this.controller.warn(`Encountered ${faults.length} template error${faults.length > 1 ? 's' : ''}.\n${list}`, origin);
     }
     return value;
   }

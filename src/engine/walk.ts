@@ -1,6 +1,7 @@
 // A group of hosts walks the steps of a play together. Where they part, at a failure or an include, each part walks on in turn.
 import type { Block, RoleRun, Step, Task } from '../playbook/model.ts';
 import type { Batch, Runner } from './batch.ts';
+import { upcoming } from './foresight.ts';
 import { runMeta } from './meta.ts';
 import { runTask } from './run-task.ts';
 
@@ -8,9 +9,9 @@ export async function flushHandlers(batch: Batch, runners: readonly Runner[]): P
   for (const [handler, notified] of batch.handlers.flush(runners)) await walkTask(batch, handler, notified);
 }
 
-async function walkTask(batch: Batch, task: Task, runners: readonly Runner[]): Promise<void> {
+async function walkTask(batch: Batch, task: Task, runners: readonly Runner[], next = (): Iterable<Task> => [task]): Promise<void> {
   if (task.statement === 'meta') return flushHandlers(batch, await runMeta(batch, task, runners));
-  for (const included of await runTask(batch, task, runners)) await walk(batch, included.steps, included.runners);
+  for (const included of await runTask(batch, task, runners, next)) await walk(batch, included.steps, included.runners);
 }
 
 /** Runs for the failing hosts too, and leaves them failing. */
@@ -45,11 +46,11 @@ async function walkRole(batch: Batch, { role, steps }: RoleRun, runners: readonl
 }
 
 export async function walk(batch: Batch, steps: readonly Step[], runners: readonly Runner[]): Promise<void> {
-  for (const step of steps) {
+  for (const [index, step] of steps.entries()) {
     const active = runners.filter(batch.isActive);
     if (active.length === 0) return;
     await (step.kind === 'task'
-      ? walkTask(batch, step, active)
+      ? walkTask(batch, step, active, () => upcoming(steps, index))
       : step.kind === 'block'
         ? walkBlock(batch, step, active)
         : walkRole(batch, step, active));

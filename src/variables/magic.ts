@@ -72,7 +72,7 @@ export const MAGIC = new Map<string, Magic>(
 function keyword(scope: VariableScope, name: string): Value | undefined {
   const written = scope.task?.keywords.get(name)?.value;
   if (!(written instanceof TemplateText)) return written;
-  const bare = Object.assign(scope.variables.scope(scope), { locals: scope.locals, hasConnectionDefaults: false });
+  const bare = Object.assign(scope.variables.scope(scope), { locals: scope.locals, onRead: scope.onRead, hasConnectionDefaults: false });
   return scope.variables.templar(bare).lazy(written);
 }
 

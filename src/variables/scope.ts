@@ -86,6 +86,7 @@ export class VariableScope implements Scope {
   }
 
   names(): Set<string> {
+    this.onRead?.('vars');
     const names = new Set<Value>();
     for (const stack of this.stacks.toReversed()) for (const layer of stack.layers) for (const name of layer.vars.keys()) names.add(name);
     const isListed = (name: string): boolean => name !== 'vars' && name !== 'omit' && (name !== 'hostvars' || this.play !== undefined);
