@@ -227,19 +227,24 @@ def flush():
             pass
 
 
+def clear_up():
+    """A signal does this itself, since it may come just as the end of input has begun to."""
+    for number in ENDING_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+    for running in calls.values():
+        kill(running)
+    shutil.rmtree(library, ignore_errors=True)
+
+
 stamps = dict((path, stamp(path)) for path in WATCHED)
 sys.path.insert(0, library)
-handlers = [(number, signal.signal(number, lambda *_: sys.exit(1))) for number in ENDING_SIGNALS]
+handlers = [(number, signal.signal(number, lambda *_: clear_up() or sys.exit(1))) for number in ENDING_SIGNALS]
 accepted = None
 try:
     accepted = serve()
 finally:
     if not accepted:
-        for number in ENDING_SIGNALS:
-            signal.signal(number, signal.SIG_IGN)
-        for running in calls.values():
-            kill(running)
-        shutil.rmtree(library, ignore_errors=True)
+        clear_up()
 if accepted:
     for number, handler in handlers:
         signal.signal(number, handler)
