@@ -84,7 +84,7 @@ export class SideProcess {
   async callInCopy({ operation, args, file, answers }: Request<Value | Promise<Value | void>>, signal: AbortSignal): Promise<Value> {
     const wire = new Wire(file);
     const request = wire.request(operation, args);
-    const { socket, pid } = await this.#fork();
+    const { socket, pid } = await this.#fork(args[0] ?? null);
     const stop = (): void => void socket.destroy();
     const lines = createInterface({ input: socket });
     let refused: unknown;
@@ -120,12 +120,13 @@ export class SideProcess {
     rmSync(this.#home, { recursive: true, force: true });
   }
 
-  async #fork(): Promise<{ socket: Socket; pid: Value }> {
+  /** `plugin` names the one that the copy is for, which is loaded first so that not every copy has to. */
+  async #fork(plugin: Value): Promise<{ socket: Socket; pid: Value }> {
     const address = join(this.#home, String(++this.#forks));
     const server = createServer();
     try {
       await once(server.listen(address), 'listening');
-      const pid = this.call({ operation: 'fork', args: [address] });
+      const pid = this.call({ operation: 'fork', args: [address, plugin] });
       const [socket] = (await once(server, 'connection')) as [Socket];
       return { socket: socket.on('error', () => {}), pid };
     } finally {

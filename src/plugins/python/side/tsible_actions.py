@@ -1,4 +1,7 @@
 """Runs an action plugin in a process of its own, as Ansible does. All that it does on a host is done by tsible."""
+import contextlib
+import functools
+import gc
 import os
 import signal
 import socket
@@ -101,7 +104,17 @@ def act(name, facts, variables):
         files.cleanup_all_tmp_files()
 
 
-def fork(address):
+@functools.lru_cache(maxsize=None)
+def preload(name):
+    """Does once what every copy would have to. A fault here is met again by the copy, which reports it."""
+    with contextlib.suppress(Exception, SystemExit):
+        Task(), Connection('', PlayContext()), templating({}, files.get_basedir())
+        loaders.action_loader.get(name, class_only=True)
+    gc.freeze()
+
+
+def fork(address, name):
+    preload(name)
     children[:] = [child for child in children if os.waitpid(child, os.WNOHANG)[0] == 0]
     line = socket.socket(socket.AF_UNIX)
     line.connect(address)

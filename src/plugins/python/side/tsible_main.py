@@ -14,7 +14,7 @@ from tsible_wire import Line  # noqa: E402
 
 # Action plugins take much of ansible-core, which a run with only filters need not load.
 for name in ('fork', 'stop'):
-    OPERATIONS[name] = lambda argument, name=name: getattr(importlib.import_module('tsible_actions'), name)(argument)
+    OPERATIONS[name] = lambda *args, name=name: getattr(importlib.import_module('tsible_actions'), name)(*args)
 
 try:
     Line(os.fdopen(3, 'rb'), os.fdopen(4, 'wb'), OPERATIONS).serve()
