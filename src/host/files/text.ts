@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 
 const ESCAPE_BASE = 0xdc00;
-const ESCAPED_BYTE = /([\udc80-\udcff])/u;
+const ESCAPED_BYTE = /[\udc80-\udcff]/u;
 
 function sequenceLength(lead: number): number {
   if (lead < 0x80) return 1;
@@ -17,7 +17,7 @@ export function decodeText(bytes: Buffer): string {
   for (let at = 0; at < bytes.length;) {
     const lead = bytes[at]!;
     const length = sequenceLength(lead);
-    if (length === 1 || (at + length <= bytes.length && isUtf8(bytes.subarray(at, at + length)))) {
+    if (length === 1 || ((bytes[at + 1] ?? 0) >= 0x80 && isUtf8(bytes.subarray(at, at + length)))) {
       at += length;
     } else {
       text += bytes.toString('utf8', start, at) + String.fromCharCode(ESCAPE_BASE + lead);
@@ -31,6 +31,22 @@ export function decodeText(bytes: Buffer): string {
 export function encodeText(text: string | Uint8Array): Buffer {
   if (typeof text !== 'string') return Buffer.from(text.buffer, text.byteOffset, text.byteLength);
   if (!ESCAPED_BYTE.test(text)) return Buffer.from(text);
-  const parts = text.split(ESCAPED_BYTE);
-  return Buffer.concat(parts.map((part, index) => (index % 2 ? Buffer.of(part.charCodeAt(0) - ESCAPE_BASE) : Buffer.from(part))));
+  const bytes = Buffer.allocUnsafe(Buffer.byteLength(text));
+  let length = 0;
+  for (const character of text) {
+    const code = character.charCodeAt(0);
+    if (code < 0x80 || (code & 0xff80) === ESCAPE_BASE + 0x80) bytes[length++] = code & 0xff;
+    else length += bytes.write(character, length);
+  }
+  return bytes.subarray(0, length);
+}
+
+/** Text that `encodeText` turns back into these bytes. It is made sooner than by `decodeText`, but is not for reading. */
+export function carryBytes(bytes: Uint8Array): string {
+  const units = Buffer.alloc(bytes.length * 2);
+  for (let at = 0; at < bytes.length; at++) {
+    units[at * 2] = bytes[at]!;
+    if (bytes[at]! >= 0x80) units[at * 2 + 1] = ESCAPE_BASE >> 8;
+  }
+  return units.toString('utf16le');
 }

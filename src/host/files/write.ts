@@ -9,7 +9,7 @@ import type { Content, FileWrite, WriteOptions } from '../host.ts';
 import type { ExecResult, Shell } from '../shell.ts';
 import { addPermissions, failure } from './permissions.ts';
 import { groupBy, HAS_SELINUX, inRuns, Script } from './script.ts';
-import { encodeText } from './text.ts';
+import { carryBytes, encodeText } from './text.ts';
 
 /** Content up to this size is written by the shell's own `printf`, with no process. */
 const INLINE_BYTES = 64 * 1024;
@@ -48,7 +48,8 @@ function sizeOf(content: Content): number {
 
 function printCommand(script: Script, bytes: Buffer): string {
   if (isUtf8(bytes) && !bytes.includes(0)) return `printf %s ${script.word(bytes.toString())}`;
-  const escaped = bytes.toString('latin1').replace(/[^ -[\]-~]/g, (byte) => `\\0${byte.charCodeAt(0).toString(8).padStart(3, '0')}`);
+  // A word cannot hold a null byte, and bytes 1 and 127 are bash's own escapes.
+  const escaped = carryBytes(bytes).replace(/[\0\x01\x7f\\]/g, (byte) => `\\0${byte.charCodeAt(0).toString(8).padStart(3, '0')}`);
   return `printf %b ${script.word(escaped)}`;
 }
 

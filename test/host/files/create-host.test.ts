@@ -4,7 +4,7 @@ import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { decodeText, encodeText } from '../../../src/host/files/text.ts';
+import { carryBytes, decodeText, encodeText } from '../../../src/host/files/text.ts';
 import { toolsStartedBy, withCountedHost } from '../../support/counted-host.ts';
 import { folderWith } from '../../support/playbook.ts';
 
@@ -22,6 +22,11 @@ test('any bytes survive being read as text', () => {
     fc.property(fc.uint8Array(), (bytes) => encodeText(decodeText(Buffer.from(bytes))).equals(bytes)),
     { seed: 5, numRuns: 500 },
   );
+  fc.assert(
+    fc.property(fc.uint8Array(), (bytes) => encodeText(carryBytes(bytes)).equals(bytes)),
+    { seed: 5 },
+  );
+  assert.equal(encodeText('é\udce9💀'), Buffer.from([0xc3, 0xa9, 0xe9, 0xf0, 0x9f, 0x92, 0x80]));
   assert.is(decodeText(Buffer.from([0xc3, 0xa9, 0xe9, 0xf0, 0x9f, 0x92, 0x80])), 'é\udce9💀');
 });
 
@@ -49,6 +54,18 @@ for (const executable of ['/bin/sh', '/bin/bash']) {
           await host.remove(path);
         }
         assert.equal(readdirSync(folder), []);
+      },
+      { executable },
+    ));
+
+  test(`every pair of bytes is written whole through ${executable}`, () =>
+    withCountedHost(
+      async (host) => {
+        const pairs = Buffer.from(Uint16Array.from({ length: 65_536 }, (_, pair) => pair).buffer);
+        const folder = folderWith();
+        const files = [0, 1, 2, 3].map((part) => ({ path: `${folder}/${part}`, content: pairs.subarray(part << 15, (part + 1) << 15) }));
+        await host.writeAll(files);
+        for (const { path, content } of files) assert.ok(readFileSync(path).equals(content), path);
       },
       { executable },
     ));
