@@ -31,7 +31,9 @@ type VarsPlugins = () => readonly (VarsPlugin | 'files')[];
 /** One dict from several, weakest first, under the `hash_behaviour` setting. */
 export function combineVariables(layers: readonly Dict[], config: Config): Dict {
   if (config.get('DEFAULT_HASH_BEHAVIOUR') === 'merge') return layers.reduce(mergeDicts, new Map());
-  return new Map(layers.flatMap((layer) => [...layer]));
+  const combined: Dict = new Map();
+  for (const layer of layers) for (const [key, value] of layer) combined.set(key, value);
+  return combined;
 }
 
 /** The variables that the inventory, and the group_vars and host_vars folders, give a host. */

@@ -28,7 +28,7 @@ function splice(saved: string, replacements: readonly Replacement[]): string {
   let done = 0;
   let result = '';
   for (const { start, end, text } of replacements) {
-    result += saved.slice(done, locate(start)) + text.replace(/(?<!\r)\n/g, ending);
+    result += saved.slice(done, locate(start)) + (ending === '\n' ? text : text.replace(/(?<!\r)\n/g, ending));
     done = locate(end);
   }
   return result + saved.slice(done);
@@ -75,10 +75,12 @@ export default defineModule({
       fail(`Unable to process replace due to error: ${messageOf(error)}`);
     }
     const matches = pattern.finditer(found.section);
-    const replacements = matches.flatMap((match) => {
-      const text = match.expand(args.replace);
-      return text === match.group() ? [] : [{ start: found.start + match.start, end: found.start + match.end, text }];
-    });
+    const isLiteral = !args.replace.includes('\\');
+    const replacements: Replacement[] = [];
+    for (const match of matches) {
+      const text = isLiteral ? args.replace : match.expand(args.replace);
+      if (text !== match.group()) replacements.push({ start: found.start + match.start, end: found.start + match.end, text });
+    }
     const message = `${matches.length} replacements made`;
     const text = splice(file.text, replacements);
     return planTextEdit(context, { file, text, options: args, message, result: { rc: 0, diff: undefined }, diffHeader: args.path });
