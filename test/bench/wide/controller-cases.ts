@@ -97,7 +97,7 @@ const vaultCommand = (action, files, more) => ({
   ...more,
 });
 const withSecrets = (unit, files) => ({
-  size: 50,
+  size: 20,
   unit,
   files: (count) => ({ password: PASSWORD, ...files(count) }),
   args: WITH_PASSWORD,
@@ -150,10 +150,11 @@ const COMMANDS = {
   library: { size: 20, unit: 'runs', files: () => ({ hosts: ini(10) }), program: join(import.meta.dirname, 'library.cjs'), peerSizes: 0 },
 };
 
-/** Ten tasks on ten hosts, and one result of the given size for each host. */
+/** Ten tasks on ten hosts. The first prints a list of the given size. */
 const printed = (env, expected) => ({
   size: 200,
   unit: 'records',
+  peerSizes: 1,
   files: (count) => ({
     hosts: ini(10),
     'group_vars/all.json': JSON.stringify({ records: list(count, (id) => ({ id, name: `Record ${id}`, tags: ['a', 'b'] })) }),
@@ -189,10 +190,16 @@ class LookupModule(LookupBase):
         return [terms[0] + variables['size']]
 `;
 
+const ACTION_PLUGIN = `from ansible.plugins.action import ActionBase
+class ActionModule(ActionBase):
+    def run(self, tmp=None, task_vars=None):
+        return dict(super().run(tmp, task_vars), slot=task_vars['slot'])
+`;
+
 const PLUGINS = {
   'lookup-file': lookedUp("lookup('file', item | string)", pieces),
   'lookup-template': lookedUp("lookup('template', 'files/' ~ item)", pieces),
-  'lookup-first_found': lookedUp("lookup('first_found', ['none', item | string])", pieces),
+  'lookup-first_found': lookedUp("lookup('first_found', ['none', 'files/' ~ item])", pieces),
   'lookup-csvfile': lookedUp("lookup('csvfile', 'k' ~ item, file='data')", (count) => ({ data: lines(count, (row) => `k${row}\t${row}`) })),
   'lookup-ini': lookedUp("lookup('ini', 'k' ~ item, file='data')", (count) => ({
     data: `[global]\n${lines(count, (row) => `k${row}=${row}`)}`,
@@ -201,6 +208,12 @@ const PLUGINS = {
   'lookup-password': lookedUp("lookup('password', 'passwords/' ~ item)"),
   'python-filter': lookedUp('item | doubled', () => ({ 'filter_plugins/doubled.py': FILTER_PLUGIN })),
   'python-lookup': lookedUp("lookup('added', item)", () => ({ 'lookup_plugins/added.py': LOOKUP_PLUGIN })),
+  'python-action': {
+    size: 10,
+    unit: 'hosts',
+    files: (count) => ({ hosts: ini(count), 'action_plugins/place.py': ACTION_PLUGIN }),
+    tasks: ['place: {}'],
+  },
 };
 
 export const CONTROLLER_CASES = { ...INVENTORIES, ...VAULT, ...COMMANDS, ...OUTPUTS, ...PLUGINS };

@@ -27,10 +27,10 @@ const pages = (count) => filesOf(count, page);
 const each = (task) => `{${task}, loop: "{{ numbers }}"}`;
 /** The first time changes the host, and the second finds nothing to do. */
 const twice = (...tasks) => [...tasks, ...tasks];
-const looped = (task, more) => ({ size: 10, unit: 'items', tasks: twice(each(task)), peerSizes: 1, ...more });
+const looped = (task, more) => ({ size: 5, unit: 'items', tasks: twice(each(task)), peerSizes: 1, ...more });
 const onText = (task, setup = TEXT) => ({ size: 10_000, unit: 'lines', setup, tasks: twice(task) });
-const onTree = (tasks, more = '') => ({ size: 1000, unit: 'files', setup: `${TREE}\n${more}`, tasks });
-const onBlob = (tasks, size = 20) => ({ size, unit: 'MB', setup: BLOB, tasks });
+const onTree = (tasks, more = '') => ({ size: 500, unit: 'files', setup: `${TREE}\n${more}`, tasks });
+const onBlob = (tasks, size = 10) => ({ size, unit: 'MB', setup: BLOB, tasks });
 
 const COPY_TREE = 'copy: {src: pages, dest: "{{ work }}"}';
 const LINE = 'lineinfile: {path: "{{ work }}/text", regexp: "^option_{{ item }} ", line: "option_{{ item }} = new"}';
@@ -38,16 +38,23 @@ const SHORT_TEXT = `size=500; ${TEXT}`;
 
 const FILES = {
   'copy-file': {
-    size: 20,
+    size: 10,
     unit: 'MB',
     files: (size) => ({ blob: randomBytes(size << 20) }),
     tasks: twice('copy: {src: blob, dest: "{{ work }}/blob"}'),
   },
-  'copy-tree': { size: 10, unit: 'files', files: pages, tasks: twice(COPY_TREE), peerSizes: 1 },
-  'copy-big-tree': { size: 500, unit: 'files', files: pages, tasks: twice(COPY_TREE), peerSizes: 0 },
+  'copy-tree': { size: 5, unit: 'files', files: pages, tasks: twice(COPY_TREE), peerSizes: 1 },
+  'copy-big-tree': { size: 300, unit: 'files', files: pages, tasks: twice(COPY_TREE), peerSizes: 0 },
+  'copy-images': {
+    size: 20,
+    unit: 'files',
+    files: (count) => filesOf(count, (index) => [`pages/${index}.jpg`, randomBytes(50_000)]),
+    tasks: twice(COPY_TREE),
+    peerSizes: 0,
+  },
   'copy-loop': looped('copy: {content: "{{ item }}", dest: "{{ work }}/{{ item }}", mode: "0640"}'),
   'copy-remote': onTree(twice('copy: {src: "{{ work }}/tree/", dest: "{{ work }}/other", remote_src: true}')),
-  fetch: onBlob(twice('fetch: {src: "{{ work }}/blob", dest: fetched}'), 5),
+  fetch: onBlob(twice('fetch: {src: "{{ work }}/blob", dest: fetched}'), 2),
   'fetch-loop': looped('fetch: {src: "{{ work }}/{{ item }}", dest: fetched}', { setup: 'for i in $(seq 0 $size); do echo $i >$i; done' }),
   slurp: onBlob(['{slurp: {src: "{{ work }}/blob"}, register: blob}'], 2),
   template: {
@@ -93,7 +100,7 @@ const FILES = {
   known_hosts: looped(`known_hosts: {path: "{{ work }}/known", name: "h{{ item }}", key: "h{{ item }} ${PUBLIC_KEY}"}`),
   authorized_key: looped(`ansible.posix.authorized_key: {user: deploy, path: "{{ work }}/keys", manage_dir: false, key: "${PUBLIC_KEY}"}`),
   yedit: {
-    size: 500,
+    size: 200,
     unit: 'keys',
     setup: `seq $size | sed 's/.*/key&: {port: &, names: [a, b]}/' >data.yml`,
     tasks: twice(
@@ -130,10 +137,11 @@ const SYSTEM = {
     tasks: ['service_facts: {}'],
   },
   package_facts: { size: 1, unit: 'call', tasks: [each('package_facts: {}')], peerSizes: 1 },
-  apt_repository: looped('apt_repository: {repo: "deb file:/srv/{{ size }}/{{ item }} ./", filename: wide, update_cache: false}', {
-    size: 5,
+  apt_repository: looped('apt_repository: {repo: "deb file:/srv/{{ size }}/{{ item }} ./", filename: wide, update_cache: false}'),
+  debconf: looped('debconf: {name: wide, question: "wide/q{{ size }}x{{ item }}", vtype: string, value: answer}', {
+    size: 1,
+    unit: 'item',
   }),
-  debconf: looped('debconf: {name: wide, question: "wide/q{{ size }}x{{ item }}", vtype: string, value: answer}', { size: 3 }),
   apt: {
     size: 15,
     unit: 'names',

@@ -1,9 +1,10 @@
 // Times every kind of work at a usual size and at ten times that. Cases on hosts need root.
 //   npm run bench -- wide [--peers none] [--times N] [--costs] [CASE... | controller | hosts]
-// --times multiplies the sizes. --costs adds processor time and processes, which a busy machine disturbs less than it does the clock.
+// --times multiplies the sizes. --costs adds processor time, processes and round trips, which a busy machine disturbs less.
 import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { folderWith } from '../../support/playbook.ts';
+import { folderWith, ROOT } from '../../support/playbook.ts';
 import { useTestHosts } from '../../support/test-hosts.ts';
 import { ENGINES } from '../engines.ts';
 import { play } from '../inputs.ts';
@@ -17,6 +18,7 @@ const { values: options, positionals } = parseArgs({
   allowPositionals: true,
   options: { peers: { type: 'string', default: 'ansible' }, times: { type: 'string', default: '1' }, costs: { type: 'boolean' } },
 });
+const COUNT_FLIGHTS = join(ROOT, 'test/system/speed/count-flights.cjs');
 const CASES = { ...CONTROLLER_CASES, ...HOST_CASES };
 const SETS = { controller: Object.keys(CONTROLLER_CASES), hosts: Object.keys(HOST_CASES) };
 const chosen = (positionals.length > 0 ? positionals : Object.keys(SETS)).flatMap((name) => SETS[name] ?? name);
@@ -62,10 +64,12 @@ function run(name, engine, size) {
     ? [process.execPath, program, String(size)]
     : [...commandOf(command), ...(command === '-playbook' ? [...target, 'site.yml'] : []), ...words];
 
+  const counting = node && options.costs ? { NODE_OPTIONS: `--require ${JSON.stringify(COUNT_FLIGHTS)}` } : undefined;
   const before = options.costs && costs();
-  const outcome = timeCommand(argv, { cwd, expected, env: { ...settings, ...env, ANSIBLE_COLLECTIONS_PATH: collections } });
+  const outcome = timeCommand(argv, { cwd, expected, env: { ...settings, ...env, ...counting, ANSIBLE_COLLECTIONS_PATH: collections } });
   const after = options.costs && costs();
-  const started = node && after ? `, ${number(after.lastProcess - before.lastProcess)} processes` : '';
+  const flights = counting && engine === 'tsible' && readFileSync(join(cwd, 'flights'), 'utf8');
+  const started = flights ? `, ${number(after.lastProcess - before.lastProcess)} processes, ${flights} trips` : '';
   const recap = node ? outcome.recap?.replace(node, 'node') : outcome.recap;
   return { ...outcome, recap, cost: after && time(after.seconds - before.seconds) + started };
 }
