@@ -16,3 +16,4 @@ export * from '../values/regex.ts';
 export * from '../values/slices.ts';
 export * from '../values/strings.ts';
 export * from '../values/text.ts';
+export { isScope } from '../template/lazy.ts';

@@ -52,6 +52,10 @@ export interface Surroundings {
   readonly env: Readonly<Record<string, string | undefined>>;
   /** A setting, by Ansible's name for it. */
   setting(name: string): Value | undefined;
+  /** Where a setting's value came from: `default`, `env: NAME` or the file's path. */
+  settingSource?(name: string): string | undefined;
+  /** An entry of ansible.cfg, for the settings of plugins. */
+  configEntry?(section: string, key: string): string | undefined;
   /** The names of the inventory hosts that match a pattern. */
   matchHosts(pattern: string): string[];
   /** Has the text masked wherever the run prints it. */

@@ -31,7 +31,7 @@ export class TemplateEnvironment {
   }
 
   compile(source: Source): CompiledTemplate {
-    const group = source.file === undefined ? source.kind : JSON.stringify([source.file, source.syntax]);
+    const group = source.file === undefined ? source.kind : JSON.stringify([source.file, source.kind, source.syntax]);
     let templates = this.compiled.get(group);
     if (!templates) this.compiled.set(group, (templates = new Map()));
     let template = templates.get(source.text);

@@ -1,6 +1,7 @@
 import { hiddenField } from '../values/hidden-field.ts';
+import { firstMarker } from '../values/markers.ts';
 import { type Container, copyMarks, noted, withMark } from '../values/marks.ts';
-import { type Dict, Tuple, type Value } from '../values/value.ts';
+import { type Dict, Tuple, type Undefined, type Value } from '../values/value.ts';
 import { VirtualDict } from '../values/virtual-dict.ts';
 
 type Reader = (value: Value) => Value;
@@ -8,6 +9,7 @@ type Reader = (value: Value) => Value;
 /** A dict whose entries go through `read` when first wanted. Changing it leaves the source alone. */
 export class LazyDict extends VirtualDict {
   readonly known: Dict = new Map();
+  readonly isScope: boolean;
   private readonly source: Dict;
   private readonly read: Reader;
   /** Only once it has been changed. */
@@ -17,6 +19,7 @@ export class LazyDict extends VirtualDict {
     super();
     this.source = source;
     this.read = read;
+    this.isScope = isScope(source);
     copyMarks(source, this);
   }
 
@@ -84,6 +87,16 @@ export function lazyList(source: Value[], read: Reader): Value[] {
       return Reflect.set(target, key, value);
     },
   });
+}
+
+/** Whether a dict is `vars`, `hostvars` or a host's variables, as against one that somebody wrote. */
+export function isScope(dict: Dict): boolean {
+  return dict instanceof LazyDict ? dict.isScope : dict instanceof VirtualDict;
+}
+
+/** 2.20 gives up on a dict's entries if one of them is undefined, but not on those of a scope. */
+export function markerAmong(value: Value): Undefined | undefined {
+  return value instanceof LazyDict && !value.isScope ? firstMarker(value.values()) : undefined;
 }
 
 export function isLazy(container: Container): boolean {

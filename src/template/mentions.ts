@@ -101,7 +101,7 @@ export function mentions(text: string, { expression, origin }: MentionOptions = 
   const source: Source = { text, file, kind: expression ? 'expression' : file === undefined ? 'inline' : 'file' };
   const finder = new MentionFinder(source, origin);
   try {
-    finder.visit(parse(source), new Set(['self']));
+    finder.visit(parse(source).root, new Set(['self']));
   } catch (error) {
     if (error instanceof TemplateSyntaxError) error.placeIn(origin);
     throw error;

@@ -45,7 +45,7 @@ const traitsOf = memoize((name) => ({
 /** A filter that reads an undefined item has an undefined result. */
 function itemsRead(filter: string, input: Value): Iterable<Value> | undefined {
   if (Array.isArray(input)) return traitsOf(filter).selective ? undefined : input;
-  return input instanceof LazyDict && /(?:^|\.)(?:dict2items|dictsort|items)$/.test(filter) ? input.values() : undefined;
+  return input instanceof LazyDict && !input.isScope && /(?:^|\.)(?:dict2items|dictsort|items)$/.test(filter) ? input.values() : undefined;
 }
 
 /** A plugin that is running. */
@@ -61,6 +61,8 @@ interface Call {
 export class PluginCalls {
   /** The latest text that must stay text. */
   verbatim: Value | undefined;
+  /** What a macro or a `filter` block has just printed. */
+  captured: Value | undefined;
   private readonly templar: Templar;
   private running: Call | undefined;
 

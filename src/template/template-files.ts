@@ -16,7 +16,12 @@ export function defaultSearchPath({ searchPath, baseDirectory }: Surroundings, p
   return [...searchPath, baseDirectory, dirname(path)].flatMap((folder) => [join(folder, 'templates'), folder]);
 }
 
-export function compileFile({ environment, surroundings }: Templar, file: string, syntax: Syntax | undefined): CompiledTemplate {
+export function compileFile(
+  { environment, surroundings }: Templar,
+  file: string,
+  syntax: Syntax | undefined,
+  kind: 'file' | 'part' = 'file',
+): CompiledTemplate {
   const bytes = surroundings.readFile(file);
   const text = bytes.toString('utf8');
   if (text.includes('\ufffd') && !bytes.equals(Buffer.from(text))) {
@@ -24,7 +29,7 @@ export function compileFile({ environment, surroundings }: Templar, file: string
     throw new TsibleError('The template is not valid UTF-8.', { origin: { file, line }, help: 'Save it as UTF-8.' });
   }
   // A byte order mark is output like any other character, but must not hide a header.
-  return environment.compile({ text: text.replace(/^\ufeff(?=#jinja2:)/, ''), kind: 'file', file, syntax });
+  return environment.compile({ text: text.replace(/^\ufeff(?=#jinja2:)/, ''), kind, file, syntax });
 }
 
 /** The first of the names that is in the search path. As in Jinja, a name cannot climb out of it. */
@@ -36,12 +41,12 @@ export function findTemplate(
 ): CompiledTemplate | undefined {
   const folders = options?.searchPath ?? [templar.surroundings.baseDirectory];
   const names = unmarked(given);
-  const wanted = (typeof names === 'string' ? [names] : iterate(names)).filter((name) => !(name instanceof Undefined)).map(str);
+  const wanted = (typeof names === 'string' ? [names] : iterate(names ?? [])).filter((name) => !(name instanceof Undefined)).map(str);
   const candidates = wanted
     .filter((name) => !name.split('/').includes('..'))
     .flatMap((name) => folders.map((folder) => join(folder, name)));
   const file = candidates.find(isFile);
-  if (file !== undefined) return compileFile(templar, file, options?.syntax);
+  if (file !== undefined) return compileFile(templar, file, options?.syntax, 'part');
   if (optional) return undefined;
   const help = `Looked in ${[...new Set(folders)].join(', ')}.`;
   throw new TsibleError(`The template '${wanted.join("' or '")}' was not found.`, { help });

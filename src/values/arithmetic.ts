@@ -47,6 +47,20 @@ function onFloats(operator: Operator, a: number, b: number): number {
 
 const LARGE = 2n ** 64n;
 
+function toFloat(value: bigint | number): number {
+  const float = Number(value);
+  return typeof value === 'number' || Number.isFinite(float) ? float : wrongType('int too large to convert to float');
+}
+
+/** Rounded once, even where the operands have more digits than a float. */
+function divide(a: bigint, b: bigint): number {
+  if (Number.isSafeInteger(Number(a)) && Number.isSafeInteger(Number(b))) return Number(a) / Number(b);
+  const shift = Math.max(0, 64 + bitLength(b) - bitLength(a));
+  const scaled = a << BigInt(shift);
+  const quotient = 2n * (scaled / b) + (scaled % b === 0n ? 0n : a < 0n === b < 0n ? 1n : -1n);
+  return toFloat(quotient) * 2 ** -(shift + 1);
+}
+
 function onIntegers(operator: Operator, a: bigint, b: bigint): bigint | number {
   switch (operator) {
     case '+':
@@ -57,7 +71,7 @@ function onIntegers(operator: Operator, a: bigint, b: bigint): bigint | number {
       if (a > LARGE || a < -LARGE) within('bits in an integer', bitLength(a) + bitLength(b));
       return a * b;
     case '/':
-      return Number(a) / Number(b);
+      return divide(a, b);
     case '//':
       return (a - (((a % b) + b) % b)) / b;
     case '%':
@@ -106,7 +120,7 @@ export function operate(operator: Operator, a: Value, b: Value): Value {
   const y = numeric(b);
   if (x !== undefined && y !== undefined) {
     if ((y === 0n || y === 0) && (operator === '/' || operator === '//' || operator === '%')) throw new TsibleError('division by zero');
-    return typeof x === 'bigint' && typeof y === 'bigint' ? onIntegers(operator, x, y) : onFloats(operator, Number(x), Number(y));
+    return typeof x === 'bigint' && typeof y === 'bigint' ? onIntegers(operator, x, y) : onFloats(operator, toFloat(x), toFloat(y));
   }
   const result = onOthers(operator, a, b);
   if (result !== undefined) return result;

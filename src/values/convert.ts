@@ -25,9 +25,18 @@ const PREFIX_BASES = new Map([
 /** Python's own limit on decimal conversion. */
 const MAX_DIGITS = 4300;
 
+/** Python reads the digits of any script. Unicode keeps each set of ten together and in order. */
+function withAsciiDigits(text: string): string {
+  return text.replace(/(?![0-9])\p{Nd}/gu, (digit) => {
+    let first = digit.codePointAt(0)!;
+    while (/\p{Nd}/u.test(String.fromCodePoint(first - 1))) first--;
+    return String((digit.codePointAt(0)! - first) % 10);
+  });
+}
+
 /** Python's `int(text, base)`; base 0 goes by the prefix. */
 export function parseInteger(text: string, base = 10): bigint | undefined {
-  const [, sign, unsigned] = /^([+-]?)(\w+)$/.exec(strip(text).toLowerCase()) ?? [];
+  const [, sign, unsigned] = /^([+-]?)(\w+)$/.exec(withAsciiDigits(strip(text)).toLowerCase()) ?? [];
   if (unsigned === undefined || unsigned.length > MAX_DIGITS) return undefined;
   const implied = PREFIX_BASES.get(unsigned.slice(0, 2));
   const prefixed = implied !== undefined && (base === 0 || base === implied);
@@ -45,7 +54,7 @@ export function parseInteger(text: string, base = 10): bigint | undefined {
 
 /** Python's `float(text)`. */
 export function parseFloatText(text: string): number | undefined {
-  const word = strip(text)
+  const word = withAsciiDigits(strip(text))
     .toLowerCase()
     .replace(/(?<=\d)_(?=\d)/g, '');
   if (/^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/.test(word)) return Number(word);

@@ -55,6 +55,7 @@ export function percentFormat(template: string, values: Value): string {
       precision: places === undefined ? undefined : amount(places),
       type,
     };
+    if (key !== undefined) used = positional.length;
     return percentField(key === undefined ? next() : keyed(values, key), flags, layout);
   });
   const indexable = values instanceof Map || (Array.isArray(values) && !(values instanceof Tuple));
@@ -69,7 +70,7 @@ export function braceFormat(
   template: string,
   positional: Value[],
   keywords: Dict | undefined,
-  read: (value: Value, key: Value) => Value,
+  read: (value: Value, key: Value, isAttribute: boolean) => Value,
 ): string {
   let automatic = 0;
   let manual = false;
@@ -85,7 +86,7 @@ export function braceFormat(
       if (name === undefined) return whole.length === 2 ? whole.charAt(0) : wrongType(`Single '${whole}' encountered in format string`);
       let value = argument(name);
       for (const [, attribute, key = ''] of path.matchAll(/\.([^.[]+)|\[([^\]]+)\]/g)) {
-        value = read(value, attribute ?? (/^\d+$/.test(key) ? BigInt(key) : key));
+        value = read(value, attribute ?? (/^\d+$/.test(key) ? BigInt(key) : key), attribute !== undefined);
       }
       return formatValue(conversion ? CONVERSIONS.get(conversion)!(value) : value, expand(spec ?? ''));
     });

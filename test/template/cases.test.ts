@@ -57,7 +57,7 @@ for (const name of ['language', 'types', 'regex']) {
   });
 }
 
-for (const name of ['marks']) {
+for (const name of ['marks', 'roles']) {
   for (const dialect of ['current', 'classic']) {
     test(`the ${name} cases give the answers recorded from Ansible, in the ${dialect} dialect`, () => {
       const vars = read(`${name}.yml`);

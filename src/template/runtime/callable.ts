@@ -78,17 +78,22 @@ export type Method<Self> =
   | readonly [parameters: readonly string[], body: (self: Self, ...given: Arguments) => Value]
   | ((self: Self, positional: Value[], keywords: Dict | undefined) => Value);
 
-/** Gives a function that finds a method by name and ties it to its object. */
+/** Gives a function that finds a method by name and ties it to its object. `namingArguments` limits which take keywords. */
 export function methodTable<Self>(
   methods: Record<string, Method<Self>>,
   traits?: Traits,
+  namingArguments?: RegExp,
 ): (self: Self, name: string) => Callable | undefined {
   const table = new Map(Object.entries(methods));
   return (self, name) => {
     const method = table.get(name);
     if (!method) return undefined;
-    const implementation: Implementation = (positional, keywords) =>
-      typeof method === 'function' ? method(self, positional, keywords) : method[1](self, ...bind(name, method[0], positional, keywords));
+    const implementation: Implementation = (positional, keywords) => {
+      if (keywords?.size && namingArguments?.test(name) === false) throw new TsibleError(`${name}() takes no keyword arguments`);
+      return typeof method === 'function'
+        ? method(self, positional, keywords)
+        : method[1](self, ...bind(name, method[0], positional, keywords));
+    };
     return new Callable(name, implementation, traits);
   };
 }

@@ -6,7 +6,7 @@ import { copyMarks, hasMarks, markedEntries, markedItems, MarkedText, noted, pac
 import { sliceBounds } from '../../values/slices.ts';
 import { repr, typeName, wrongType } from '../../values/text.ts';
 import { type Dict, tuple, type Value } from '../../values/value.ts';
-import { isLazy } from '../lazy.ts';
+import { isLazy, markerAmong } from '../lazy.ts';
 import { bind, invoke, type Method, methodTable } from './callable.ts';
 
 const CHANGES = { changesData: true, takesMarks: true };
@@ -77,8 +77,8 @@ export function markedEntryOf(dict: Dict, key: Value): Value | undefined {
 }
 
 const keys: Method<Dict> = [[], listOf];
-const values: Method<Dict> = [[], (dict) => packed(markedEntries(dict).map(([, value]) => value))];
-const items: Method<Dict> = [[], (dict) => markedEntries(dict).map((entry) => packed(tuple(entry)))];
+const values: Method<Dict> = [[], (dict) => markerAmong(dict) ?? packed(markedEntries(dict).map(([, value]) => value))];
+const items: Method<Dict> = [[], (dict) => markerAmong(dict) ?? markedEntries(dict).map((entry) => packed(tuple(entry)))];
 
 export const dictMethod = methodTable<Dict>(
   {
@@ -171,6 +171,15 @@ export const integerMethod = methodTable<bigint>({
   bit_length: [[], (value) => BigInt(bitLength(value))],
   bit_count: [[], (value) => BigInt(value.toString(2).replace(/[-0]/g, '').length)],
   is_integer: [[], () => true],
+  to_bytes: [
+    ['length?', 'byteorder?'],
+    (value, length = 1n, order = 'big') => {
+      const digits = 2 * within('characters of text', toIndex(length));
+      if (value < 0n || bitLength(value) > 4 * digits) wrongType('the int does not fit in that many bytes');
+      const bytes = Buffer.from(value.toString(16).padStart(digits, '0'), 'hex');
+      return order === 'little' ? bytes.reverse() : bytes;
+    },
+  ],
   __and__: bitwise((a, b) => a & b),
   __or__: bitwise((a, b) => a | b),
   __xor__: bitwise((a, b) => a ^ b),

@@ -3,20 +3,29 @@ import type { Value } from '../../values/value.ts';
 /** The names that one body of a template has set, on top of those around it. */
 export class Frame {
   readonly own = new Map<string, Value>();
+  /** Names that this body will set, and that are undefined until then. */
+  hidden: readonly string[] | undefined;
   private readonly outer: Frame | ((name: string) => Value | undefined);
+  /** It is for a block or another template, from which nothing is hidden. */
+  private readonly isApart: boolean;
 
   /** The outermost frame has a function, whose answers it keeps: a variable has one value throughout a template. */
-  constructor(outer: Frame | ((name: string) => Value | undefined)) {
+  constructor(outer: Frame | ((name: string) => Value | undefined), isApart = false) {
     this.outer = outer;
+    this.isApart = isApart;
   }
 
-  get(name: string): Value | undefined {
+  get(name: string, fromApart = false): Value | undefined {
     const known = this.own.get(name);
     if (known !== undefined) return known;
-    if (this.outer instanceof Frame) return this.outer.get(name);
-    const value = this.outer(name);
-    if (value !== undefined) this.own.set(name, value);
+    if (this.hidden?.includes(name)) return fromApart ? this.beyond(name, true) : undefined;
+    const value = this.beyond(name, fromApart);
+    if (value !== undefined && typeof this.outer === 'function') this.own.set(name, value);
     return value;
+  }
+
+  private beyond(name: string, fromApart: boolean): Value | undefined {
+    return typeof this.outer === 'function' ? this.outer(name) : this.outer.get(name, fromApart || this.isApart);
   }
 
   set(name: string, value: Value): void {
@@ -25,6 +34,18 @@ export class Frame {
 
   child(): Frame {
     return new Frame(this);
+  }
+
+  apart(): Frame {
+    return new Frame(this, true);
+  }
+
+  /** The names as they are now. The outermost frame is shared, so it must be one in which nothing is set. */
+  snapshot(): Frame {
+    if (!(this.outer instanceof Frame)) return this;
+    const copy = this.outer.snapshot().child();
+    for (const [name, value] of this.own) copy.set(name, value);
+    return copy;
   }
 
   names(): string[] {

@@ -6,6 +6,7 @@ import { packed, unmarked, withMark } from '../../values/marks.ts';
 import { Range } from '../../values/range.ts';
 import { repr } from '../../values/text.ts';
 import { type Dict, OMIT, Undefined, type Value } from '../../values/value.ts';
+import { markerAmong } from '../lazy.ts';
 import type { Templar } from '../templar.ts';
 import { asText, Callable, methodTable, optionalText, Transient } from './callable.ts';
 import { dictMethod, updateFromCall } from './container-methods.ts';
@@ -85,9 +86,11 @@ const plainGlobal = methodTable<Templar>({
   },
 });
 
-const DICT = new Callable('dict', (positional, keywords) => updateFromCall(new Map(), positional, keywords), {
-  attributes: (name) => (name === 'fromkeys' ? dictMethod(new Map(), name) : undefined),
-});
+const DICT = new Callable(
+  'dict',
+  (positional, keywords) => markerAmong(positional[0] ?? null) ?? updateFromCall(new Map(), positional, keywords),
+  { attributes: (name) => (name === 'fromkeys' ? dictMethod(new Map(), name) : undefined) },
+);
 
 function lookupFunction(templar: Templar, name: string, isolate: (value: Value) => Value): Callable {
   const call = ([plugin, ...terms]: Value[], keywords: Dict | undefined): Value =>

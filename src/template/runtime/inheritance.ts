@@ -1,6 +1,6 @@
 import { TsibleError } from '../../errors/errors.ts';
 import { Undefined, type Value } from '../../values/value.ts';
-import type { CompiledTemplate } from '../syntax/compiler.ts';
+import type { Body, CompiledTemplate } from '../syntax/compiler.ts';
 import { Callable, Transient } from './callable.ts';
 import type { Frame } from './frame.ts';
 import type { Render } from './render.ts';
@@ -8,12 +8,12 @@ import type { Render } from './render.ts';
 /** A template and those that it extends, which share their blocks. It is also the `self` variable. */
 export class Inheritance extends Transient {
   readonly typeName = 'TemplateReference';
+  /** The running template has named its parent, so its own text and blocks are passed over. */
+  hasExtended = false;
   /** The child first. */
   private readonly chain: CompiledTemplate[];
   private readonly render: Render;
   private readonly frame: Frame;
-  /** How much had been printed when a template named its parent. What it prints after that is dropped. */
-  private kept: number | undefined;
 
   constructor(template: CompiledTemplate, render: Render, frame: Frame) {
     super();
@@ -25,35 +25,41 @@ export class Inheritance extends Transient {
   run(output: Value[]): void {
     for (const template of this.chain) {
       template.root(this.render, this.frame, output);
-      output.length = this.kept ?? output.length;
-      this.kept = undefined;
+      this.hasExtended = false;
     }
   }
 
-  extend(parent: CompiledTemplate, output: Value[]): void {
-    if (this.kept !== undefined) throw new TsibleError('A template can extend only one other.');
+  extend(parent: CompiledTemplate): void {
+    if (this.hasExtended) throw new TsibleError('A template can extend only one other.');
     if (this.chain.includes(parent)) throw new TsibleError(`Recursive loop detected in template: ${parent.source.file} extends itself.`);
     this.chain.push(parent);
-    this.kept = output.length;
+    this.hasExtended = true;
   }
 
   renderBlock(name: string, scope: Frame | undefined, output: Value[], required: boolean): void {
-    if (this.kept !== undefined) return;
-    if (required && this.chain.filter(({ blocks }) => blocks.has(name)).length < 2) {
+    if (required && this.bodiesOf(name).length < 2) {
       throw new TsibleError(`Required block '${name}' not found`);
     }
-    this.runBlock(name, 0, (scope ?? this.frame).child(), output);
+    this.runBlock(name, 0, (scope ?? this.frame).apart(), output);
   }
 
   private runBlock(name: string, level: number, frame: Frame, output: Value[]): void {
-    const bodies = this.chain.flatMap(({ blocks }) => blocks.get(name) ?? []);
-    const orphan = new Undefined(() => `there is no parent block called '${name}'.`);
-    frame.set('super', level + 1 < bodies.length ? this.reference(name, level + 1, frame) : orphan);
-    bodies[level]!(this.render, frame, output);
+    frame.set('super', this.parentOf(name, level, frame));
+    this.bodiesOf(name)[level]!(this.render, frame, output);
+  }
+
+  private bodiesOf(name: string): Body[] {
+    return this.chain.flatMap(({ blocks }) => blocks.get(name) ?? []);
+  }
+
+  private parentOf(name: string, level: number, scope: Frame): Value {
+    if (level + 1 < this.bodiesOf(name).length) return this.reference(name, level + 1, scope);
+    return new Undefined(() => `there is no parent block called '${name}'.`);
   }
 
   private reference(name: string, level: number, scope: Frame): Callable {
-    return new Callable(name, () => this.render.capture(scope.child(), (frame, output) => this.runBlock(name, level, frame, output)));
+    const call = (): Value => this.render.capture(scope.apart(), (frame, output) => this.runBlock(name, level, frame, output));
+    return new Callable(name, call, { attributes: (member) => (member === 'super' ? this.parentOf(name, level, scope) : undefined) });
   }
 
   override attribute(name: string): Value | undefined {

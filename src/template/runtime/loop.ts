@@ -1,6 +1,6 @@
 import { TsibleError } from '../../errors/errors.ts';
 import { equals } from '../../values/compare.ts';
-import { withMark } from '../../values/marks.ts';
+import { unmarked, withMark } from '../../values/marks.ts';
 import { type Dict, Undefined, type Value } from '../../values/value.ts';
 import { bind, methodTable, Transient } from './callable.ts';
 import type { Frame } from './frame.ts';
@@ -8,6 +8,7 @@ import type { Frame } from './frame.ts';
 /** A compiled `for` statement. */
 export interface LoopCode {
   readonly recursive: boolean;
+  readonly hasVariable: boolean;
   bind(frame: Frame, item: Value): void;
   readonly accepts?: (frame: Frame) => boolean;
   body(frame: Frame, output: Value[]): 'break' | 'continue' | undefined;
@@ -95,6 +96,12 @@ export class Loop extends Transient {
       default:
         return loopMethod(this, name);
     }
+  }
+
+  /** Only for its length. */
+  override items(): Value[] {
+    this.reach(Infinity);
+    return this.accepted.map(unmarked);
   }
 
   override call(positional: Value[], keywords: Dict | undefined): Value {

@@ -25,11 +25,13 @@ function fillFrame(
     frame.set(key, keywords.has(key) ? withMark(keywords, key, keywords.get(key)!) : absent());
     keywords.delete(key);
   };
+  const leftOut = parameters.map((parameter, index) => index >= positional.length && !keywords.has(parameter));
   parameters.forEach((parameter, index) => {
-    const fallback = defaults[index] ?? (() => new Undefined(() => `parameter '${parameter}' was not provided`));
     if (index < positional.length) frame.set(parameter, positional[index]!);
-    else take(parameter, () => fallback(frame));
+    else take(parameter, () => new Undefined(() => `parameter '${parameter}' was not provided`));
   });
+  // A default sees every parameter, so it cannot reach a variable that has the name of one.
+  defaults.forEach((fallback, index) => fallback && leftOut[index] && frame.set(parameters[index]!, fallback(frame)));
   if (extras.includes('caller')) take('caller', () => new Undefined(() => 'No caller defined'));
   if (extras.includes('kwargs')) frame.set('kwargs', keywords);
   else if (keywords.size > 0) throw new TsibleError(`macro '${name}' takes no keyword argument '${str([...keywords.keys()][0]!)}'`);

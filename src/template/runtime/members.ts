@@ -4,9 +4,10 @@ import { braceFormat } from '../../values/format.ts';
 import { MarkedText, Markup, unmarked, withMark } from '../../values/marks.ts';
 import { NamedTuple } from '../../values/named-tuple.ts';
 import { elementAt } from '../../values/slices.ts';
-import { repr, typeName, wrongType } from '../../values/text.ts';
+import { repr, str, typeName, wrongType } from '../../values/text.ts';
 import { Opaque, Tuple, Undefined, type Value } from '../../values/value.ts';
 import type { Dialect } from '../contracts.ts';
+import { bytesMethod } from './bytes-methods.ts';
 import { Callable, methodTable } from './callable.ts';
 import {
   changingDictMethod,
@@ -20,10 +21,10 @@ import {
   sequenceMethod,
 } from './container-methods.ts';
 import { asMarkup, markupMethod } from './markup-methods.ts';
-import { bytesMethod, stringMethod } from './string-methods.ts';
+import { stringMethod } from './string-methods.ts';
 
-function field(value: Value, key: Value): Value {
-  const found = itemOf(value, key, 'current');
+function field(value: Value, key: Value, isAttribute: boolean): Value {
+  const found = isAttribute ? memberOf(value, str(key), 'current') : itemOf(value, key, 'current');
   return found === undefined ? wrongType(describeMissing(value, key, false)) : unmarked(found);
 }
 
@@ -40,6 +41,7 @@ export function memberOf(value: Value, name: string, dialect: Dialect): Value | 
   if (typeof value === 'string') return stringMethod(value, name) ?? formatMethod(value, name);
   if (typeof value !== 'object') {
     if (name === 'real' || name === 'numerator') return value;
+    if (name === 'imag') return typeof value === 'number' ? 0 : 0n;
     return typeof value === 'number' ? floatMethod(value, name) : integerMethod(BigInt(value), name);
   }
   if (value === null) return undefined;
@@ -50,7 +52,7 @@ export function memberOf(value: Value, name: string, dialect: Dialect): Value | 
   if (value instanceof Opaque) return value.attribute?.(name);
   if (value instanceof Uint8Array) return bytesMethod(value, name);
   if (value instanceof NamedTuple && value.fields.includes(name)) return itemOf(value, BigInt(value.fields.indexOf(name)), dialect);
-  if (value instanceof Tuple) return sequenceMethod(value, name);
+  if (value instanceof Tuple) return name === 'copy' ? undefined : sequenceMethod(value, name);
   const method =
     value instanceof Map
       ? (dictMethod(value, name) ?? changingDictMethod(value, name))
@@ -70,7 +72,7 @@ export function attributeOf(value: Value, name: string, dialect: Dialect): Value
 /** `value[key]`: an entry first, then a method. */
 export function itemOf(value: Value, key: Value, dialect: Dialect): Value | undefined {
   if (value instanceof Undefined) return value;
-  if (key instanceof Undefined) key.fail();
+  if (key instanceof Undefined) return value instanceof Map ? key.fail() : key;
   if (key instanceof MarkedText) return itemOf(value, key.text, dialect);
   if (value instanceof Map && (key instanceof Tuple || !(key instanceof Map || Array.isArray(key)))) {
     const entry = markedEntryOf(value, key);

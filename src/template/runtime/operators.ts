@@ -37,6 +37,12 @@ export function sliceMarked(value: Value, start: Value, stop: Value, step?: Valu
   return value instanceof Markup ? asMarkup(part) : hasMarks(value) ? packed(slice(items(value), start, stop, step) as Value[]) : part;
 }
 
+function dict(pairs: [Value, Value][]): Dict {
+  const made: Dict = new Map();
+  for (const [key, value] of pairs) setEntry(made, key, value);
+  return made;
+}
+
 /** What compiled templates call, where nothing about the run matters. */
 export const operators = {
   BLANK,
@@ -54,10 +60,12 @@ export const operators = {
   entries: (value: Value): [Value, Value][] =>
     value instanceof Map ? markedEntries(value) : wrongType(`argument after ** must be a mapping, not ${typeName(value)}`, value),
 
-  dict(pairs: [Value, Value][]): Dict {
-    const made: Dict = new Map();
-    for (const [key, value] of pairs) setEntry(made, key, value);
-    return made;
+  dict,
+
+  keywords(pairs: [Value, Value][]): Dict {
+    const made = dict(pairs);
+    if (made.size < pairs.length) throw new TsibleError('got multiple values for a keyword argument');
+    return pairs.every(([name]) => typeof unmarked(name) === 'string') ? made : wrongType('keywords must be strings');
   },
 
   unpack(value: Value, count: number): Value[] {

@@ -4,9 +4,9 @@ import type { Operator } from '../../values/arithmetic.ts';
 import { listOf } from '../../values/convert.ts';
 import { within } from '../../values/limits.ts';
 import { Failure, firstMarker, LockedVault } from '../../values/markers.ts';
-import { packed } from '../../values/marks.ts';
+import { packed, unmarked } from '../../values/marks.ts';
 import { str } from '../../values/text.ts';
-import { type Dict, originAt, TemplateText, Undefined, type Value } from '../../values/value.ts';
+import { type Dict, Opaque, originAt, TemplateText, Undefined, type Value } from '../../values/value.ts';
 import type { RenderOptions } from '../contracts.ts';
 import { markerFor, trace } from '../errors.ts';
 import { handedOver, privateCopy } from '../lazy.ts';
@@ -16,7 +16,7 @@ import type { CompiledTemplate } from '../syntax/compiler.ts';
 import { placeOfSite, type Site } from '../syntax/sites.ts';
 import type { Templar } from '../templar.ts';
 import { findTemplate } from '../template-files.ts';
-import { Callable, invoke } from './callable.ts';
+import { asText, Callable, invoke } from './callable.ts';
 import { Frame } from './frame.ts';
 import { globalNamed } from './globals.ts';
 import { ImportedTemplate, Inheritance } from './inheritance.ts';
@@ -33,6 +33,8 @@ const asItIs = (value: Value): Value => value;
 export class Render {
   /** The statement being run, or the place of a template that is not a file. */
   at: Origin | undefined;
+  /** The error that ended it. */
+  failure: Undefined | undefined;
   private readonly templar: Templar;
   private readonly template: CompiledTemplate;
   private readonly options: RenderOptions | undefined;
@@ -49,12 +51,17 @@ export class Render {
     this.options = options;
     this.isolate = outer || template.changesData || templar.copiesData ? privateCopy : asItIs;
     this.handOver = this.isolate === privateCopy && templar.dialect === 'current' ? handedOver : asItIs;
-    this.frame =
-      outer?.child() ??
-      new Frame((name) => {
-        const value = templar.markedVariable(name);
-        return value === undefined ? this.global(name) : templar.copiesData ? value : this.isolate(value);
-      });
+    this.frame = outer?.apart() ?? this.outermostFrame();
+  }
+
+  private outermostFrame(): Frame {
+    const { templar } = this;
+    const variables = new Frame((name) => {
+      const value = templar.markedVariable(name);
+      return value === undefined ? this.global(name) : templar.copiesData ? value : this.isolate(value);
+    });
+    // Only a template that names others needs to tell what it set from what it read.
+    return this.template.changesData ? variables.child() : variables;
   }
 
   get inheritance(): Inheritance {
@@ -68,7 +75,7 @@ export class Render {
       if (this.template.changesData) this.inheritance.run(output);
       else this.template.root(this, this.frame, output);
     } catch (error) {
-      output.push(markerFor(error, this.at));
+      output.push((this.failure = markerFor(error, this.at)));
     }
     return output;
   }
@@ -82,6 +89,7 @@ export class Render {
   }
 
   name(frame: Frame, name: string, site: Site): Value {
+    this.templar.plugins.captured = undefined;
     const value = frame.get(name);
     if (value !== undefined) return value;
     if (name === 'self') return this.inheritance;
@@ -134,6 +142,10 @@ export class Render {
   filter(name: string, input: Value, positional: Value[], keywords: Dict | undefined, site: Site): Value {
     const given = packed(this.handOverArguments(positional, keywords));
     const result = this.templar.plugins.apply('filter', name, this.handOver(input), given, keywords, site, this.at);
+    if (result instanceof Failure && input === this.templar.plugins.captured && !(typeof input === 'string' || input instanceof Opaque)) {
+      // What a macro printed was always text before 2.19, even if it was nothing or one number.
+      return this.filter(name, input === null ? '' : str(input), positional, keywords, site);
+    }
     const combines = given.length === 1 && given[0] instanceof Map && (name === 'combine' || name === 'ansible.builtin.combine');
     if (combines && this.isolate === asItIs) surveyJoined(result, input, given[0]!);
     return this.settled(this.handOver(result));
@@ -190,7 +202,7 @@ export class Render {
       environment.leave();
       this.at = at;
     }
-    return joinOutput(output, this.templar);
+    return (this.templar.plugins.captured = joinOutput(output, this.templar));
   }
 
   macro(closure: Frame, signature: MacroSignature, defaults: Defaults, body: Statements): Macro {
@@ -207,18 +219,23 @@ export class Render {
     const descend = (children: Value) => this.capture(outer, (_, inner) => this.loop(outer, inner, children, code, depth + 1));
     const accepts = code.accepts && ((item: Value) => code.accepts!(frameFor(item)));
     const loop = new Loop(listOf(items), accepts, depth, code.recursive ? descend : undefined);
-    let item = loop.advance();
-    if (item === undefined) code.otherwise?.(outer.child(), output);
-    for (; item !== undefined; item = loop.advance()) {
+    const size = items instanceof Map && this.isolate !== asItIs ? items.size : undefined;
+    // As in Jinja, `else` also runs if every turn ends in `break` or `continue`.
+    let completed = false;
+    for (let item = loop.advance(); item !== undefined; item = loop.advance()) {
       const frame = frameFor(item);
-      frame.set('loop', loop);
+      if (code.hasVariable) frame.set('loop', loop);
       within('items in a list', output.length);
-      if (code.body(frame, output) === 'break') break;
+      const jump = code.body(frame, output);
+      if (jump === 'break') break;
+      completed ||= jump === undefined;
+      if (size !== undefined && size !== (items as Dict).size) throw new TsibleError('dictionary changed size during iteration');
     }
+    if (!completed) code.otherwise?.(outer.child(), output);
   }
 
-  private load(names: Value): CompiledTemplate {
-    return findTemplate(this.templar, names, this.options, false)!;
+  private find(names: Value, optional: boolean): CompiledTemplate | undefined {
+    return findTemplate(this.templar, names, { ...this.options, syntax: this.template.syntax }, optional);
   }
 
   private runOther(template: CompiledTemplate, context: Frame | undefined, output: Value[]): Render {
@@ -237,21 +254,20 @@ export class Render {
   }
 
   include(names: Value, context: Frame | undefined, output: Value[], ignoreMissing: boolean): void {
-    const template = findTemplate(this.templar, names, this.options, ignoreMissing);
+    const template = this.find(names, ignoreMissing);
     if (template) this.runOther(template, context, output);
   }
 
   import(name: Value, context: Frame | undefined): ImportedTemplate {
     const output: Value[] = [];
-    const { frame } = this.runOther(this.load(name), context, output);
-    const last = output.at(-1);
-    if (last instanceof Undefined) last.fail();
+    const { frame, failure } = this.runOther(this.find(name, false)!, context?.snapshot(), output);
+    failure?.fail();
     return new ImportedTemplate(frame.own, () => output.map(str).join(''));
   }
 
-  extend(name: Value, output: Value[]): void {
-    const parent = this.load(name);
+  extend(name: Value): void {
+    const parent = this.find(asText(unmarked(name)), false)!;
     this.templar.plugins.checkRequirements(parent);
-    this.inheritance.extend(parent, output);
+    this.inheritance.extend(parent);
   }
 }

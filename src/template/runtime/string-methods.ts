@@ -6,6 +6,7 @@ import { slice, sliceBounds } from '../../values/slices.ts';
 import { capitalize, center, characterCount, replaceText, reverseText, splitLines, splitText, strip } from '../../values/strings.ts';
 import { typeName, wrongType } from '../../values/text.ts';
 import { type Dict, Tuple, tuple, type Value } from '../../values/value.ts';
+import { encode } from './bytes-methods.ts';
 import { asText, type Method, methodTable, optionalText } from './callable.ts';
 
 type TextMethod = Method<string>;
@@ -109,36 +110,7 @@ function translate(text: string, table: Value = null): string {
   });
 }
 
-const ENCODINGS = new Map<string, [BufferEncoding, RegExp?]>([
-  ['utf8', ['utf8']],
-  ['ascii', ['latin1', /[\u0080-\u{10ffff}]/gu]],
-  ['latin1', ['latin1', /[\u0100-\u{10ffff}]/gu]],
-  ['iso88591', ['latin1', /[\u0100-\u{10ffff}]/gu]],
-  ['utf16le', ['utf16le']],
-]);
-
-/** Converts by an encoding, treating what it cannot hold as `errors` says. */
-function recode<T>(
-  name: Value = 'utf8',
-  errors: Value = 'strict',
-  convert: (encoding: BufferEncoding, fit: (text: string) => string) => T,
-): T {
-  const [encoding, unfit] =
-    ENCODINGS.get(asText(name).toLowerCase().replace(/[-_]/g, '')) ?? wrongType(`unknown encoding: ${asText(name)}`);
-  const substitute = (): string =>
-    errors === 'ignore' ? '' : errors === 'replace' ? '?' : wrongType(`'${asText(name)}' codec can't convert a character`);
-  return convert(encoding, (text) => (unfit ? text.replace(unfit, substitute) : text));
-}
-
-export const bytesMethod = methodTable<Uint8Array>({
-  decode: [
-    ['encoding?', 'errors?'],
-    (bytes, name, errors) => recode(name, errors, (encoding, fit) => fit(Buffer.from(bytes).toString(encoding))),
-  ],
-  hex: [[], (bytes) => Buffer.from(bytes).toString('hex')],
-});
-
-export const stringMethod = methodTable<string>({
+const STRING_METHODS: Record<string, TextMethod> = {
   capitalize: [[], capitalize],
   casefold: [[], (text) => text.toUpperCase().toLowerCase()],
   center: justifier(center),
@@ -149,7 +121,7 @@ export const stringMethod = methodTable<string>({
       return part === undefined ? 0n : BigInt(sub === '' ? characterCount(part) + 1 : part.split(asText(sub)).length - 1);
     },
   ],
-  encode: [['encoding?', 'errors?'], (text, name, errors) => recode(name, errors, (encoding, fit) => Buffer.from(fit(text), encoding))],
+  encode: [['encoding?', 'errors?'], encode],
   endswith: affixTest('endsWith'),
   expandtabs: [['tabsize?'], expandTabs],
   find: finder('indexOf', false),
@@ -201,4 +173,6 @@ export const stringMethod = methodTable<string>({
   translate: [['table'], translate],
   upper: [[], (text) => text.toUpperCase()],
   zfill: [['width'], (text, width) => text.replace(/^[+-]?/, (sign) => sign + repeatText('0', toIndex(width!) - characterCount(text)))],
-});
+};
+
+export const stringMethod = methodTable(STRING_METHODS, {}, /^(?:r?split|splitlines|encode|expandtabs|replace)$/);

@@ -1,17 +1,21 @@
 /* oxlint-disable no-unused-expressions -- the `code` tag emits, and has no result */
 import type { Value } from '../../values/value.ts';
+import type { Syntax } from '../contracts.ts';
 import type { Frame } from '../runtime/frame.ts';
 import { operators } from '../runtime/operators.ts';
 import type { Render } from '../runtime/render.ts';
 import { ExpressionCompiler, type Requirement } from './expression-compiler.ts';
 import { type Node, type NodeList, type NodeOf, nodes, placeOf, usesName } from './nodes.ts';
 import { parse } from './parser.ts';
+import { namesSetBy, needsLoopVariable, ScopeNames } from './scoping.ts';
 import { isExpression, type Source, syntaxError } from './source.ts';
 
 export type Body = (render: Render, frame: Frame, output: Value[]) => void;
 
 export interface CompiledTemplate {
   readonly source: Source;
+  /** With what its header says, which also holds for the templates that it names. */
+  readonly syntax: Syntax;
   readonly root: Body;
   readonly blocks: ReadonlyMap<string, Body>;
   readonly changesData: boolean;
@@ -27,6 +31,10 @@ export interface CompiledTemplate {
 class JinjaCompiler extends ExpressionCompiler {
   private readonly blocks: NodeOf<'Block'>[] = [];
   private inLoop = false;
+  private scope: ScopeNames | undefined;
+  /** Inside a macro, a block or a capture, whose output an `extends` does not stop. */
+  private isCaptured = false;
+  private mayHaveExtended = false;
 
   private refuse(node: Node, problem: string): never {
     throw syntaxError(this.source, problem, ...placeOf(node));
@@ -36,25 +44,45 @@ class JinjaCompiler extends ExpressionCompiler {
     return this.source.file === undefined ? '' : `r.at=${this.site(node)};`;
   }
 
+  /** A body that has a frame of its own, with the `given` names in it. */
+  private compileScope(body: Node, given: readonly string[] = []): void {
+    const { scope, branchDepth } = this;
+    this.scope = new ScopeNames(body, given, scope);
+    this.branchDepth = 0;
+    const hidden = this.scope.hidden();
+    if (hidden.length > 0) this.code`f.hidden=${this.constant(hidden)};`;
+    this._compileChildren(body as NodeList);
+    Object.assign(this, { scope, branchDepth });
+  }
+
   /** A body that becomes a JavaScript function, which `break` cannot leave. */
-  private compileApart(body: Node, inLoop = false): void {
-    const outer = this.inLoop;
-    this.inLoop = inLoop;
-    this.compile(body);
-    this.inLoop = outer;
+  private compileApart(body: Node, kind: 'loop' | 'else' | 'capture', given?: readonly string[]): void {
+    const { inLoop, isCaptured } = this;
+    this.inLoop = kind === 'loop';
+    this.isCaptured ||= kind === 'capture';
+    this.compileScope(body, given);
+    Object.assign(this, { inLoop, isCaptured });
+  }
+
+  private unlessExtended(): string {
+    return this.mayHaveExtended && !this.isCaptured ? 'if(!r.inheritance.hasExtended)' : '';
   }
 
   compileRoot(root: NodeList): void {
     this._emit('"use strict";return{root(r,f,o){let t;');
-    this._compileChildren(root);
+    if (isExpression(this.source)) this._compileChildren(root);
+    else this.compileScope(root);
     this._emit('},blocks:new Map([');
     for (const block of this.blocks) {
-      this.code`[${JSON.stringify(block.name)},(r,f,o)=>{let t;${block.body}}],`;
+      this.code`[${JSON.stringify(block.name)},(r,f,o)=>{let t;`;
+      this.compileApart(block.body, 'capture');
+      this._emit('}],');
     }
     this._emit('])}');
   }
 
   compileOutput({ children }: NodeList): void {
+    this.code`${this.unlessExtended()}{`;
     for (const child of children) {
       if (child instanceof nodes.TemplateData) this.code`o.push(${JSON.stringify(child.value)});`;
       else if (child instanceof nodes.Filter && !isExpression(this.source)) {
@@ -63,6 +91,7 @@ class JinjaCompiler extends ExpressionCompiler {
         this._emit(');');
       } else this.code`${this.mark(child)}r.print(o,${child});`;
     }
+    this._emit('}');
   }
 
   compileIf({ cond, body, else_ }: NodeOf<'If'>): void {
@@ -91,25 +120,31 @@ class JinjaCompiler extends ExpressionCompiler {
     const inner = this._tmpid();
     this.code`const ${inner}=f.child();`;
     for (const assignment of assignments) this.compileAssign(assignment, inner);
-    this.code`{const f=${inner};${body}}`;
+    this.code`{const f=${inner};`;
+    this.compileScope(
+      body,
+      assignments.flatMap(({ target }) => namesSetBy(target)),
+    );
+    this._emit('}');
   }
 
   compileCapture({ body }: NodeOf<'Capture'>): void {
     this._emit('r.capture(f.child(),(f,o)=>{');
-    this.compileApart(body);
+    this.compileApart(body, 'capture');
     this._emit('})');
   }
 
   compileLoop(node: NodeOf<'Loop'>): void {
-    this.code`${this.mark(node.items)}r.loop(f,o,${node.items},{recursive:${node.recursive},bind(f,item){`;
+    this.code`${this.mark(node.items)}r.loop(f,o,${node.items},{recursive:${node.recursive},`;
+    this.code`hasVariable:${node.recursive || needsLoopVariable(node.body)},bind(f,item){`;
     this.compileTarget(node.target, 'item');
     if (node.condition) this.code`},accepts(f){return py.truthy(${node.condition})`;
     if (node.otherwise) {
       this._emit('},otherwise(f,o){');
-      this.compileApart(node.otherwise);
+      this.compileApart(node.otherwise, 'else');
     }
     this._emit('},body(f,o){');
-    this.compileApart(node.body, true);
+    this.compileApart(node.body, 'loop', namesSetBy(node.target));
     this._emit('}});');
   }
 
@@ -126,11 +161,14 @@ class JinjaCompiler extends ExpressionCompiler {
 
   compileMacro({ name, parameters, body }: NodeOf<'Macro'>): void {
     const names = parameters.map((parameter) => parameter.name);
+    if (parameters.some((one) => one.name === 'caller' && !one.value) && usesName(body, 'caller')) {
+      this.refuse(body, "a parameter named 'caller' needs a default");
+    }
     const extras = ['varargs', 'kwargs', 'caller'].filter((extra) => !names.includes(extra) && usesName(body, extra));
     this.code`r.macro(f,${this.constant({ name, parameters: names, extras })},[`;
     for (const { value } of parameters) this.code`${value ? 'f=>' : 'undefined'}${value ?? ''},`;
     this._emit('],(f,o)=>{');
-    this.compileApart(body);
+    this.compileApart(body, 'capture', [...names, ...extras]);
     this._emit('})');
   }
 
@@ -138,7 +176,7 @@ class JinjaCompiler extends ExpressionCompiler {
     const { name, scoped, required } = node;
     if (this.blocks.some((block) => block.name === name)) this.refuse(node, `block '${name}' defined twice`);
     this.blocks.push(node);
-    this.code`r.inheritance.renderBlock(${JSON.stringify(name)},${scoped ? 'f' : 'undefined'},o,${required});`;
+    this.code`${this.inLoop ? '' : this.unlessExtended()}r.inheritance.renderBlock(${JSON.stringify(name)},${scoped ? 'f' : 'undefined'},o,${required});`;
   }
 
   private compileReference(method: string, node: Node & { template: Node }, rest: string): void {
@@ -147,7 +185,9 @@ class JinjaCompiler extends ExpressionCompiler {
   }
 
   compileExtends(node: NodeOf<'Extends'>): void {
-    this.compileReference('extend', node, 'o');
+    if (this.inLoop || this.isCaptured) this.refuse(node, "'extends' must be outside loops, macros and blocks");
+    this.mayHaveExtended = true;
+    this.compileReference('extend', node, '');
     this._emit(';');
   }
 
@@ -187,12 +227,14 @@ export function countTrailingNewlines(text: string): number {
 
 export function compileTemplate(source: Source): CompiledTemplate {
   const compiler = new JinjaCompiler(source);
-  compiler.compile(parse(source));
+  const { root, syntax } = parse(source);
+  compiler.compile(root);
   // oxlint-disable-next-line no-implied-eval
   const build = new Function('py', 'k', compiler.getCode()) as (py: object, k: unknown[]) => Pick<CompiledTemplate, 'root' | 'blocks'>;
   return {
     ...build(operators, compiler.constants),
     source,
+    syntax,
     changesData: compiler.changesData,
     writesYaml: /to_(?:nice_)?yaml/.test(source.text),
     requirements: compiler.requirements,

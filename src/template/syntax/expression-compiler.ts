@@ -156,7 +156,7 @@ export class ExpressionCompiler extends stock.Compiler {
     this.embeds ||= embeds;
     this._compileAggregate({ children: given.filter((node) => !isNamed(node)) }, undefined, '[', '],');
     this.embeds = outer;
-    if (given.some(isNamed)) this._compileAggregate({ children: given.filter(isNamed) }, undefined, 'py.dict([', '])');
+    if (given.some(isNamed)) this._compileAggregate({ children: given.filter(isNamed) }, undefined, 'py.keywords([', '])');
     else this._emit('undefined');
   }
 

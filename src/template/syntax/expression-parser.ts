@@ -74,11 +74,13 @@ export class ExpressionParser extends stock.Parser {
   }
 
   /** Items between commas, up to and past `close`. */
-  protected parseList<T>(close: string, parseItem: () => T): T[] {
+  protected parseList<T>(close: string, parseItem: () => T, mayEndInComma = true): T[] {
     const items: T[] = [];
     while (!this.skip(close)) {
       items.push(parseItem());
-      if (!this.sees(close)) this.expect('comma');
+      if (this.sees(close)) continue;
+      this.expect('comma');
+      if (!mayEndInComma && this.sees(close)) this.unexpected("token 'name'");
     }
     return items;
   }
@@ -88,7 +90,7 @@ export class ExpressionParser extends stock.Parser {
     const first = parseItem();
     if (!this.sees('comma')) return first;
     const items = [first];
-    while (this.skip('comma') && !TUPLE_ENDS.has(this.peekToken().type) && !this.sees('symbol', 'in')) items.push(parseItem());
+    while (this.skip('comma') && !TUPLE_ENDS.has(this.peekToken().type)) items.push(parseItem());
     return new nodes.Group(...placeOf(first), items);
   }
 
@@ -209,8 +211,14 @@ export class ExpressionParser extends stock.Parser {
     const place = placeOf(this.peekToken());
     const given = this.skip('left-paren') ? this.parseList('right-paren', () => this.parseArgument()) : [];
     const names = new Set<string>();
+    let spread = '';
     for (const argument of given) {
       const at = placeOf(argument);
+      const stars = argument instanceof nodes.Spread ? argument.stars : '';
+      if (spread === '**' || (spread === '*' && stars !== '**' && !(argument instanceof nodes.Keyword))) {
+        this.fail(`this argument cannot follow one with '${spread}'`, ...at);
+      }
+      spread = stars || spread;
       if (argument instanceof nodes.Keyword) {
         if (names.has(argument.name)) this.fail(`keyword argument repeated: ${argument.name}`, ...at);
         names.add(argument.name);

@@ -103,6 +103,7 @@ declare module 'nunjucks/src/parser.js' {
     protected advanceAfterBlockEnd(name?: string): Token;
     protected advanceAfterVariableEnd(): void;
     protected parseExpression(): Node;
+    protected parseIf(): Node;
     protected parseInlineIf(): Node;
     protected parseOr(): Node;
     protected parseIn(): Node;

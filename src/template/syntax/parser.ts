@@ -2,7 +2,7 @@ import type { Token } from 'nunjucks/src/lexer.js';
 import { didYouMean } from '../../errors/nearest.ts';
 import { ExpressionParser } from './expression-parser.ts';
 import { type Assign, type Node, type NodeList, nodes, type Parameter, placeOf } from './nodes.ts';
-import { isExpression, type Source } from './source.ts';
+import { type FullSyntax, isExpression, type Source } from './source.ts';
 import { JinjaTokenizer } from './tokenizer.ts';
 
 type Place = [number, number];
@@ -11,6 +11,8 @@ type Place = [number, number];
 const STOCK_TAGS = ['if', 'extends', 'import', 'from'];
 
 class JinjaParser extends ExpressionParser {
+  private loopDepth = 0;
+  private startsCondition = false;
   private readonly statements = new Map<string, (place: Place) => Node>([
     ['for', (place) => this.parseLoop(place)],
     ['set', (place) => this.parseAssignment(place)],
@@ -47,6 +49,18 @@ class JinjaParser extends ExpressionParser {
     const open = this.breakOnBlocks ?? [];
     const hint = didYouMean(token.value, [...STOCK_TAGS, ...this.statements.keys(), ...open]) || this.lookingFor(open);
     return this.fail(`Encountered unknown tag '${token.value}'.${hint}`);
+  }
+
+  protected override parseIf(): Node {
+    this.startsCondition = true;
+    return super.parseIf();
+  }
+
+  /** The condition of an `if` statement cannot itself be `a if b else c`, unless in brackets. */
+  protected override parseExpression(): Node {
+    if (!this.startsCondition) return super.parseExpression();
+    this.startsCondition = false;
+    return this.parseTuple(() => this.parseOr());
   }
 
   private lookingFor(tags: string[]): string {
@@ -88,6 +102,7 @@ class JinjaParser extends ExpressionParser {
         return inner;
       }
       const name = this.parseName();
+      if (name.value === 'loop' && this.loopDepth > 0) this.fail("Can't assign to the special variable 'loop' in a loop", ...placeOf(name));
       return attributes && this.skipValue('operator', '.')
         ? new nodes.Attribute(...placeOf(name), name, this.expect('symbol').value)
         : name;
@@ -95,6 +110,7 @@ class JinjaParser extends ExpressionParser {
   }
 
   private parseLoop(place: Place): Node {
+    this.loopDepth++;
     const target = this.parseTarget();
     if (!this.skipSymbol('in')) this.unexpected("'in'");
     const items = this.parseTuple(() => this.parseOr());
@@ -103,6 +119,7 @@ class JinjaParser extends ExpressionParser {
     this.advanceAfterBlockEnd('for');
     const body = this.parseUntilBlocks('endfor', 'else');
     const otherwise = this.nextToken().value === 'else' ? this.parseBody('endfor') : null;
+    this.loopDepth--;
     return this.ended(new nodes.Loop(...place, target, items, condition, recursive, body, otherwise), otherwise === null);
   }
 
@@ -141,13 +158,20 @@ class JinjaParser extends ExpressionParser {
   private parseParameters(): Parameter[] {
     this.expect('left-paren');
     let optional = false;
-    return this.parseList('right-paren', () => {
-      const name = this.parseName();
-      const value = this.skipValue('operator', '=') ? this.parseInlineIf() : null;
-      if (optional && !value) this.fail('non-default argument follows default argument', ...placeOf(name));
-      optional = value !== null;
-      return new nodes.Parameter(...placeOf(name), name.value, value);
-    });
+    const names = new Set<string>();
+    return this.parseList(
+      'right-paren',
+      () => {
+        const name = this.parseName();
+        if (names.has(name.value)) this.fail(`duplicate argument '${name.value}'`, ...placeOf(name));
+        names.add(name.value);
+        const value = this.skipValue('operator', '=') ? this.parseInlineIf() : null;
+        if (optional && !value) this.fail('non-default argument follows default argument', ...placeOf(name));
+        optional = value !== null;
+        return new nodes.Parameter(...placeOf(name), name.value, value);
+      },
+      false,
+    );
   }
 
   private parseMacroDefinition(place: Place): Node {
@@ -182,7 +206,9 @@ class JinjaParser extends ExpressionParser {
 }
 
 /** An expression is parsed as a template that prints it. */
-export function parse(source: Source): NodeList {
-  const parser = new JinjaParser(source, new JinjaTokenizer(source));
-  return isExpression(source) ? new nodes.Root(0, 0, [new nodes.Output(0, 0, [parser.parseAlone()])]) : parser.parseAsRoot();
+export function parse(source: Source): { root: NodeList; syntax: FullSyntax } {
+  const tokens = new JinjaTokenizer(source);
+  const parser = new JinjaParser(source, tokens);
+  const root = isExpression(source) ? new nodes.Root(0, 0, [new nodes.Output(0, 0, [parser.parseAlone()])]) : parser.parseAsRoot();
+  return { root, syntax: tokens.syntax };
 }

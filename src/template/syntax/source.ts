@@ -6,8 +6,8 @@ import { type Site, Spot } from './sites.ts';
 /** A template before it is parsed. */
 export interface Source {
   readonly text: string;
-  /** `inline` is a string in a playbook, where a backslash in quotes inside `{{ }}` stands for itself. */
-  readonly kind: 'inline' | 'expression' | 'condition' | 'file';
+  /** `inline` is a string in a playbook, where a backslash in quotes inside `{{ }}` stands for itself. A `part` is a file that a template names. */
+  readonly kind: 'inline' | 'expression' | 'condition' | 'file' | 'part';
   /** A file's path. A string has none, since one compiled template serves every place at which it is written. */
   readonly file?: string;
   readonly syntax?: Syntax;
@@ -79,7 +79,7 @@ function checked(source: Source, syntax: FullSyntax): FullSyntax {
 
 /** Applies a `#jinja2:` header. `start` is where the template proper begins. */
 export function readSyntax(source: Source, text: string): { syntax: FullSyntax; start: number } {
-  const hasHeader = !isExpression(source) && text.startsWith(HEADER);
+  const hasHeader = !isExpression(source) && source.kind !== 'part' && text.startsWith(HEADER);
   if (!hasHeader && !source.syntax) return { syntax: DEFAULTS, start: 0 };
   const start = hasHeader ? text.indexOf('\n') + 1 : 0;
   if (hasHeader && start === 0) throw syntaxError(source, `the ${HEADER} header must end with a new line`, 0, 0);

@@ -26,7 +26,7 @@ const escaped = (text: string): string => text.replace(/\W/g, '\\$&');
 
 /** Jinja's tokens. White space control, comments and `raw` are dealt with here, so the parser never sees them. */
 export class JinjaTokenizer extends StockTokenizer {
-  private readonly syntax: FullSyntax;
+  readonly syntax: FullSyntax;
   private readonly source: Source;
   private readonly opening: RegExp;
   private readonly brackets: string[] = [];
