@@ -27,8 +27,8 @@ function costsOf({ files, args }) {
 // The limits leave room for what the network splits, and for hosts with more disks and tools to gather facts on.
 for (const [name, limits] of Object.entries({
   fleet: [
-    { flights: 75, processes: 300 },
-    { flights: 34, processes: 110 },
+    { flights: 70, processes: 280 },
+    { flights: 22, processes: 85 },
   ],
   tree: [
     { flights: 40, processes: 60 },
