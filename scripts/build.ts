@@ -103,4 +103,4 @@ if (process.argv.includes('--package')) {
 
 const caches = readdirSync(dist).filter((name) => name.endsWith('.cache'));
 for (const name of caches.filter((cache) => !cache.includes(id))) rmSync(join(dist, name));
-if (!caches.some((cache) => cache.includes(`${id}-${process.version}`))) await warmUp(root, dist);
+if (!caches.some((cache) => cache.includes(`${id}-${process.version}`))) await warmUp(root);

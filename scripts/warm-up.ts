@@ -1,4 +1,4 @@
-// Fills the code caches by running warm-up.yml over SSH. The server is on the loopback, and takes only a key made for this run.
+// Fills the code caches by running warm-up/site.yml over SSH. The server is on the loopback, and takes only a key made for this run.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
@@ -27,7 +27,7 @@ function serve(client: Connection, key: ParsedKey, env: NodeJS.ProcessEnv): void
 }
 
 /** If it fails, the first real run fills the caches instead. */
-export async function warmUp(root: string, dist: string): Promise<void> {
+export async function warmUp(root: string): Promise<void> {
   const home = mkdtempSync(join(tmpdir(), 'tsible-warm-up-'));
   const env = { PATH: process.env['PATH'], HOME: home };
   const pair = ssh2.utils.generateKeyPairSync('ed25519');
@@ -45,8 +45,8 @@ export async function warmUp(root: string, dist: string): Promise<void> {
       '--ssh-common-args',
       `-F none -o IdentitiesOnly=yes -o UserKnownHostsFile=${home}/known_hosts`,
     ];
-    const args = [join(root, 'bin/tsible-playbook'), '-i', join(home, 'hosts'), ...ssh, '--check', join(root, 'scripts/warm-up.yml')];
-    await once(spawn(process.execPath, args, { cwd: dist, env, stdio: 'ignore', timeout: LIMIT_MS }), 'close');
+    const args = [join(root, 'bin/tsible-playbook'), '-i', join(home, 'hosts'), ...ssh, '--check', 'site.yml'];
+    await once(spawn(process.execPath, args, { cwd: join(root, 'scripts/warm-up'), env, stdio: 'ignore', timeout: LIMIT_MS }), 'close');
   } catch (error) {
     console.warn(`The code cache was not filled: ${String(error)}`);
   } finally {

@@ -1,0 +1,3 @@
+usual_banner: |
+  Two lines
+  of text

@@ -1,0 +1,2 @@
+- include_vars: any.yml
+- include_tasks: looks.yml
