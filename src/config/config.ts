@@ -8,6 +8,7 @@ import { type ConfigEntry, type ConfigSections, parseConfigFile } from './parse-
 import { type Environment, expandPath, inspectPath } from './paths.ts';
 import { type Setting, spellings } from './setting.ts';
 import { isSettingName, type SettingName, SETTINGS, type SettingValue } from './settings.ts';
+import { unquote } from './unquote.ts';
 
 export type Overrides = { readonly [N in SettingName]?: SettingValue<N> | undefined };
 
@@ -26,10 +27,6 @@ interface Given {
   readonly source: string;
   /** Set for a value from the file. */
   readonly origin?: Origin;
-}
-
-function unquote(text: string): string {
-  return /^(["']).*(?<!\\)\1$/s.test(text) ? text.slice(1, -1) : text;
 }
 
 export class Config {
@@ -170,7 +167,7 @@ export class Config {
         help: 'Anyone could have put that file there. Run "chmod o-w" on the directory, or name the file in ANSIBLE_CONFIG.',
       });
     }
-    return [expand('~/.ansible.cfg'), '/etc/ansible/ansible.cfg'].find(inspectPath);
+    return [expand('~/.ansible.cfg'), '/etc/ansible/ansible.cfg'].find((path) => inspectPath(path));
   }
 }
 

@@ -1,19 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { expandHome } from '../config/paths.ts';
 import type { Inherited, Task } from './model.ts';
-
-function homeOf(user: string): string | undefined {
-  return readFileSync('/etc/passwd', 'utf8')
-    .split('\n')
-    .map((line) => line.split(':'))
-    .find(([name]) => name === user)?.[5];
-}
-
-/** Expands `~` and `~user` on the controller. */
-export function expandHome(path: string): string {
-  return path.replace(/^~([^/]*)/, (whole, user: string) => (user === '' ? homedir() : (homeOf(user) ?? whole)));
-}
 
 /** Ansible's `ansible_search_path`: the role, those around it, the task file's folder and the playbook's. */
 export function searchPathOf(task: Pick<Task, 'role' | 'origin'> | undefined, playbookDirectory: string): string[] {

@@ -1,3 +1,4 @@
+import { unquote } from '../config/unquote.ts';
 import { ParseError } from '../errors/errors.ts';
 import { escapedCharacter } from '../values/strings.ts';
 
@@ -62,11 +63,6 @@ function unescape(text: string): string {
       ? String.fromCodePoint(Math.min(Number.parseInt((long ?? short ?? byte)!, 16), 0x10ffff))
       : (escapedCharacter(letter) ?? letter),
   );
-}
-
-export function unquote(text: string): string {
-  const quoted = text.length > 1 && (text[0] === '"' || text[0] === "'") && text.at(-1) === text[0] && text.at(-2) !== '\\';
-  return quoted ? text.slice(1, -1) : text;
 }
 
 /**

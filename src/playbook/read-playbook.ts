@@ -4,7 +4,7 @@ import { type Origin, ParseError, TsibleError } from '../errors/errors.ts';
 import { locate, originOf } from '../values/origins.ts';
 import { str, typeName } from '../values/text.ts';
 import { type Dict, dict, isDict, type Value } from '../values/value.ts';
-import { expandHome } from './find-file.ts';
+import { expandHome } from '../config/paths.ts';
 import { enter } from './inclusions.ts';
 import {
   checkKeywords,

@@ -4,7 +4,7 @@ import { type Origin, ParseError, TsibleError } from '../errors/errors.ts';
 import { didYouMean } from '../errors/nearest.ts';
 import { originOf } from '../values/origins.ts';
 import { type Dict, isDict, type Value } from '../values/value.ts';
-import { expandHome } from './find-file.ts';
+import { expandHome } from '../config/paths.ts';
 import { expectDict } from './keywords.ts';
 import type { RoleLocation } from './model.ts';
 import type { PlayReader, Reader } from './reading.ts';

@@ -1,4 +1,6 @@
 /// <reference types="node" preserve="true" />
+export { expandHome, inspectPath } from '../config/paths.ts';
+export { unquote } from '../config/unquote.ts';
 export { messageOf, TsibleError, UnreachableError } from '../errors/errors.ts';
 export { didYouMean } from '../errors/nearest.ts';
 export type * from '../host/host.ts';
@@ -7,7 +9,7 @@ export type { Dialect, RenderOptions, Surroundings, Syntax, TemplateContext } fr
 export { isVariableName } from '../playbook/keywords.ts';
 export { type ArgumentType, coerce } from '../plugins/coerce.ts';
 export { brokenConstraints } from '../plugins/constraints.ts';
-export { parseKeyValues, splitArguments, unquote } from '../playbook/key-value.ts';
+export { parseKeyValues, splitArguments } from '../playbook/key-value.ts';
 export { exact, fromPlain, type Plain, type PlainObject, toPlain } from '../values/plain.ts';
 export { type Dict, dict, isDict, OMIT, Opaque, Tuple, tuple, Undefined, UndefinedError, type Value } from '../values/value.ts';
 export * from './commands.ts';

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { OptionsError } from '../errors/errors.ts';
 import type { Loader } from '../loader/loader.ts';
-import { expandHome } from '../playbook/find-file.ts';
+import { expandHome } from '../config/paths.ts';
 import { parseKeyValues } from '../playbook/key-value.ts';
 import { locate } from '../values/origins.ts';
 import { dictFromPlain } from '../values/plain.ts';

@@ -1,4 +1,5 @@
 import { chmodSync } from 'node:fs';
+import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { test } from 'uvu';
@@ -38,6 +39,11 @@ test('a file in a world-writable folder is refused, unless it is named', () => {
   assert.is.not(config.file, join(cwd, 'ansible.cfg'));
   assert.match(config.warnings[0].message, 'world writable');
   assert.is(loadConfig({ cwd, env: { ANSIBLE_CONFIG: 'ansible.cfg' } }).get('DEFAULT_FORKS'), 2);
+});
+
+test("a path may start at another user's home", () => {
+  const { username, homedir } = userInfo();
+  assert.equal(configIn({}, { ANSIBLE_ROLES_PATH: `~${username}/roles` }).get('DEFAULT_ROLES_PATH'), [join(homedir, 'roles')]);
 });
 
 test('paths start from the file, or from the current folder for a variable', () => {
