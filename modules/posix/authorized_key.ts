@@ -4,11 +4,12 @@ import { change, decodeText, defineModule, describeFile, fail, type Host, linesO
 const KEY_TYPE = /(?:(?:webauthn-)?sk-)?(?:ssh-(?:rsa|dss|ed25519|xmss|mldsa)|ecdsa-sha2-nistp|rsa-sha2-)[\w.@-]*/;
 const KEY_LINE = new RegExp(`^(?:(.*?)\\s)??(${KEY_TYPE.source})\\s+(\\S+)(.*)$`);
 
-/** Prints the user's number, group and home, each on a line, and then the key file, all in one round trip. */
+/** Prints the user's number, group and home and whether the key folder's parent exists, each on a line, and then the key file. */
 const LOOK = `uid=$(id -u -- "$1" 2>/dev/null) && gid=$(id -g -- "$1")
 case $1 in *[!A-Za-z0-9_.-]*) home=$(getent passwd "$1" | cut -d: -f6) ;; *) eval "home=~$1" ;; esac
 case $home in '~'*) uid= ;; esac
 printf '%s\\n' "$uid" "$gid" "$home"
+[ -e "\${3:-$home/}" ] && echo there || echo
 file=\${2:-$home/.ssh/authorized_keys}
 [ ! -e "$file" ] || exec cat "$file"`;
 
@@ -63,10 +64,6 @@ async function keyText(host: Host, key: string, validateCerts: boolean): Promise
 }
 
 async function writeKeys(host: Host, path: string, text: string, owners: { owner: string; group: string }, folder?: string): Promise<void> {
-  // A missing home is not made here, where it would belong to the wrong user.
-  if (folder !== undefined && !(await host.stat(posix.dirname(folder), { follow: true }))) {
-    fail(`Failed to create directory ${folder} : No such file or directory`);
-  }
   await Promise.all([
     folder === undefined ? undefined : host.makeDirectory(folder, { ...owners, mode: 0o700 }),
     host.script('[ -d "$1" ] || mkdir -p "$1"', [operand(posix.dirname(path))]),
@@ -97,11 +94,12 @@ export default defineModule({
 
   async plan({ args, host, task }) {
     const [look, given, stat] = await Promise.all([
-      host.script(LOOK, [args.user, args.path ? operand(args.path) : '']),
+      host.script(LOOK, [args.user, ...(args.path ? [args.path, posix.dirname(posix.dirname(args.path))].map(operand) : [])]),
       keyText(host, args.key, args.validate_certs),
       host.stat(args.path ?? ''),
     ]);
-    const [, owner = '', group = '', home, before = ''] = /^(.*)\n(.*)\n(.*)\n([^]*)$/.exec(decodeText(look.stdoutBytes)) ?? [];
+    const [, owner = '', group = '', home, hasHome, before = ''] =
+      /^(.*)\n(.*)\n(.*)\n(.*)\n([^]*)$/.exec(decodeText(look.stdoutBytes)) ?? [];
     if (!owner && !task.checkMode) fail(`Failed to lookup user ${args.user}: no such user`);
     if (!owner && !args.path) fail('Either user must exist or you must provide full path to key file in check mode');
     const named = args.path ?? posix.join(home!, '.ssh/authorized_keys');
@@ -122,8 +120,11 @@ export default defineModule({
       diff: { before_header: keyfile, after_header: keyfile, before, after },
       result,
       async apply() {
-        await writeKeys(host, keyfile, after, { owner, group }, args.manage_dir ? posix.dirname(named) : undefined);
-        return describeFile(await host.stat(args.path ?? ''));
+        const folder = args.manage_dir ? posix.dirname(named) : undefined;
+        // A missing home is not made here, where it would belong to the wrong user.
+        if (folder !== undefined && !hasHome) fail(`Failed to create directory ${folder} : No such file or directory`);
+        const [, written] = await Promise.all([writeKeys(host, keyfile, after, { owner, group }, folder), host.stat(args.path ?? '')]);
+        return describeFile(written);
       },
     });
   },
