@@ -17,6 +17,7 @@ import { scratchPath } from '../network/http/scratch.ts';
 import type { Comparison, Unpacking } from './archives/archive.ts';
 import { checkContainment } from './archives/containment.ts';
 import { compareByTar } from './archives/gnu-tar.ts';
+import { execHeld } from './archives/held-output.ts';
 import { compareByTrial, plainTarTool, unzipTool } from './archives/trial.ts';
 import { findSource, readSource } from './copying/sources.ts';
 import { reject } from './failures.ts';
@@ -78,7 +79,11 @@ async function planUnpacking(unpacking: Unpacking, known: object, listFiles: boo
     diff: handler === 'ZipArchive' && task.diffMode ? { prepared: `${differences.join('\n')}\n` } : undefined,
     result,
     async apply() {
-      const { rc, stdout: out, stderr: err } = await host.exec(command, { cwd: dest });
+      const {
+        rc,
+        stdout: out,
+        stderr: err,
+      } = await (handler === 'ZipArchive' ? execHeld(host, command, { cwd: dest }) : host.exec(command, { cwd: dest }));
       const extracted = { extract_results: { cmd: command, rc, out, err } };
       if (rc) fail(`failed to unpack ${src} to ${dest}`, { ...result, ...extracted });
       return { ...extracted, ...(await adjust(await attributeChanges(unpacking, members))) };

@@ -3,6 +3,7 @@ import { scratchPath } from '../../network/http/scratch.ts';
 import { joinPath } from '../folders.ts';
 import type { Comparison, Unpacking, Unreadable } from './archive.ts';
 import { refuseParentSteps } from './containment.ts';
+import { execHeld } from './held-output.ts';
 
 /** A tool that cannot compare an archive with a folder. */
 export interface Tool {
@@ -64,7 +65,7 @@ function itemize({ args }: Unpacking, packed: FileStat, held: FileStat | undefin
 /** Unpacks the archive in the shell's private folder, and compares that with the destination. */
 export async function compareByTrial(unpacking: Unpacking, tool: Tool): Promise<Comparison | Unreadable> {
   const { host, dest, args } = unpacking;
-  const listing = await host.exec(tool.list);
+  const listing = await execHeld(host, tool.list);
   if (listing.rc === 127) return { reason: `Unable to find required '${tool.list[0]}' binary in the path.` };
   if (listing.rc) return { reason: `Command "${tool.list[0]}" could not handle archive: ${listing.stderr}` };
   const matches = (name: string, patterns: readonly string[]): boolean => patterns.some((pattern) => fnmatch(name, pattern));
@@ -77,7 +78,7 @@ export async function compareByTrial(unpacking: Unpacking, tool: Tool): Promise<
   const trial = await scratchPath(host);
   const [, unpacked, entries = []] = await Promise.all([
     host.makeDirectory(trial),
-    host.exec(tool.unpack(trial, [])),
+    host.script('exec "$@" >/dev/null', tool.unpack(trial, [])),
     host.list(trial, { depth: Infinity, checksum: 'sha1' }),
     host.script('rm -rf "$1" 2>/dev/null || { chmod -R u+rwX "$1"; rm -rf "$1"; }', [trial]),
   ]);
