@@ -33,6 +33,23 @@ async function copyTimes(host: Host, entries: readonly TreeEntry[]): Promise<voi
   );
 }
 
+/** Takes pairs of a folder and the path of its copy, which must not lie inside it. Only GNU's `cp` can keep times alone. */
+const COPY_FOLDERS = `while [ $# -gt 0 ]; do
+  (cd -P "$1" && from=\${PWD%/} && cd "$OLDPWD" && cd -P "\${2%/*}/" && case $PWD/ in "$from"/*) false; esac) || exit
+  cp -RPT --preserve=timestamps "$1/." "$2" || exit
+  shift 2
+done`;
+
+/** Has `cp` make the folders that are wholly new, and gives the entries that are then still to be made. */
+async function copyNewFolders<Entry extends TreeEntry>(host: Host, stale: Entry[], sourceOf: (path: string) => string): Promise<Entry[]> {
+  const bare = (path: string): string => path.replace(/\/+$/, '');
+  const folders = new Set(stale.filter(({ type }) => type === 'directory').map(({ path }) => bare(path)));
+  const isInside = (path: string): boolean => folders.has(bare(posix.dirname(path)));
+  const pairs = [...folders].filter((path) => !isInside(path)).map((path) => [operand(sourceOf(path)), operand(path)]);
+  const replies = await Promise.all(inRuns(pairs, (pair) => pair.join().length).map((run) => host.script(COPY_FOLDERS, run.flat())));
+  return replies.some(({ rc }) => rc) ? stale : stale.filter(({ type, path }) => type !== 'directory' && !isInside(path));
+}
+
 /** Files and folders bring their own modes. `mode` is for `dest` itself, whereas the owner and group are for all that it holds. */
 async function planFolder(context: CopyContext, source: FileStat, follow: boolean, missing: readonly string[]): Promise<Plan> {
   const { host, args } = context;
@@ -74,11 +91,19 @@ async function planFolder(context: CopyContext, source: FileStat, follow: boolea
     async apply() {
       // A `dest` that ends in a slash is made first, and so does not take its source's mode.
       await makeFolders(context, missing);
-      const rest = stale.filter(({ path }) => !missing.includes(path.replace(/\/$/, '')));
+      const needed = stale.filter(({ path }) => !missing.includes(path.replace(/\/$/, '')));
+      const sourceOf = (path: string): string => src + path.slice(joinPath(root, '').length);
+      const rest = follow ? needed : await copyNewFolders(host, needed, sourceOf);
+      const left = new Set(rest);
+      const made = needed.filter((entry) => !left.has(entry));
+      // If `cp` kept the modes, it would also drop the ACLs that the copies inherit.
+      await host.setPermissions(
+        made.map(({ path, type, attributes }) => ({ path, ...enforced, mode: type === 'link' ? undefined : Number(attributes.mode) })),
+      );
       await applyTree(host, { ...changes, stale: rest }, { force: true });
       await copyTimes(
         host,
-        stale.filter(({ current }) => !current),
+        rest.filter(({ current }) => !current),
       );
       return describeFile((await settleAttributes(host, [await host.stat(dest, { follow: true })], attributes))[0]);
     },

@@ -1,4 +1,4 @@
-import { readFileSync, statSync, utimesSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import { suite } from 'uvu';
 import * as assert from 'uvu/assert';
 import { readFiles } from '../../../../modules/builtin/files/read-files.ts';
@@ -76,12 +76,23 @@ test('assemble reads its fragments with one process', async () => {
   assert.is(readFileSync(`${at}/whole`, 'utf8'), numbers.sort().join('\n'));
 });
 
-test('a copy within the host starts processes for each folder, not each file, and keeps times', async () => {
-  const at = folderWith(tree);
-  utimesSync(`${at}/tree/d7/f77`, 1000, 2000.5);
-  await withinProcesses(50, 'copy', { src: `${at}/tree/`, dest: `${at}/copy`, remote_src: true });
-  assert.is(statSync(`${at}/copy/d7/f77`).mtimeMs, 2_000_500);
-  for (const [path, content] of Object.entries(tree)) assert.is(readFileSync(`${at}/${path.replace('tree', 'copy')}`, 'utf8'), content);
+for (const [kind, most, held] of [
+  ['new folders', 10, {}],
+  ['folders that exist', 50, Object.fromEntries(Array.from({ length: 10 }, (_, index) => [`copy/d${index}/other`, '']))],
+]) {
+  test(`a copy within the host into ${kind} starts no process for each file, and keeps times`, async () => {
+    const at = folderWith({ ...tree, ...held });
+    utimesSync(`${at}/tree/d7/f77`, 1000, 2000.5);
+    await withinProcesses(most, 'copy', { src: `${at}/tree/`, dest: `${at}/copy`, remote_src: true });
+    assert.is(statSync(`${at}/copy/d7/f77`).mtimeMs, 2_000_500);
+    for (const [path, content] of Object.entries(tree)) assert.is(readFileSync(`${at}/${path.replace('tree', 'copy')}`, 'utf8'), content);
+  });
+}
+
+test('a copy of a folder into itself holds what was there before', async () => {
+  const at = folderWith({ 'a/b/f': '' });
+  await withCountedHost((host) => converge(host, 'copy', { src: `${at}/a/`, dest: `${at}/a/b/copy`, remote_src: true }));
+  assert.equal(readdirSync(`${at}/a/b/copy`, { recursive: true }), ['b', 'b/f']);
 });
 
 test('files that changed since they were listed are read one by one', () =>
