@@ -36,6 +36,21 @@ prepare() {
   fi
 }`;
 
+/** `prepare` for files that wait under their own names in the folder $1, with one `cp` for all that replace plain files. */
+const PREPARE_ALL = `inherit_all() {
+  ! ${HAS_SELINUX} && cp --attributes-only --preserve=mode,ownership,xattr "$@" "$to/" 2>/dev/null && return
+  for p do prepare "$p" "$to/\${p##*/}"; done
+}
+prepare_all() {
+  to=$1 i=0 held=; shift
+  for p do
+    i=$((i + 1))
+    if [ -f "$p" ]; then held="$held \\"\\\${$i}\\""; else prepare "$p" "$to/\${p##*/}"; fi
+  done
+  [ -z "$held" ] || eval "inherit_all $held"
+  return 0
+}`;
+
 function uniqueName(): string {
   return `.tsible-${randomBytes(8).toString('hex')}`;
 }
@@ -100,6 +115,7 @@ async function replaceFiles(shell: Shell, files: readonly FileWrite[]): Promise<
   const stages = folders.filter(({ shared }) => shared).map(({ stage }) => stage);
 
   script.add(INHERIT);
+  if (stages.length > 0) script.add(PREPARE_ALL);
   // The names are kept in variables because a trap that fires inside a function sees that function's arguments.
   script.add(folders.map(({ stage }, index) => `stage${index}=${script.path(stage)}`).join(' '));
   script.add(`trap 'rm -rf ${folders.map((_, index) => `"$stage${index}"`).join(' ')}' EXIT; trap 'exit 1' HUP INT TERM PIPE; set -C`);
@@ -118,9 +134,14 @@ async function replaceFiles(shell: Shell, files: readonly FileWrite[]): Promise<
       if (source === undefined) stdin = addContent(script, file.content, file.temporary) ?? stdin;
       else sources.push(source);
     }
-    if (shared) script.each('cp', sources, script.path(`${stage}/`));
+    const paths = members.map(({ path }) => path);
+    if (shared) {
+      script.each('cp', sources, script.path(`${stage}/`));
+      script.each(`prepare_all ${script.path(stage)}`, paths);
+    } else {
+      script.add(`prepare ${script.path(paths[0]!)} ${script.path(stage)}`);
+    }
   }
-  for (const { path, temporary } of staged) script.add(`prepare ${script.path(path)} ${script.path(temporary)}`);
   addPermissions(
     script,
     staged.map((file) => ({ ...file, path: file.temporary })),

@@ -1,5 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import { test } from 'uvu';
@@ -174,6 +174,18 @@ test('a tree of new files starts no process for each file', async () => {
   const files = Array.from({ length: 100 }, (_, index) => ({ path: `${folder}/f${index}`, content: `${index}`, mode: 0o640 }));
   assert.equal(await toolsStartedBy((host) => host.writeAll(files)), ['mkdir', 'chmod', 'mv', 'rmdir']);
   assert.is(readdirSync(folder).length, 100);
+});
+
+test('files that replace others keep their modes, with one process for them all', async () => {
+  const folder = folderWith();
+  const files = ODD_NAMES.map((name) => ({ path: `${folder}/${name}`, content: 'new' }));
+  for (const [index, { path }] of files.entries()) writeFileSync(encodeText(path), 'old', { mode: index % 2 ? 0o700 : 0o600 });
+  const started = await toolsStartedBy((host) => host.writeAll([...files, { path: `${folder}/fresh`, content: 'new' }]));
+  assert.equal(started, ['mkdir', 'cp', 'mv', 'rmdir']);
+  for (const [index, { path }] of files.entries()) {
+    assert.equal([readFileSync(encodeText(path), 'utf8'), modeOf(encodeText(path))], ['new', index % 2 ? 0o700 : 0o600]);
+  }
+  assert.is(modeOf(`${folder}/fresh`), 0o666 & ~process.umask());
 });
 
 test('the targets of many links, however odd, are read by one process', async () => {
