@@ -1,4 +1,5 @@
 import { TsibleError } from '../errors/errors.ts';
+import { memoize } from './memoize.ts';
 import { escapeRegex } from './regex.ts';
 import { DAY_NAMES, MONTH_NAMES, TIME_LAYOUTS } from './strftime.ts';
 
@@ -45,7 +46,7 @@ function expand(format: string): string {
   });
 }
 
-function compile(format: string): RegExp {
+const compile = memoize((format) => {
   const source = expand(format).replace(/%(.?)|(\s+)|[^%\s]/gs, (literal, letter?: string, space?: string) => {
     if (letter === undefined || letter === '%') return space ? String.raw`\s+` : escapeRegex(literal[0]!);
     const pattern = PATTERNS.get(letter);
@@ -53,7 +54,7 @@ function compile(format: string): RegExp {
     return `(?<${letter}>${pattern})`;
   });
   return new RegExp(`^${source}$`, 'i');
-}
+});
 
 type Fields = Partial<Record<string, string>>;
 

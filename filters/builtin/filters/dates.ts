@@ -1,12 +1,12 @@
 import { DateTime, defineFilter, expectText, strptime } from 'tsible/sdk';
 
-/** Each locale knows only the abbreviations of its own part of the world. */
-function zoneName(date: Date): string {
-  const names = ['en-US', 'en-GB', 'en-AU', 'en-IN', 'ja-JP'].map(
-    (locale) =>
-      new Intl.DateTimeFormat(locale, { timeZoneName: 'short' }).formatToParts(date).find((part) => part.type === 'timeZoneName')!.value,
-  );
-  return names.find((name) => /^[A-Z]+$/.test(name)) ?? names[0]!;
+/** Each locale knows only the abbreviations of its own part of the world. A zone that has none is named by its offset, as `+03`. */
+function zoneName(date: Date, offset: string): string {
+  for (const locale of ['en-US', 'en-GB', 'en-AU', 'en-IN', 'ja-JP']) {
+    const name = date.toLocaleTimeString(locale, { timeZoneName: 'short' }).split(' ').at(-1)!;
+    if (/^[A-Z]+$/.test(name)) return name;
+  }
+  return offset.replace(/00$/, '');
 }
 
 export const strftime = defineFilter({
@@ -23,7 +23,7 @@ export const strftime = defineFilter({
     const format = expectText(input, 'strftime').replace(/%(?:(f|:z)|.)/gs, (directive, own) => (own ? `%${directive}` : directive));
     const date = new Date(second * 1000);
     const moment = DateTime.fromEpoch(Math.floor(second), utc).withOffset(utc ? 0 : -date.getTimezoneOffset() * 60);
-    return moment.strftime(format, utc ? 'GMT' : format.includes('Z') ? zoneName(date) : '');
+    return moment.strftime(format, utc ? 'GMT' : format.includes('Z') ? zoneName(date, moment.strftime('%z')) : '');
   },
 });
 

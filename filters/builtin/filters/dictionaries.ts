@@ -20,30 +20,55 @@ import {
   type Value,
 } from 'tsible/sdk';
 import { flatten } from './lists.ts';
+import { select } from './sets.ts';
 
 const LIST_MERGES = {
   replace: (_older, newer) => newer,
   keep: (older) => older,
   append: (older, newer) => [...older, ...newer],
   prepend: (older, newer) => [...newer, ...older],
-  append_rp: (older, newer) => [...older.filter((item) => !contains(newer, item)), ...newer],
-  prepend_rp: (older, newer) => [...newer, ...older.filter((item) => !contains(newer, item))],
+  append_rp: (older, newer) => [...select(older, newer, false), ...newer],
+  prepend_rp: (older, newer) => [...newer, ...select(older, newer, false)],
 } satisfies Record<string, (older: Value[], newer: Value[]) => Value[]>;
 
 type ListMerge = keyof typeof LIST_MERGES;
 
+/** Ansible does not append a dictionary's lists to those of an equal one. */
+function isRepeat(older: Dict, newer: Dict, recursive: boolean, lists: ListMerge): boolean {
+  return (recursive || lists !== 'replace') && alike(older, newer);
+}
+
 function merge(older: Dict, newer: Dict, recursive: boolean, lists: ListMerge): Dict {
-  // Ansible does not append a dictionary's lists to those of an equal one.
-  if ((recursive || lists !== 'replace') && alike(older, newer)) return newer;
+  if (isRepeat(older, newer, recursive, lists)) return newer;
   // Nearly twice as quick as `new Map(older)`, which is most of the time of a loop that builds up a dictionary.
   const merged: Dict = new Map();
   older.forEach((value, key) => merged.set(key, value));
   for (const [name, value] of newer) {
     const key = keyIn(merged, name);
-    const old = merged.get(key);
-    if (recursive && isDict(old) && isDict(value)) merged.set(key, merge(old, value, recursive, lists));
-    else merged.set(key, Array.isArray(old) && Array.isArray(value) ? LIST_MERGES[lists](old, value) : value);
+    merged.set(key, mergeValues(merged.get(key), value, recursive, lists));
   }
+  return merged;
+}
+
+function mergeValues(old: Value | undefined, value: Value, recursive: boolean, lists: ListMerge): Value {
+  if (recursive && isDict(old) && isDict(value)) return merge(old, value, recursive, lists);
+  return Array.isArray(old) && Array.isArray(value) ? LIST_MERGES[lists](old, value) : value;
+}
+
+/** What merging the layers in pairs from the last would give, without a copy of the result for each of them. */
+function mergeMany(layers: Dict[], recursive: boolean, lists: ListMerge): Dict {
+  const values: Dict = new Map();
+  const used: Dict[] = [];
+  for (const layer of layers.toReversed()) {
+    if (isRepeat(layer, values, recursive, lists)) continue;
+    used.push(layer);
+    for (const [name, old] of layer) {
+      const key = keyIn(values, name);
+      values.set(key, values.has(key) ? mergeValues(old, values.get(key)!, recursive, lists) : old);
+    }
+  }
+  const merged: Dict = new Map();
+  for (const layer of used.reverse()) for (const name of layer.keys()) merged.set(keyIn(merged, name), entryOf(values, name)!);
   return merged;
 }
 
@@ -77,9 +102,8 @@ export const combine = defineFilter({
     if (layers.length < 2) return layers[0] ?? new Map();
     const [recursive, lists] = [truthy(keywords.get('recursive') ?? false), str(keywords.get('list_merge') ?? 'replace')];
     if (!Object.hasOwn(LIST_MERGES, lists)) throw new TsibleError(`'list_merge' must be one of ${Object.keys(LIST_MERGES).join(', ')}.`);
-    return layers
-      .map((layer) => definedDict(layer, 'combine'))
-      .reduceRight((newer, older) => merge(older, newer, recursive, lists as ListMerge));
+    const dicts = layers.map((layer) => definedDict(layer, 'combine'));
+    return dicts.length === 2 ? merge(dicts[0]!, dicts[1]!, recursive, lists as ListMerge) : mergeMany(dicts, recursive, lists as ListMerge);
   },
 });
 

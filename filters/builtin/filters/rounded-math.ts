@@ -29,6 +29,7 @@ export function logarithm(number: number, base: 'e' | 10 = 'e'): number {
 export function power(base: number, exponent: number): number {
   const rough = base ** exponent;
   if (!(Math.abs(rough) > 1e-300 && Math.abs(rough) < 1e300) || Math.abs(rough) === 1) return rough;
+  if (Number.isInteger(base) && Number.isInteger(exponent) && exponent > 0) return Number(BigInt(base) ** BigInt(exponent));
   const log = (fixedLog(Math.abs(base)) * toFixed(exponent)) / ONE;
   const doublings = log / LOG_OF_TWO;
   const rest = log % LOG_OF_TWO;

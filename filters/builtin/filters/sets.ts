@@ -23,7 +23,8 @@ function distinct(items: Value[], keyOf: (item: Value) => Value = (item) => item
   return items.filter((item) => seen.size < seen.add(fingerprint(keyOf(item))).size);
 }
 
-function select(items: Value[], others: Value[], shared: boolean): Value[] {
+/** The items that `others` has too, or those that it lacks. */
+export function select(items: Value[], others: Value[], shared: boolean): Value[] {
   const known = new Set(others.map(fingerprint));
   return items.filter((item) => known.has(fingerprint(item)) === shared);
 }

@@ -33,17 +33,21 @@ export const csvfile = defineLookup({
   exact: true,
   openEnded: true,
   options: OPTIONS,
-  run: (terms, given, { surroundings }) =>
-    (terms.length > 0 ? terms : ['']).flatMap((term) => {
+  run(terms, given, { surroundings }) {
+    const tables = new Map<string, string[][]>();
+    return (terms.length > 0 ? terms : ['']).flatMap((term) => {
       const words = parseKeyValues(expectText(term, "The 'csvfile' lookup"));
       const key = words.get('_raw_params');
       if (!words.delete('_raw_params')) throw new TsibleError('Search key is required but was not found');
       const args = withInlineOptions(given, OPTIONS, words);
-      const rows = parseCsv(readText(surroundings, args.file, args.encoding), args.delimiter === 'TAB' ? '\t' : args.delimiter);
+      const table = JSON.stringify([args.file, args.encoding, args.delimiter]);
+      const rows = tables.get(table) ?? parseCsv(readText(surroundings, args.file, args.encoding), args.delimiter === 'TAB' ? '\t' : args.delimiter);
+      tables.set(table, rows);
       const row = rows.find((fields) => fields.at(args.keycol) === key);
       if (!row) return args.default ?? [];
       const value = row.at(args.col);
       if (value === undefined) throw new TsibleError(`The row '${key}' of '${args.file}' has no column ${args.col}.`);
       return [value];
-    }),
+    });
+  },
 });
