@@ -1,4 +1,5 @@
 import {
+  Blank,
   defineFilter,
   formatValue,
   numeric,
@@ -10,6 +11,7 @@ import {
   TimeDelta,
   toIndex,
   truncate,
+  TsibleError,
   typeName,
   type Value,
   wrongType,
@@ -21,6 +23,7 @@ function textOf(value: Value): string | undefined {
 
 /** Python's `float(value)`; nothing if it has none. */
 function toFloat(value: Value): number | undefined {
+  if (value instanceof Blank) throw new TsibleError('An inline if-expression was false, and has no else.');
   const text = textOf(value);
   const number = text === undefined ? numeric(value) : parseFloatText(text);
   return number === undefined ? undefined : Number(number);

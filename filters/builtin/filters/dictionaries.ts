@@ -9,6 +9,7 @@ import {
   expectList,
   firstMarker,
   isDict,
+  isScope,
   iterate,
   keyIn,
   repr,
@@ -119,7 +120,8 @@ export const dict2items = defineFilter({
   options: ENTRY_NAMES,
   apply: (input, { key_name, value_name }) =>
     Array.from(
-      definedDict(input, 'dict2items'),
+      // An undefined variable of a host fails only if it is read.
+      isDict(input) && isScope(input) ? input : definedDict(input, 'dict2items'),
       ([key, value]) =>
         new Map([
           [key_name, key],

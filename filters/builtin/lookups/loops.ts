@@ -1,6 +1,7 @@
 import { randomInt } from 'node:crypto';
 import {
   defineLookup,
+  type Dialect,
   dict,
   type Dict,
   expectDict,
@@ -19,22 +20,22 @@ import {
 import { product, zip } from '../filters/lists.ts';
 
 /** Extra keywords are let through, as Ansible does for lookups that have no options. */
-function loop(name: string, summary: string, run: (terms: Value[]) => Value[]): Lookup {
-  return defineLookup({ name, summary, exact: true, openEnded: true, run });
+function loop(name: string, summary: string, run: (terms: Value[], dialect: Dialect) => Value[]): Lookup {
+  return defineLookup({ name, summary, exact: true, openEnded: true, run: (terms, _args, { dialect }) => run(terms, dialect) });
 }
 
 function flattenOnce(items: Value[]): Value[] {
   return items.flatMap((item) => item);
 }
 
-function listsOf(terms: Value[], name: string): Value[][] {
+function listsOf(terms: Value[], name: string, dialect: Dialect): Value[][] {
   if (terms.length === 0) throw new TsibleError(`with_${name} requires at least one list.`);
-  // 2.20 refuses a lone number or None, which older releases took for a list of one.
-  return terms.map((term) => (isIterable(term) ? iterate(term) : [term]));
+  // Older releases took a lone value for a list of one. 2.20 refuses a number or None, and spells text out.
+  return terms.map((term) => (isIterable(term) && !(typeof term === 'string' && dialect === 'classic') ? iterate(term) : [term]));
 }
 
-function nested(terms: Value[]): Value[] {
-  const lists = listsOf(terms, 'nested');
+function nested(terms: Value[], dialect: Dialect): Value[] {
+  const lists = listsOf(terms, 'nested', dialect);
   if (lists.length === 1) return lists[0]!.map((item) => flattenOnce(iterate(item)));
   return product(lists).map((row) => flattenOnce(flattenOnce(row)));
 }
@@ -78,7 +79,7 @@ export const lookups = [
     terms.flatMap((term) => Array.from(expectDict(term, "The 'dict' lookup"), ([key, value]) => dict({ key, value }))),
   ),
   loop('nested', 'Every way to take one item from each list.', nested),
-  loop('together', 'The items at each position of several lists.', (terms) => zip(listsOf(terms, 'together'), null).map(flattenOnce)),
+  loop('together', 'The items at each position of several lists.', (terms, dialect) => zip(listsOf(terms, 'together', dialect), null).map(flattenOnce)),
   loop('subelements', 'Each item paired with each element of a list inside it.', subelements),
   loop('random_choice', 'One of the terms, at random.', (terms) => (terms.length > 0 ? [terms[randomInt(terms.length)]!] : [])),
 ];

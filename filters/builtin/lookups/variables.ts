@@ -57,19 +57,3 @@ export const inventoryHostnames = defineLookup({
     }
   },
 });
-
-export const config = defineLookup({
-  name: 'config',
-  summary: 'The values of settings, by the names that `tsible-config list` shows.',
-  exact: true,
-  options: { on_missing: { type: 'string', enum: ['error', 'warn', 'skip'], default: 'error', description: 'What an unknown name does.' } },
-  run: (terms, { on_missing }, { surroundings }) =>
-    terms.flatMap((term) => {
-      const name = expectText(term, "The 'config' lookup");
-      const value = surroundings.setting(name);
-      if (value !== undefined) return [value];
-      if (on_missing === 'error') throw new TsibleError(`No config definition exists for '${name}'.`);
-      if (on_missing === 'warn') surroundings.warn(`Skipping ${name}: No config definition exists for '${name}'.`);
-      return [];
-    }),
-});
