@@ -82,6 +82,7 @@ export const round = defineFilter({
   },
   apply(input, { precision, method }) {
     const number = numberFrom(input, 'round');
+    if (method === 'common' && precision === null && typeof number === 'bigint') return number;
     if (method === 'common') return precision === null ? truncate(Number(roundNumber(number, 0))) : roundNumber(number, toIndex(precision));
     const scale = operate('**', 10n, precision);
     return operate('/', truncate(Math[method](Number(operate('*', number, scale)))), scale);

@@ -76,7 +76,8 @@ export const sum = defineFilter({
     if (typeof start === 'string') throw new TsibleError("sum() can't sum strings [use the join filter instead]");
     const terms = [start, ...iterate(input).map(reader(context, path))];
     const kinds = new Set(terms.map((term) => typeof term));
-    if (context.dialect === 'current' && kinds.has('number') && kinds.size === 1 + Number(kinds.has('bigint'))) return addFloats(terms.map(Number));
+    if (context.dialect === 'current' && kinds.has('number') && kinds.size === 1 + Number(kinds.has('bigint')))
+      return addFloats(terms.map(Number));
     if (terms.every((term) => Array.isArray(term) && term.constructor === Array)) return terms.flatMap((term) => iterate(term));
     return terms.reduce((total, term) => operate('+', total, term));
   },

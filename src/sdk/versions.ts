@@ -9,7 +9,7 @@ const ranked = (texts: string[], numbersFirst: boolean): Value[] =>
   texts.map(piece).map((part) => [(typeof part === 'string') === numbersFirst, part]);
 
 function parts(pattern: RegExp, version: string, scheme: string): (string | undefined)[] {
-  const match = pattern.exec(version);
+  const match = pattern.exec(version.replace(/\n$/, ''));
   if (!match) throw new TsibleError(`'${version}' is not a valid ${scheme} version.`);
   return match.slice(1);
 }

@@ -15,6 +15,11 @@ const FLAGS = /\?([aimsux]*)(?:-([imsx]+))?([:)])/y;
 const NUMERIC_ESCAPE = /x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8}|0[0-7]{0,2}|[0-3][0-7]{2}/y;
 const SCOPED_CASE = /\(\?[a-z]*-?[a-z]*i[a-z-]*:/;
 
+const MAY_SKIP_GROUP = /\||\)\s*[?*{]/;
+
+/** In JavaScript a reference to a group that took no part matches everywhere, which one to a group with text in it cannot. */
+const tookPart = (group: number) => `[^]*?(?!\\k<g${group}>)`;
+
 function literal(character: string): string {
   return /\w/.test(character) ? character : `\\u{${character.codePointAt(0)!.toString(16)}}`;
 }
@@ -53,7 +58,7 @@ class Translator {
   }
 
   translate(): Translation {
-    const named = this.alternatives();
+    const named = this.branches().join('|');
     if (this.index < this.pattern.length) this.fail('unbalanced parenthesis');
     const order = Array.from(named.matchAll(/\(\?<(\w+)>/g), (match) => match[1]);
     const slot = (name: string) => order.indexOf(name) + 1;
@@ -84,16 +89,15 @@ class Translator {
     this.take(this.flags.includes('x') ? /(?:[ \t-\r]|#[^\n]*|\(\?#[^)]*\))*/y : /(?:\(\?#[^)]*\))*/y);
   }
 
-  private alternatives(): string {
-    let source = '';
-    const widths = [0];
+  private branches(): string[] {
+    const [sources, widths] = [[''], [0]];
     for (this.skipComments(); this.index < this.pattern.length && this.pattern[this.index] !== ')'; this.skipComments()) {
-      const isBranch = this.take(/\|/y);
-      source += isBranch ? '|' : this.repeated();
-      widths.push(isBranch ? 0 : widths.pop()! + this.width);
+      const isNew = this.take(/\|/y);
+      sources.push(isNew ? '' : sources.pop()! + this.repeated());
+      widths.push(isNew ? 0 : widths.pop()! + this.width);
     }
     this.width = widths.every((width) => width === widths[0]) ? widths[0]! : NaN;
-    return source;
+    return sources;
   }
 
   private repeated(): string {
@@ -148,7 +152,7 @@ class Translator {
   }
 
   private body(): string {
-    const source = this.alternatives();
+    const source = this.branches().join('|');
     if (!this.take(/\)/y)) this.fail('missing ), unterminated subpattern');
     return source;
   }
@@ -158,11 +162,13 @@ class Translator {
     const opening = this.take(/\?(?:[:=!>]|<[=!])/y)?.[0];
     if (opening) return opening === '?>' ? this.atomic(this.body()) : opening === '?:' ? `(?:${this.body()})` : this.lookAround(opening);
     const reference = this.take(/\?P=([^)]*)\)/y)?.[1];
-    if (reference !== undefined) return this.reference(this.names.get(reference) ?? this.fail(`unknown group name '${reference}'`));
+    if (reference !== undefined) return this.reference(this.numberOf(reference));
+    const condition = this.take(/\?\(([^)]*)\)/y)?.[1];
+    if (condition !== undefined) return this.conditional(condition);
     const flags = this.take(FLAGS);
     if (flags) return this.flagged(flags, start);
     const name = this.take(/\?P<([\p{L}_][\p{L}\p{N}_]*)>/uy)?.[1];
-    if (name === undefined && this.take(/\?/y)) this.fail(this.take(/\(/y) ? 'conditional groups are not supported' : 'unknown extension');
+    if (name === undefined && this.take(/\?/y)) this.fail('unknown extension');
     const number = ++this.groupCount;
     if (name !== undefined && this.names.has(name)) this.fail(`redefinition of group name '${name}'`);
     if (name !== undefined) this.names.set(name, number);
@@ -178,11 +184,29 @@ class Translator {
     return `(${opening}${source})`;
   }
 
-  private reference(group: number): string {
-    this.width =
+  private widthOf(group: number): number {
+    return (
       this.groupWidths.get(group) ??
-      this.fail(group > this.groupCount ? `invalid group reference ${group}` : 'cannot refer to an open group');
-    return `\\k<g${group}>`;
+      this.fail(group > this.groupCount ? `invalid group reference ${group}` : 'cannot refer to an open group')
+    );
+  }
+
+  private reference(group: number): string {
+    this.width = this.widthOf(group);
+    return `\\k<g${group}>${this.width > 0 && MAY_SKIP_GROUP.test(this.pattern) ? `(?=${tookPart(group)})` : ''}`;
+  }
+
+  private conditional(name: string): string {
+    const group = /^\d+$/.test(name) ? Number(name) : this.numberOf(name);
+    if (!(this.widthOf(group) > 0)) this.fail('a condition on a group whose length varies is not supported');
+    const [yes, no = '', extra] = this.branches();
+    if (extra !== undefined || !this.take(/\)/y)) this.fail('a conditional group has two branches at most, and then a )');
+    this.width = NaN;
+    return `(?:(?=${tookPart(group)})${yes}|(?!${tookPart(group)})${no})`;
+  }
+
+  private numberOf(name: string): number {
+    return this.names.get(name) ?? this.fail(`unknown group name '${name}'`);
   }
 
   private flagged([, added = '', removed = '', end]: RegExpExecArray, start: number): string {

@@ -73,6 +73,26 @@ test('settings and hosts come from the run', () => {
   assert.equal(value("query('inventory_hostnames', 'web', '!db')", options), ['web,!db']);
 });
 
+test("config gives a plugin's setting from a variable, the environment or ansible.cfg, and says which", () => {
+  const entries = { 'defaults.remote_port': '2222', 'defaults.timeout': '5', 'ssh_connection.timeout': '7', 'defaults.remote_user': 'a' };
+  const options = {
+    env: { ANSIBLE_REMOTE_USER: 'b' },
+    setting: (name) => (name === 'CONFIG_FILE' ? '/x/ansible.cfg' : 5n),
+    settingSource: () => 'env: ANSIBLE_FORKS',
+    configEntry: (section, key) => entries[`${section}.${key}`],
+  };
+  const ssh = "plugin_type='connection', plugin_name='ansible.builtin.ssh'";
+  assert.equal(value(`query('config', 'port', 'timeout', 'remote_user', 'pipelining', ${ssh}, show_origin=true)`, options), [
+    [2222, '/x/ansible.cfg'],
+    [7, '/x/ansible.cfg'],
+    ['b', 'env: ANSIBLE_REMOTE_USER'],
+    [false, 'default'],
+  ]);
+  assert.equal(value("lookup('config', 'DEFAULT_FORKS', show_origin=true)", options), [5, 'env: ANSIBLE_FORKS']);
+  fails("lookup('config', 'port', plugin_name='ssh')", /Both plugin_type and plugin_name/, options);
+  fails("lookup('config', 'port', plugin_type='connection', plugin_name='winrm')", /winrm connection/, options);
+});
+
 test('unvault opens a variable that the run has no password for', () => {
   const locked = `locked: !vault |\n${value("'inside' | vault('pw')").replace(/^/gm, '  ')}`;
   const that = ['locked is vault_encrypted', "locked | unvault('pw') == 'inside'", "nowhere | unvault('pw') is undefined"];

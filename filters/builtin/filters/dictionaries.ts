@@ -104,7 +104,9 @@ export const combine = defineFilter({
     const [recursive, lists] = [truthy(keywords.get('recursive') ?? false), str(keywords.get('list_merge') ?? 'replace')];
     if (!Object.hasOwn(LIST_MERGES, lists)) throw new TsibleError(`'list_merge' must be one of ${Object.keys(LIST_MERGES).join(', ')}.`);
     const dicts = layers.map((layer) => definedDict(layer, 'combine'));
-    return dicts.length === 2 ? merge(dicts[0]!, dicts[1]!, recursive, lists as ListMerge) : mergeMany(dicts, recursive, lists as ListMerge);
+    return dicts.length === 2
+      ? merge(dicts[0]!, dicts[1]!, recursive, lists as ListMerge)
+      : mergeMany(dicts, recursive, lists as ListMerge);
   },
 });
 

@@ -1,4 +1,4 @@
-import { compareText, defineFilter, type Filter, isDict, iterate, keyIn, repr, Tuple, typeName, type Value } from 'tsible/sdk';
+import { compareText, contains, defineFilter, type Filter, isDict, iterate, keyIn, repr, Tuple, typeName, type Value } from 'tsible/sdk';
 import { reader } from '../../jinja/keys.ts';
 import { IntegerSet } from './integer-set.ts';
 
@@ -24,7 +24,8 @@ function distinct(items: Value[], keyOf: (item: Value) => Value = (item) => item
 }
 
 /** The items that `others` has too, or those that it lacks. */
-export function select(items: Value[], others: Value[], shared: boolean): Value[] {
+export function select(items: Value[], others: Value[] | string, shared: boolean): Value[] {
+  if (typeof others === 'string') return items.filter((item) => contains(others, item) === shared);
   const known = new Set(others.map(fingerprint));
   return items.filter((item) => known.has(fingerprint(item)) === shared);
 }
@@ -46,6 +47,10 @@ function setFilter(
     required: ['b'],
     apply(input, args, { dialect }) {
       const [a, b] = [iterate(input), iterate(args.b)];
+      // Older releases searched a text for each item of a list, so `hosts | difference(inventory_hostname)` worked.
+      if (dialect === 'classic' && Array.isArray(input) && typeof args.b === 'string' && (name === 'intersect' || name === 'difference')) {
+        return distinct(select(a, args.b, name === 'intersect'));
+      }
       return dialect === 'current' && isIntegers(a) && isIntegers(b)
         ? ofIntegers(new IntegerSet(a), new IntegerSet(b))
         : distinct(inOrder(a, b));

@@ -2,7 +2,7 @@ import { defineFilter, type Filter, formatYaml, parseYaml, parseYamlDocuments, t
 import { stillEncrypted } from './vault.ts';
 
 const OPTIONS = {
-  indent: { type: 'integer', description: 'Spaces for each level.' },
+  indent: { type: 'number', description: 'Spaces for each level.' },
   width: { type: 'number', description: 'The column past which text is folded.' },
   default_flow_style: { description: 'True for brackets everywhere, false for none, None for the innermost collections.' },
   default_style: { type: 'string', enum: ['', "'", '"', '|', '>'], description: 'How to quote scalars.' },
@@ -24,7 +24,7 @@ function writer(name: string, summary: string, nice: boolean): Filter {
     options: OPTIONS,
     apply(input, { default_flow_style: flow = nice ? false : null, ...args }) {
       return formatYaml(stillEncrypted(input), {
-        indent: args.indent ?? (nice ? 4 : 2),
+        indent: Math.trunc(args.indent ?? (nice ? 4 : 2)),
         width: args.width,
         defaultFlowStyle: flow === null ? null : truthy(flow),
         defaultStyle: args.default_style,
@@ -50,7 +50,7 @@ export const fromYaml = defineFilter({
   name: 'from_yaml',
   summary: 'The data that YAML text spells. Anything but text is left as it is.',
   exact: true,
-  apply: (input) => (typeof input === 'string' ? parseYaml(input) : input),
+  apply: (input) => (typeof input === 'string' ? parseYaml(input, { standardTags: true }) : input),
 });
 
 export const fromYamlAll = defineFilter({
@@ -59,6 +59,6 @@ export const fromYamlAll = defineFilter({
   exact: true,
   apply(input, _args, { dialect }) {
     if (input === null && dialect === 'current') return [];
-    return typeof input === 'string' ? parseYamlDocuments(input) : input;
+    return typeof input === 'string' ? parseYamlDocuments(input, { standardTags: true }) : input;
   },
 });

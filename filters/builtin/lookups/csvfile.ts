@@ -41,7 +41,8 @@ export const csvfile = defineLookup({
       if (!words.delete('_raw_params')) throw new TsibleError('Search key is required but was not found');
       const args = withInlineOptions(given, OPTIONS, words);
       const table = JSON.stringify([args.file, args.encoding, args.delimiter]);
-      const rows = tables.get(table) ?? parseCsv(readText(surroundings, args.file, args.encoding), args.delimiter === 'TAB' ? '\t' : args.delimiter);
+      const rows =
+        tables.get(table) ?? parseCsv(readText(surroundings, args.file, args.encoding), args.delimiter === 'TAB' ? '\t' : args.delimiter);
       tables.set(table, rows);
       const row = rows.find((fields) => fields.at(args.keycol) === key);
       if (!row) return args.default ?? [];

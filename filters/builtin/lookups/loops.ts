@@ -79,7 +79,9 @@ export const lookups = [
     terms.flatMap((term) => Array.from(expectDict(term, "The 'dict' lookup"), ([key, value]) => dict({ key, value }))),
   ),
   loop('nested', 'Every way to take one item from each list.', nested),
-  loop('together', 'The items at each position of several lists.', (terms, dialect) => zip(listsOf(terms, 'together', dialect), null).map(flattenOnce)),
+  loop('together', 'The items at each position of several lists.', (terms, dialect) =>
+    zip(listsOf(terms, 'together', dialect), null).map(flattenOnce),
+  ),
   loop('subelements', 'Each item paired with each element of a list inside it.', subelements),
   loop('random_choice', 'One of the terms, at random.', (terms) => (terms.length > 0 ? [terms[randomInt(terms.length)]!] : [])),
 ];
