@@ -7,13 +7,11 @@ export { TimeDelta } from '../values/time-delta.ts';
 export { encrypt, isVault, LockedVaultError, Vault, type VaultSecret } from '../vault/vault.ts';
 export { formatYaml, type YamlFormat } from '../yaml/format-yaml.ts';
 
-type Reading = Pick<yaml.YamlOptions, 'file' | 'standardTags'>;
-
 /** One YAML document, as Ansible reads it. Its strings are text, never templates. `file` is for error messages. */
-export function parseYaml(text: string, { file, standardTags }: Reading = {}): Value {
-  return yaml.parseYaml(text, { file, standardTags });
+export function parseYaml(text: string, { file }: { file?: string } = {}): Value {
+  return yaml.parseYaml(text, { file });
 }
 
-export function parseYamlDocuments(text: string, { file, standardTags }: Reading = {}): Value[] {
-  return yaml.parseYamlDocuments(text, { file, standardTags });
+export function parseYamlDocuments(text: string, { file }: { file?: string } = {}): Value[] {
+  return yaml.parseYamlDocuments(text, { file });
 }

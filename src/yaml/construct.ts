@@ -11,8 +11,6 @@ export interface YamlOptions {
   readonly file?: string;
   /** Whether strings may be templates. Only for what the user wrote. */
   readonly authored?: boolean;
-  /** Refuses Ansible's own tags, `!unsafe` and `!vault`. */
-  readonly standardTags?: boolean;
   readonly decrypt?: (ciphertext: string, origin?: Origin) => string;
   readonly warn?: (diagnostic: Diagnostic) => void;
   /** `warn` (the default), `error` or `ignore`. */
@@ -71,9 +69,6 @@ export class Constructor {
   value(node: ParsedNode | null, trusted: boolean): Value {
     if (node === null) return null;
     if (isAlias(node)) return this.#alias(node.source, node.range[0]);
-    if (this.#options.standardTags && node.tag && /^!./.test(node.tag)) {
-      throw this.#source.error(`Could not determine a constructor for the tag '${node.tag}'.`, node.range[0]);
-    }
     const before = this.#size++;
     const safe = trusted && node.tag !== '!unsafe';
     const value = isScalar(node) ? this.#scalar(node, safe) : this.#collection(node, safe);

@@ -50,7 +50,7 @@ export const fromYaml = defineFilter({
   name: 'from_yaml',
   summary: 'The data that YAML text spells. Anything but text is left as it is.',
   exact: true,
-  apply: (input) => (typeof input === 'string' ? parseYaml(input, { standardTags: true }) : input),
+  apply: (input) => (typeof input === 'string' ? parseYaml(input) : input),
 });
 
 export const fromYamlAll = defineFilter({
@@ -59,6 +59,6 @@ export const fromYamlAll = defineFilter({
   exact: true,
   apply(input, _args, { dialect }) {
     if (input === null && dialect === 'current') return [];
-    return typeof input === 'string' ? parseYamlDocuments(input, { standardTags: true }) : input;
+    return typeof input === 'string' ? parseYamlDocuments(input) : input;
   },
 });
