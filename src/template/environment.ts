@@ -45,6 +45,10 @@ export class TemplateEnvironment {
     return value;
   }
 
+  mayHaveMarks(value: Value): boolean {
+    return this.markedTexts.size > 0 && (typeof value === 'string' ? this.markedTexts.has(value) : typeof value === 'object');
+  }
+
   enter(): void {
     if (this.depth === 0) this.steps = 0;
     if (this.depth >= MAX_DEPTH) throw new LimitError(`Recursive loop detected in template: it nests more than ${MAX_DEPTH} levels deep.`);

@@ -1,18 +1,20 @@
 // What the bundled filters and tests do with marked text, which they never see.
 import { LockedVault } from '../values/markers.ts';
-import { Markup, OpenedVault } from '../values/marks.ts';
+import { Markup, OpenedVault, unmarked } from '../values/marks.ts';
 import type { Opaque, Value } from '../values/value.ts';
+import { carryMarks } from './carry-marks.ts';
 import type { Dialect } from './contracts.ts';
+import type { TemplateEnvironment } from './environment.ts';
 
 export interface MarkRules {
+  /** Without its collection. */
+  readonly name: string;
   /** Its result is `Markup`. */
   readonly makesMarkup: boolean;
   /** Its result is `Markup` if its input is. */
   readonly keepsMarkup: boolean;
   /** Given text, it may give back that very text or an argument. Other filters of text make new text, even if it is equal. */
   readonly passesText: boolean;
-  /** It makes new text even of a list or dict. */
-  readonly makesText: boolean;
 }
 
 const MAKES_MARKUP = /^(?:e|escape|forceescape|safe|tojson)$/;
@@ -20,11 +22,38 @@ const KEEPS_MARKUP = /^(?:capitalize|center|format|indent|lower|reverse|trim|tru
 const PASSES_TEXT = /^(?:d|default|mandatory|ternary|extract|string|quote|truncate|expanduser|dict_kv)$/;
 const CLASSIC_MAKES_TEXT = /^(?:string|quote)$/;
 
-export const OTHERS_RULES: MarkRules = { makesMarkup: false, keepsMarkup: false, passesText: true, makesText: false };
+export const OTHERS_RULES: MarkRules = { name: '', makesMarkup: false, keepsMarkup: false, passesText: true };
 
-export function markRulesOf(name: string, dialect: Dialect): MarkRules {
-  const passesText = PASSES_TEXT.test(name) && !(dialect === 'classic' && CLASSIC_MAKES_TEXT.test(name));
-  return { makesMarkup: MAKES_MARKUP.test(name), keepsMarkup: KEEPS_MARKUP.test(name), passesText, makesText: name === 'join' };
+export function markRulesOf(fullName: string): MarkRules {
+  const name = fullName.slice(fullName.lastIndexOf('.') + 1);
+  return { name, makesMarkup: MAKES_MARKUP.test(name), keepsMarkup: KEEPS_MARKUP.test(name), passesText: PASSES_TEXT.test(name) };
+}
+
+/** A plugin that is running. */
+export interface Call {
+  readonly input: Value;
+  /** How many filters and tests it has called, which for `map` and `select` is the index of the item. */
+  turns: number;
+  /** What it has asked its context for, with the marks. */
+  lent?: Value[];
+}
+
+/** A filter's result with the marks of what it passed through. `given` is its input, its arguments and its keywords. */
+export function withMarks(
+  { markedTexts, dialect }: TemplateEnvironment,
+  rules: MarkRules,
+  result: Value,
+  call: Call,
+  given: Value[],
+): Value {
+  const { name, passesText } = rules;
+  const { input, lent = [] } = call;
+  const makesText =
+    typeof unmarked(input) === 'string' ? !passesText || (dialect === 'classic' && CLASSIC_MAKES_TEXT.test(name)) : name === 'join';
+  if (makesText) return result;
+  if (result === input) return given[0]!;
+  const slot = Array.isArray(input) && name === 'last' ? input.length - 1 : name === 'first' ? 0 : undefined;
+  return carryMarks(markedTexts, result, name === 'map' ? [...lent, given[2]!] : [...given, ...lent], slot);
 }
 
 /** The result of a filter or test that goes by the mark alone. */

@@ -1,11 +1,10 @@
 import type { Origin } from '../errors/errors.ts';
-import { originAt } from '../values/value.ts';
 import type { Mention } from './contracts.ts';
 import { TemplateSyntaxError } from './errors.ts';
 import { GLOBAL_FUNCTIONS, LOOKUP_FUNCTIONS } from './syntax/expression-compiler.ts';
 import { childrenOf, type Node, nodes } from './syntax/nodes.ts';
 import { parse } from './syntax/parser.ts';
-import { placeOfSite } from './syntax/sites.ts';
+import { originOfSite } from './syntax/sites.ts';
 import { siteIn, type Source } from './syntax/source.ts';
 
 export interface MentionOptions {
@@ -29,7 +28,7 @@ class MentionFinder {
   }
 
   private add(kind: Mention['kind'], name: string, node: Node, guarded: boolean): void {
-    this.found.push({ kind, name, guarded, origin: originAt(placeOfSite(siteIn(this.source, node.lineno, node.colno), this.origin)) });
+    this.found.push({ kind, name, guarded, origin: originOfSite(siteIn(this.source, node.lineno, node.colno), this.origin) });
   }
 
   private addConstant(kind: Mention['kind'], node: Node | undefined, guarded: boolean): void {

@@ -6,15 +6,15 @@ import { MarkedText, Markup, OpenedVault, unmarked, withMark } from '../values/m
 import { memoize } from '../values/memoize.ts';
 import { Range } from '../values/range.ts';
 import { str } from '../values/text.ts';
-import { type Dict, originAt, Undefined, UndefinedError, type Value } from '../values/value.ts';
+import { type Dict, Undefined, UndefinedError, type Value } from '../values/value.ts';
 import { carryMarks } from './carry-marks.ts';
 import type { TemplateFunction } from './contracts.ts';
 import { markerFor, rethrowLimit, TemplateSyntaxError, trace } from './errors.ts';
 import { LazyDict } from './lazy.ts';
-import { answerByMark, markRulesOf, OTHERS_RULES } from './marked-calls.ts';
+import { answerByMark, type Call, markRulesOf, OTHERS_RULES, withMarks } from './marked-calls.ts';
 import { escapeArguments } from './runtime/markup-methods.ts';
 import type { CompiledTemplate } from './syntax/compiler.ts';
-import { placeOfSite, type Site } from './syntax/sites.ts';
+import { originOfSite, type Site } from './syntax/sites.ts';
 import type { Templar } from './templar.ts';
 
 type Kind = 'filter' | 'test';
@@ -35,26 +35,13 @@ const traitsOf = memoize((name) => ({
   volatile: VOLATILE.test(name),
   selective: SELECTIVE.test(name),
   givesText: TEXT_FILTERS.has(name),
-  shortName: name.slice(name.lastIndexOf('.') + 1),
-  rules: {
-    current: markRulesOf(name.slice(name.lastIndexOf('.') + 1), 'current'),
-    classic: markRulesOf(name.slice(name.lastIndexOf('.') + 1), 'classic'),
-  },
+  rules: markRulesOf(name),
 }));
 
 /** A filter that reads an undefined item has an undefined result. */
 function itemsRead(filter: string, input: Value): Iterable<Value> | undefined {
   if (Array.isArray(input)) return traitsOf(filter).selective ? undefined : input;
   return input instanceof LazyDict && !input.isScope && /(?:^|\.)(?:dict2items|dictsort|items)$/.test(filter) ? input.values() : undefined;
-}
-
-/** A plugin that is running. */
-interface Call {
-  readonly input: Value;
-  /** How many filters and tests it has called, which for `map` and `select` is the index of the item. */
-  turns: number;
-  /** What it has asked its context for, with the marks. */
-  lent?: Value[];
 }
 
 /** Finds and calls filters, tests and lookups for one Templar. */
@@ -129,47 +116,40 @@ export class PluginCalls {
       const inner = kind === 'filter' ? firstMarker(itemsRead(name, given)) : undefined;
       if (inner) return inner;
     }
-    const { volatile, givesText, shortName, rules } = traitsOf(name);
-    const answer =
-      given instanceof MarkedText || given instanceof LockedVault ? answerByMark(kind, shortName, given, environment.dialect) : undefined;
+    const { volatile, givesText, rules } = traitsOf(name);
+    const isMarked = typeof given === 'object' && (given instanceof MarkedText || given instanceof LockedVault);
+    const answer = isMarked ? answerByMark(kind, rules.name, given, environment.dialect) : undefined;
     if (answer !== undefined) return answer;
-    const text = plugin.seesVaults && given instanceof OpenedVault ? given : unmarked(given);
+    const text = !isMarked || (plugin.seesVaults && given instanceof OpenedVault) ? given : unmarked(given);
+    const isMarkup = isMarked && given instanceof Markup;
     const input = kind === 'test' || name === 'string' || name === 'type_debug' ? text : listed(text);
-    const origin = (): Origin | undefined => site && originAt(placeOfSite(site, start));
     const outer = this.running;
     const call = (this.running = { input, turns: 0 });
     if (volatile) environment.volatileCalls++;
     try {
       const result =
-        given instanceof Markup && shortName === 'format'
+        isMarkup && rules.name === 'format'
           ? plugin.call(input, ...escapeArguments(positional, keywords), this.templar)
           : plugin.call(input, positional.map(listed), keywords, this.templar);
-      if (result instanceof Undefined) return trace(result, result.origin ?? origin());
+      if (result instanceof Undefined) return trace(result, result.origin ?? originOfSite(site, start));
       if (kind === 'test') return truthy(result);
       if (givesText) this.verbatim = result;
-      const { makesMarkup, keepsMarkup } = rules[environment.dialect];
-      if (typeof result === 'string' && (makesMarkup || (keepsMarkup && given instanceof Markup)))
+      if ((rules.makesMarkup || (isMarkup && rules.keepsMarkup)) && typeof result === 'string')
         return environment.notice(new Markup(result));
-      if (environment.markedTexts.size === 0 || result instanceof MarkedText) return environment.notice(result);
-      return this.withMarks(name, plugin, result, call, [given, positional, keywords ?? null]);
+      if (typeof result === 'object' && result instanceof MarkedText) return environment.notice(result);
+      if (!environment.mayHaveMarks(result)) return result;
+      return withMarks(environment, this.isBundled('filter', rules.name, plugin) ? rules : OTHERS_RULES, result, call, [
+        given,
+        positional,
+        keywords ?? null,
+      ]);
     } catch (error) {
       if (given instanceof Failure && given.error === error) return given;
       const bundled = !name.includes('.') && this.isBundled(kind, name, plugin);
-      return markerFor(error, origin(), `The ${kind} plugin '${bundled ? BUILTIN : ''}${name}' failed.`);
+      return markerFor(error, originOfSite(site, start), `The ${kind} plugin '${bundled ? BUILTIN : ''}${name}' failed.`);
     } finally {
       this.running = outer;
     }
-  }
-
-  private withMarks(name: string, plugin: TemplateFunction, result: Value, { input, lent = [] }: Call, given: Value[]): Value {
-    const { markedTexts, dialect } = this.templar.environment;
-    const { shortName, rules } = traitsOf(name);
-    const { passesText, makesText } = this.isBundled('filter', shortName, plugin) ? rules[dialect] : OTHERS_RULES;
-    if (makesText || (typeof unmarked(input) === 'string' && !passesText)) return result;
-    if (result === input) return given[0]!;
-    const slot = Array.isArray(input) && shortName === 'last' ? input.length - 1 : shortName === 'first' ? 0 : undefined;
-    const sources = shortName === 'map' ? [...lent, given[2]!] : [...given, ...lent];
-    return carryMarks(markedTexts, result, sources, slot);
   }
 
   /** A lookup's results, or nothing if it failed and `errors` says to go on. */

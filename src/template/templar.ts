@@ -67,7 +67,7 @@ export class Templar implements TemplateContext {
   readonly scope: Scope;
   readonly surroundings: Surroundings;
   readonly plugins = new PluginCalls(this);
-  /** Every list and dict that it reads is the reader's own, as in 2.20. `to_yaml` shows that, in where it writes aliases. */
+  /** Every list and dict that it reads is the reader's own, as in Ansible. `to_yaml` shows that, in where it writes aliases. */
   copiesData = false;
   private copying: Templar | undefined;
   private evaluated: Map<TemplateText, Evaluated> | undefined;
@@ -112,7 +112,7 @@ export class Templar implements TemplateContext {
 
   read(value: Value): Value {
     if (typeof value !== 'object' || value === null) return value;
-    if (value instanceof TemplateText) return this.copiesData ? faithfulCopy(this.evaluateOnce(value)) : this.evaluateOnce(value);
+    if (value instanceof TemplateText) return this.copiesData ? this.copyOfOutput(this.evaluateOnce(value)) : this.evaluateOnce(value);
     if (value instanceof VaultText) return this.open(value);
     if (!(value instanceof Map || Array.isArray(value))) return value;
     if (!survey(value).deferred) return this.copiesData ? privateCopy(value) : value;
@@ -181,9 +181,10 @@ export class Templar implements TemplateContext {
         const template = compileFile(this, path, options.syntax);
         // 2.20 does not run a file without tags, so its line endings stay as they are.
         if (this.dialect === 'current' && !hasTags(template.source)) return template.source.text;
-        const output = joinOutput(new Render(templar.suitedTo(template), template, origin, { ...options, searchPath }).run([]), templar);
+        const suited = templar.suitedTo(template);
+        const output = joinOutput(new Render(suited, template, origin, { ...options, searchPath }).run([]), templar);
         const converts = options.convertData && this.dialect === 'classic' && typeof unmarked(output) === 'string';
-        const data = converts && output !== templar.plugins.verbatim ? classicData(str(output)) : undefined;
+        const data = converts && output !== suited.plugins.verbatim ? classicData(str(output)) : undefined;
         if (data !== undefined) return data;
         return (this.plugins.verbatim = withTrailingNewlines(output, template, options.syntax?.newline_sequence));
       }),
@@ -207,13 +208,18 @@ export class Templar implements TemplateContext {
     return templar;
   }
 
+  /** `classic` reads a list or dict back from its printed form, in which nothing is shared. */
+  private copyOfOutput(output: Value): Value {
+    return this.dialect === 'classic' ? privateCopy(output) : faithfulCopy(output);
+  }
+
   private open(vault: VaultText): Value {
     const opened = this.guarded(vault.origin, () => new OpenedVault(vault));
     return opened instanceof Failure ? new LockedVault(opened.error) : this.environment.notice(opened);
   }
 
   private suitedTo({ writesYaml }: CompiledTemplate): Templar {
-    if (!writesYaml || this.copiesData || this.dialect === 'classic') return this;
+    if (!writesYaml || this.copiesData) return this;
     return (this.copying ??= Object.assign(this.derive(this.scope, { replaceUndefined: this.replaceUndefined }), { copiesData: true }));
   }
 
@@ -260,7 +266,12 @@ export class Templar implements TemplateContext {
   private renderText(written: TemplateText): Value {
     const { source, origin } = written;
     const template = this.environment.compile({ text: source, kind: 'inline' });
-    if (this.suitedTo(template) !== this) return this.suitedTo(template).renderText(written);
+    const suited = this.suitedTo(template);
+    if (suited !== this) {
+      const output = suited.renderText(written);
+      this.plugins.verbatim = suited.plugins.verbatim;
+      return output;
+    }
     const classic = this.dialect === 'classic';
     const direct = classic && template.loneName !== undefined ? this.scope.get(template.loneName) : undefined;
     if (direct !== undefined && (direct === null || numeric(direct) !== undefined)) return direct;

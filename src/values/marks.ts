@@ -53,25 +53,29 @@ export type Container = Dict | Value[];
 
 /** By a list's index as a `number`, by a dict's key, or by `slotOfKey`. A note counts only while its text is still there. */
 const notes = hiddenField<Map<Value, MarkedText>>();
+/** Most processes never make a note, and need not look for one. */
+let anyNotes = false;
+const notesOf = (container: object): Map<Value, MarkedText> | undefined => (anyNotes ? notes.get(container) : undefined);
 
 /** Where a mark on a dict's key itself is noted. */
 export const slotOfKey = (key: string): string => `\0${key}`;
 
-export const hasMarks = (value: Value): boolean => typeof value === 'object' && value !== null && notes.get(value) !== undefined;
+export const hasMarks = (value: Value): boolean => typeof value === 'object' && value !== null && notesOf(value) !== undefined;
 
 export const unmarked = (value: Value): Value => (typeof value === 'object' && value instanceof MarkedText ? value.text : value);
 
 /** `value`, which is in that slot of the container, with its mark. */
 export function withMark(container: object, slot: Value, value: Value): Value {
-  const mark = typeof value === 'string' ? notes.get(container)?.get(slot) : undefined;
+  const mark = typeof value === 'string' ? notesOf(container)?.get(slot) : undefined;
   return mark?.text === value ? mark : value;
 }
 
 /** Notes the mark of a value that is going into a slot, and gives what to store there. */
 export function noted(container: object, slot: Value, value: Value): Value {
-  if (typeof value === 'string') notes.get(container)?.delete(slot);
+  if (typeof value === 'string') notesOf(container)?.delete(slot);
   if (typeof value !== 'object' || !(value instanceof MarkedText)) return value;
-  notes.set(container, (notes.get(container) ?? new Map<Value, MarkedText>()).set(slot, value));
+  anyNotes = true;
+  notes.set(container, (notesOf(container) ?? new Map<Value, MarkedText>()).set(slot, value));
   return value.text;
 }
 
@@ -83,7 +87,7 @@ export function putEntry(dict: Dict, key: Value, value: Value): Dict {
 
 /** For a copy that has its entries in the same slots, or a list that has them `offset` further on. */
 export function copyMarks<T extends Container>(from: Container, to: T, offset = 0): T {
-  const marks = notes.get(from);
+  const marks = notesOf(from);
   if (marks) for (const [slot, mark] of marks) noted(to, offset === 0 ? slot : Number(slot) + offset, mark);
   return to;
 }
@@ -95,8 +99,9 @@ export function packed<T extends Value[]>(items: T): T {
   return items;
 }
 
-/** A copy of a list with its items marked, for `packed`. */
+/** A list's items with their marks. It is a copy, except of a tuple that has none. */
 export function markedItems(list: Value[]): Value[] {
+  if (list instanceof Tuple && !hasMarks(list)) return list;
   const items = list.map((item, index) => withMark(list, index, item));
   return list instanceof Tuple ? tuple(items) : items;
 }

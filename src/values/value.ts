@@ -23,7 +23,10 @@ export class Tuple extends Array<Value> {
 }
 
 export function tuple(items: Iterable<Value>): Tuple {
-  return Tuple.from(items);
+  // `Tuple.from` takes several times as long.
+  const made = new Tuple();
+  for (const item of items) made[made.length] = item;
+  return made;
 }
 
 /** Any other Python object: a date, a macro, a loop. Templates see only what these methods give. */
@@ -131,8 +134,6 @@ export class UndefinedError extends TsibleError {
 /** A place that takes work to find, and is seldom needed, may be a function. */
 export type Place = Origin | undefined | (() => Origin | undefined);
 
-export const originAt = (place: Place): Origin | undefined => (typeof place === 'function' ? place() : place);
-
 /** A name or attribute that is not there. It can be passed around and tested, and any other use fails. */
 export class Undefined extends Opaque {
   readonly typeName = 'UndefinedMarker';
@@ -147,7 +148,7 @@ export class Undefined extends Opaque {
   }
 
   get origin(): Origin | undefined {
-    return (this.place = originAt(this.place));
+    return typeof this.place === 'function' ? (this.place = this.place()) : this.place;
   }
 
   set origin(origin: Origin | undefined) {

@@ -18,14 +18,12 @@ export class Frame {
   get(name: string, fromApart = false): Value | undefined {
     const known = this.own.get(name);
     if (known !== undefined) return known;
-    if (this.hidden?.includes(name)) return fromApart ? this.beyond(name, true) : undefined;
-    const value = this.beyond(name, fromApart);
-    if (value !== undefined && typeof this.outer === 'function') this.own.set(name, value);
+    const isHidden = this.hidden !== undefined && this.hidden.includes(name);
+    if (isHidden && !fromApart) return undefined;
+    if (typeof this.outer !== 'function') return this.outer.get(name, fromApart || this.isApart);
+    const value = this.outer(name);
+    if (value !== undefined && !isHidden) this.own.set(name, value);
     return value;
-  }
-
-  private beyond(name: string, fromApart: boolean): Value | undefined {
-    return typeof this.outer === 'function' ? this.outer(name) : this.outer.get(name, fromApart || this.isApart);
   }
 
   set(name: string, value: Value): void {
@@ -38,6 +36,12 @@ export class Frame {
 
   apart(): Frame {
     return new Frame(this, true);
+  }
+
+  /** A variable read again, unless a frame other than the outermost has the name. */
+  afresh(name: string): Value | undefined {
+    if (typeof this.outer === 'function') return this.outer(name);
+    return this.own.has(name) || this.hidden?.includes(name) ? undefined : this.outer.afresh(name);
   }
 
   /** The names as they are now. The outermost frame is shared, so it must be one in which nothing is set. */

@@ -6,14 +6,14 @@ import { within } from '../../values/limits.ts';
 import { Failure, firstMarker, LockedVault } from '../../values/markers.ts';
 import { packed, unmarked } from '../../values/marks.ts';
 import { str } from '../../values/text.ts';
-import { type Dict, Opaque, originAt, TemplateText, Undefined, type Value } from '../../values/value.ts';
+import { type Dict, Opaque, TemplateText, Undefined, type Value } from '../../values/value.ts';
 import type { RenderOptions } from '../contracts.ts';
 import { markerFor, trace } from '../errors.ts';
 import { handedOver, privateCopy } from '../lazy.ts';
 import { joinOutput } from '../output.ts';
 import { surveyJoined } from '../survey.ts';
 import type { CompiledTemplate } from '../syntax/compiler.ts';
-import { placeOfSite, type Site } from '../syntax/sites.ts';
+import { originOfSite, placeOfSite, type Site } from '../syntax/sites.ts';
 import type { Templar } from '../templar.ts';
 import { findTemplate } from '../template-files.ts';
 import { asText, Callable, invoke } from './callable.ts';
@@ -60,8 +60,8 @@ export class Render {
       const value = templar.markedVariable(name);
       return value === undefined ? this.global(name) : templar.copiesData ? value : this.isolate(value);
     });
-    // Only a template that names others needs to tell what it set from what it read.
-    return this.template.changesData ? variables.child() : variables;
+    // Only a template that works on copies needs to tell what it set from what it read.
+    return this.isolate === privateCopy ? variables.child() : variables;
   }
 
   get inheritance(): Inheritance {
@@ -80,8 +80,13 @@ export class Render {
     return output;
   }
 
-  private originOf(site: Site): Origin | undefined {
-    return originAt(placeOfSite(site, this.at));
+  /** In `classic`, a body that is the outermost to use a variable gets a copy of its own each time that it runs. */
+  enterScope(frame: Frame, names: readonly string[]): void {
+    if (this.templar.dialect !== 'classic' || !(this.template.callsChangingMethod || this.template.writesYaml)) return;
+    for (const name of names) {
+      const value = frame.afresh(name);
+      if (value !== undefined) frame.set(name, value);
+    }
   }
 
   private global(name: string): Value | undefined {
@@ -178,9 +183,9 @@ export class Render {
     try {
       result = this.templar.environment.notice(this.handOver(invoke(callee, this.handOverArguments(positional, keywords), keywords)));
     } catch (error) {
-      result = markerFor(error, this.originOf(site));
+      result = markerFor(error, originOfSite(site, this.at));
     }
-    return result instanceof Undefined ? this.settled(trace(result, this.originOf(site))) : result;
+    return result instanceof Undefined ? this.settled(trace(result, originOfSite(site, this.at))) : result;
   }
 
   print(output: Value[], value: Value): void {

@@ -19,6 +19,7 @@ export interface CompiledTemplate {
   readonly root: Body;
   readonly blocks: ReadonlyMap<string, Body>;
   readonly changesData: boolean;
+  readonly callsChangingMethod: boolean;
   readonly writesYaml: boolean;
   /** Emptied once they have been met. */
   requirements: readonly Requirement[];
@@ -51,6 +52,8 @@ class JinjaCompiler extends ExpressionCompiler {
     this.branchDepth = 0;
     const hidden = this.scope.hidden();
     if (hidden.length > 0) this.code`f.hidden=${this.constant(hidden)};`;
+    const own = this.scope.ownNames();
+    if (own.length > 0) this.code`r.enterScope(f,${this.constant(own)});`;
     this._compileChildren(body as NodeList);
     Object.assign(this, { scope, branchDepth });
   }
@@ -236,6 +239,7 @@ export function compileTemplate(source: Source): CompiledTemplate {
     source,
     syntax,
     changesData: compiler.changesData,
+    callsChangingMethod: compiler.callsChangingMethod,
     writesYaml: /to_(?:nice_)?yaml/.test(source.text),
     requirements: compiler.requirements,
     trailingNewlines: isExpression(source) ? 0 : countTrailingNewlines(source.text),

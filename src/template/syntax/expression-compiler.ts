@@ -31,6 +31,7 @@ export class ExpressionCompiler extends stock.Compiler {
   readonly requirements: Requirement[] = [];
   /** Whether the template may change a list or dict, and so must work on copies of its variables. */
   changesData = false;
+  callsChangingMethod = false;
   protected readonly source: Source;
   /** Jinja looks for the filters in a branch only if it is taken. */
   protected branchDepth = 0;
@@ -163,7 +164,8 @@ export class ExpressionCompiler extends stock.Compiler {
   compileFunCall(node: NodeOf<'FunCall'>): void {
     const { name } = node;
     const global = name instanceof nodes.Symbol && GLOBAL_FUNCTIONS.has(name.value) ? name.value : '';
-    this.changesData ||= name instanceof nodes.Attribute ? CHANGING_METHOD.test(name.name) : !global;
+    this.callsChangingMethod ||= name instanceof nodes.Attribute && CHANGING_METHOD.test(name.name);
+    this.changesData ||= this.callsChangingMethod || !(global || name instanceof nodes.Attribute);
     this.code`r.call(${name},`;
     this.compileArguments(node.args.children, LOOKUP_FUNCTIONS.has(global));
     this.code`,${this.site(node)})`;

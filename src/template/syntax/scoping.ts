@@ -5,11 +5,13 @@ import { childrenOf, type Node, nodes } from './nodes.ts';
 export class ScopeNames {
   /** Those whose first use is a `set` outside any `if`. */
   private readonly setFirst = new Set<string>();
+  private readonly given: readonly string[];
   private readonly used: Set<string>;
   private readonly inner: Node[] = [];
   private readonly outer: ScopeNames | undefined;
 
   constructor(body: Node, given: readonly string[], outer: ScopeNames | undefined) {
+    this.given = given;
     this.used = new Set(given);
     this.outer = outer;
     this.visit(body, false);
@@ -19,6 +21,13 @@ export class ScopeNames {
   hidden(): string[] {
     const mentioned = this.setFirst.size === 0 ? [] : this.inner.flatMap(namesIn);
     return [...this.setFirst].filter((name) => !this.isKnownOutside(name) && mentioned.includes(name));
+  }
+
+  /** The names that no scope around this one uses. Up to 2.18, such a variable was read afresh each time that this scope was entered. */
+  ownNames(): string[] {
+    return this.outer
+      ? [...this.used].filter((name) => !this.given.includes(name) && !this.setFirst.has(name) && !this.isKnownOutside(name))
+      : [];
   }
 
   private isKnownOutside(name: string): boolean {

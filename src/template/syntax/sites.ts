@@ -24,6 +24,10 @@ export class Spot {
 /** A place in a compiled template. */
 export type Site = Origin | Spot;
 
+export function originOfSite(site: Site | undefined, start: Origin | undefined): Origin | undefined {
+  return site instanceof Spot ? (site.from(start) ?? start) : site;
+}
+
 export function placeOfSite(site: Site, start: Origin | undefined): Place {
-  return site instanceof Spot ? () => site.from(start) ?? start : site;
+  return site instanceof Spot ? () => originOfSite(site, start) : site;
 }
