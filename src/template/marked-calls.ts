@@ -51,7 +51,7 @@ export function withMarks(
   const makesText =
     typeof unmarked(input) === 'string' ? !passesText || (dialect === 'classic' && CLASSIC_MAKES_TEXT.test(name)) : name === 'join';
   if (makesText) return result;
-  if (result === input) return given[0]!;
+  if (Object.is(result, input)) return given[0]!;
   const slot = Array.isArray(input) && name === 'last' ? input.length - 1 : name === 'first' ? 0 : undefined;
   return carryMarks(markedTexts, result, name === 'map' ? [...lent, given[2]!] : [...given, ...lent], slot);
 }
