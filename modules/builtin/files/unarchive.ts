@@ -61,7 +61,7 @@ async function compare(unpacking: Unpacking): Promise<{ handler: string; compari
 }
 
 async function planUnpacking(unpacking: Unpacking, known: object, listFiles: boolean): Promise<Plan> {
-  const { host, task, src, dest } = unpacking;
+  const { host, src, dest } = unpacking;
   const { handler, comparison } = (await compare(unpacking)) ?? {};
   if (!comparison) return skip('remote module (ansible.legacy.unarchive) does not support check mode when using gtar');
   const { names, members, differences, command } = comparison;
@@ -75,9 +75,10 @@ async function planUnpacking(unpacking: Unpacking, known: object, listFiles: boo
   if (!differences.length && !hasStrayLink) {
     return adjustments.length ? change({ result, apply: () => adjust(adjustments) }) : unchanged(result);
   }
+  const diff = handler === 'ZipArchive' ? { prepared: `${differences.join('\n')}\n` } : undefined;
   return change({
-    diff: handler === 'ZipArchive' && task.diffMode ? { prepared: `${differences.join('\n')}\n` } : undefined,
-    result,
+    diff,
+    result: { ...result, diff },
     async apply() {
       const {
         rc,

@@ -62,6 +62,14 @@ function itemize({ args }: Unpacking, packed: FileStat, held: FileStat | undefin
   return /\w/.test(flags) ? `.${kind}${flags}..??` : undefined;
 }
 
+/** Whether the listing alone tells what unpacking writes, and none of that is there. Tools garble some characters in a listing. */
+async function isAllNew({ host, task, dest, args }: Unpacking, names: readonly string[]): Promise<boolean> {
+  const isWhole = [args.extra_opts, args.include, args.exclude].every((words) => words.length === 0);
+  if (task.diffMode || !isWhole || !names.length || names.some((name) => /[^\w /.,+=@$()-]/.test(name))) return false;
+  const tops = new Set(names.map((name) => name.split('/')[0]!));
+  return (await Promise.all(Array.from(tops, (top) => host.stat(joinPath(dest, top))))).every((stat) => !stat);
+}
+
 /** Unpacks the archive in the shell's private folder, and compares that with the destination. */
 export async function compareByTrial(unpacking: Unpacking, tool: Tool): Promise<Comparison | Unreadable> {
   const { host, dest, args } = unpacking;
@@ -74,6 +82,10 @@ export async function compareByTrial(unpacking: Unpacking, tool: Tool): Promise<
     .filter((name) => (args.include.length ? matches(name, args.include) : !matches(name, args.exclude)));
   // BusyBox lists such a name without its leading steps, and only remarks on them.
   refuseParentSteps([...names, ...(listing.stderr.match(/(?<=removing leading ')[^']*/g) ?? [])]);
+  if (await isAllNew(unpacking, names)) {
+    const differences = names.map((name) => `>${name.endsWith('/') ? 'd' : 'f'}++++++.?? ${name}`);
+    return { names, members: names, differences, command: tool.unpack(dest, []) };
+  }
 
   const trial = await scratchPath(host);
   const [, unpacked, entries = []] = await Promise.all([
@@ -84,7 +96,7 @@ export async function compareByTrial(unpacking: Unpacking, tool: Tool): Promise<
   ]);
   if (unpacked.rc) return { reason: `Command "${tool.list[0]}" could not handle archive: ${unpacked.stderr}` };
 
-  const listed = new Set(names.map((name) => name.replace(/^\.\//, '')));
+  const listed = new Map(names.map((name, place) => [name.replace(/^\.\//, ''), place]));
   const compared = await Promise.all(
     entries.map(async (packed) => {
       const isFolder = packed.type === 'directory';
@@ -94,6 +106,7 @@ export async function compareByTrial(unpacking: Unpacking, tool: Tool): Promise<
       return { name, newer, isMember: !isFolder || listed.has(name), difference: newer ? undefined : itemize(unpacking, packed, held) };
     }),
   );
+  compared.sort((a, b) => (listed.get(a.name) ?? names.length) - (listed.get(b.name) ?? names.length));
   return {
     names,
     members: compared.filter(({ isMember }) => isMember).map(({ name }) => name),
