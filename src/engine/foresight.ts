@@ -3,7 +3,8 @@
 import type { Step, Task } from '../playbook/model.ts';
 import type { Batch, Runner } from './batch.ts';
 import type { TaskInfo } from './events.ts';
-import { type Foreseen, foreseeTask } from './execute-task.ts';
+import { foreseeTask } from './execute-task.ts';
+import type { Foreseen } from './task-outcome.ts';
 import { EarlyLook, isPaced } from './look-ahead.ts';
 import { describeTask } from './task-info.ts';
 

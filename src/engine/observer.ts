@@ -2,7 +2,7 @@ import type { Task } from '../playbook/model.ts';
 import type { Value } from '../values/value.ts';
 import type { Batch, Runner } from './batch.ts';
 import type { TaskInfo } from './events.ts';
-import type { TaskOutcome } from './execute-task.ts';
+import type { TaskOutcome } from './task-outcome.ts';
 import type { Execution } from './execution.ts';
 import type { RunState } from './run-state.ts';
 import type { TaskView } from './task-view.ts';

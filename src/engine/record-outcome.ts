@@ -6,7 +6,7 @@ import { isRestrictedFact } from '../variables/facts.ts';
 import type { HostState } from '../variables/host-state.ts';
 import type { Batch, Runner } from './batch.ts';
 import type { Status, TaskInfo } from './events.ts';
-import { reportDiffs, shownResult, type TaskOutcome } from './execute-task.ts';
+import { reportDiffs, shownResult, type TaskOutcome } from './task-outcome.ts';
 import { type Effect, type Execution, isSet, statusOf } from './execution.ts';
 
 function hasTemplates(value: Value): boolean {

@@ -1,4 +1,4 @@
-import type { TaskOutcome } from '../engine/execute-task.ts';
+import type { TaskOutcome } from '../engine/task-outcome.ts';
 import type { Observer, Turn } from '../engine/observer.ts';
 import type { Project } from '../engine/project.ts';
 import type { RunState } from '../engine/run-state.ts';

@@ -1,4 +1,4 @@
-import type { Pass, TaskOutcome } from '../engine/execute-task.ts';
+import type { Pass, TaskOutcome } from '../engine/task-outcome.ts';
 import { type Effect, type Execution, newExecution } from '../engine/execution.ts';
 import { runControl } from '../engine/run-control.ts';
 import type { Turn } from '../engine/observer.ts';

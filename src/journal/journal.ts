@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { Config } from '../config/config.ts';
 import type { RunEvent } from '../engine/events.ts';
-import type { TaskOutcome } from '../engine/execute-task.ts';
+import type { TaskOutcome } from '../engine/task-outcome.ts';
 import { type Execution, statusOf } from '../engine/execution.ts';
 import type { LoopObserver, Observer, Turn } from '../engine/observer.ts';
 import type { RunOptions } from '../engine/run-options.ts';

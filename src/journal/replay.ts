@@ -1,4 +1,4 @@
-import type { TaskOutcome } from '../engine/execute-task.ts';
+import type { TaskOutcome } from '../engine/task-outcome.ts';
 import { type Execution, newExecution, statusOf } from '../engine/execution.ts';
 import type { Batch, Runner } from '../engine/batch.ts';
 import type { LoopObserver, Turn } from '../engine/observer.ts';

@@ -30,6 +30,11 @@ test('a lookup with effects runs once for each item', () => {
   assert.is(run.read('calls'), '1\n2\n3\n');
 });
 
+test('a loop that adds to a list does not hold every stage of it', () => {
+  const tasks = `- set_fact: {all: "{{ all | default([]) + [item] }}"}\n  loop: "{{ range(8000) }}"\n- debug: msg="sum {{ all | sum }}"`;
+  assert.match(runTasks(tasks, { env: { NODE_OPTIONS: '--max-old-space-size=128' } }).output, 'sum 31996000');
+});
+
 test('hosts that delegate edits to one file lose no line', () => {
   const site =
     '- hosts: all\n  gather_facts: false\n  tasks:\n  - lineinfile: path=shared line={{ inventory_hostname }} create=yes\n    delegate_to: localhost';
