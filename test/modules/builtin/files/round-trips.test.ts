@@ -95,6 +95,15 @@ test('a copy of a folder into itself holds what was there before', async () => {
   assert.equal(readdirSync(`${at}/a/b/copy`, { recursive: true }), ['b', 'b/f']);
 });
 
+test('archive makes no request for each file that a pattern matches', () =>
+  withCountedHost(async (host, count) => {
+    const at = folderWith(tree);
+    count.reset();
+    const { expanded_paths: paths } = await converge(host, '../../general/archive', { path: [`${at}/tree/*/f*`], dest: `${at}/a.tgz` });
+    assert.is(paths.length, 200);
+    assert.ok(count.requests < 20, `${count.requests} requests`);
+  }));
+
 test('files that changed since they were listed are read one by one', () =>
   withCountedHost(async (host) => {
     const at = folderWith({ a: 'aa', b: 'bb', c: '' });
