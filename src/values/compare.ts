@@ -107,10 +107,22 @@ export function contains(container: Value, item: Value): boolean {
   return wrongType(`argument of type '${typeName(container)}' is not a container or iterable`, container);
 }
 
+/** Text that JavaScript puts in Python's order, alone or as the only item of a list. */
+function simpleText(key: Value): string | undefined {
+  const text = Array.isArray(key) && key.length === 1 ? key[0] : key;
+  return typeof text === 'string' && !/[\ud800-\udfff]/.test(text) ? text : undefined;
+}
+
 /** A stable sort, as Python's `sorted`. */
 export function sorted<T>(items: readonly T[], keyOf: (item: T) => Value, reverse = false): T[] {
-  const keyed = items.map((item) => ({ item, key: keyOf(item) }));
-  return keyed.sort((a, b) => (reverse ? compare(b.key, a.key) : compare(a.key, b.key))).map(({ item }) => item);
+  const keyed = items.map((item) => {
+    const key = keyOf(item);
+    return { item, key, text: simpleText(key) };
+  });
+  type Keyed = (typeof keyed)[number];
+  const isSimple = keyed.every(({ key, text }) => text !== undefined && typeName(key) === typeName(keyed[0]!.key));
+  const order = (a: Keyed, b: Keyed): number => (isSimple ? (a.text! < b.text! ? -1 : Number(a.text !== b.text)) : compare(a.key, b.key));
+  return keyed.sort((a, b) => (reverse ? order(b, a) : order(a, b))).map(({ item }) => item);
 }
 
 export type Comparison = '==' | '!=' | '<' | '<=' | '>' | '>=' | 'in' | 'not in';

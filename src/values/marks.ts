@@ -95,7 +95,7 @@ export function copyMarks<T extends Container>(from: Container, to: T, offset = 
 /** Makes a new list, whose items may be marked, fit to be passed on. */
 export function packed<T extends Value[]>(items: T): T {
   for (let index = 0; index < items.length; index++)
-    if (items[index] instanceof MarkedText) items[index] = noted(items, index, items[index]!);
+    if (typeof items[index] === 'object' && items[index] instanceof MarkedText) items[index] = noted(items, index, items[index]!);
   return items;
 }
 
