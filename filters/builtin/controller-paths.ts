@@ -1,6 +1,5 @@
-import { lstatSync, opendirSync, readFileSync, type Stats, statSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { fnmatch } from 'tsible/sdk';
+import { opendirSync, readFileSync } from 'node:fs';
+import { fnmatch, inspectPath } from 'tsible/sdk';
 
 // Node's `path` tidies slashes and dots, where Python's functions leave a path as it was written.
 
@@ -20,24 +19,11 @@ export function joinPaths(parts: readonly string[]): string {
   );
 }
 
-export function expandOwnHome(path: string): string {
-  return path.replace(/^~(?=\/|$)/, () => homedir());
-}
-
 /** The fields of each line of /etc/passwd or /etc/group. */
 export function accounts(database: 'passwd' | 'group'): string[][] {
   return readFileSync(`/etc/${database}`, 'utf8')
     .split('\n')
     .map((line) => line.split(':'));
-}
-
-/** Nothing if the path cannot be examined, for whatever reason. */
-export function statOf(path: string, follow = true): Stats | undefined {
-  try {
-    return (follow ? statSync : lstatSync)(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
 }
 
 /** In the folder's own order, as Ansible gets them; `readdirSync` would sort. */
@@ -63,5 +49,5 @@ function glob(pattern: string): string[] {
 }
 
 export function globFiles(pattern: string): string[] {
-  return glob(pattern).filter((path) => statOf(path)?.isFile());
+  return glob(pattern).filter((path) => inspectPath(path)?.isFile());
 }

@@ -1,20 +1,20 @@
 import { readlinkSync } from 'node:fs';
-import { compileRegex, defineLookup, dict, type Dict, str } from 'tsible/sdk';
-import { accounts, basename, dirname, joinPaths, namesIn, statOf } from '../builtin/controller-paths.ts';
+import { compileRegex, defineLookup, dict, type Dict, inspectPath, str } from 'tsible/sdk';
+import { accounts, basename, dirname, joinPaths, namesIn } from '../builtin/controller-paths.ts';
 
 /** Each folder's subfolders, then its files, then what is in the subfolders. Links are not followed. */
 function walk(root: string, below: string, excluded: (name: string) => boolean): string[] {
   const paths = namesIn(joinPaths([root, below]))
     .filter((name) => !excluded(name))
     .map((name) => joinPaths([below, name]));
-  const isFolder = (path: string, follow: boolean) => statOf(joinPaths([root, path]), follow)?.isDirectory() ?? false;
+  const isFolder = (path: string, follow: boolean) => inspectPath(joinPaths([root, path]), follow)?.isDirectory() ?? false;
   const deeper = paths.filter((path) => isFolder(path, false)).flatMap((path) => walk(root, path, excluded));
   return [...paths.filter((path) => isFolder(path, true)), ...paths.filter((path) => !isFolder(path, true)), ...deeper];
 }
 
 function describe(root: string, path: string, users: string[][], groups: string[][]): Dict | undefined {
   const full = joinPaths([root, path]);
-  const stats = statOf(full, false);
+  const stats = inspectPath(full, false);
   const state = stats?.isSymbolicLink() ? 'link' : stats?.isDirectory() ? 'directory' : stats?.isFile() ? 'file' : undefined;
   if (!stats || !state) return undefined;
   const nameOf = (table: string[][], id: number) => table.find((fields) => fields[2] === String(id))?.[0] ?? BigInt(id);

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { isSettingName } from '../config/settings.ts';
 import type { Origin } from '../errors/errors.ts';
 import { candidatesFor, searchPathOf } from '../playbook/find-file.ts';
 import type { Surroundings } from '../template/contracts.ts';
@@ -52,6 +53,14 @@ export class Controller implements Surroundings {
 
   setting(name: string): Value | undefined {
     return this.#project.config.value(name);
+  }
+
+  settingSource(name: string): string | undefined {
+    return isSettingName(name) ? this.#project.config.source(name) : undefined;
+  }
+
+  configEntry(section: string, key: string): string | undefined {
+    return this.#project.config.option(section, key);
   }
 
   matchHosts(pattern: string): string[] {

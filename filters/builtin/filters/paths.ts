@@ -1,7 +1,18 @@
 import { readlinkSync } from 'node:fs';
 import { posix } from 'node:path';
-import { defineFilter, expectList, expectText, type Filter, type Surroundings, TsibleError, tuple, type Value } from 'tsible/sdk';
-import { accounts, basename, dirname, expandOwnHome, globFiles, joinPaths, statOf } from '../controller-paths.ts';
+import {
+  defineFilter,
+  expandHome,
+  expectList,
+  expectText,
+  type Filter,
+  inspectPath,
+  type Surroundings,
+  TsibleError,
+  tuple,
+  type Value,
+} from 'tsible/sdk';
+import { basename, dirname, globFiles, joinPaths } from '../controller-paths.ts';
 
 const MAX_LINKS = 40;
 
@@ -24,18 +35,11 @@ function realPath(path: string, { cwd }: Surroundings): string {
   let resolved = '/';
   for (let links = 0; pending.length > 0;) {
     const next = posix.join(resolved, pending.shift()!);
-    const target = statOf(next, false)?.isSymbolicLink() && links++ < MAX_LINKS ? readlinkSync(next) : undefined;
+    const target = inspectPath(next, false)?.isSymbolicLink() && links++ < MAX_LINKS ? readlinkSync(next) : undefined;
     if (target !== undefined) pending.unshift(...target.split('/'));
     resolved = target === undefined ? next : target.startsWith('/') ? '/' : resolved;
   }
   return resolved;
-}
-
-function expandUser(path: string): string {
-  return expandOwnHome(path).replace(
-    /^~([^/]+)/,
-    (whole, user: string) => accounts('passwd').find(([name]) => name === user)?.[5] ?? whole,
-  );
 }
 
 function expandVariables(path: string, { env }: Surroundings): string {
@@ -68,7 +72,9 @@ export const filters = [
   pathFilter('normpath', 'A path without redundant slashes and dots.', normalize),
   pathFilter('splitext', 'A path without its extension, and the extension.', splitExtension),
   pathFilter('realpath', 'A path on the controller with its links followed.', realPath),
-  pathFilter('expanduser', 'A path with a leading ~ replaced by that home folder on the controller.', expandUser),
+  pathFilter('expanduser', 'A path with a leading ~ replaced by that home folder on the controller.', (path, { env }) =>
+    expandHome(path, env),
+  ),
   pathFilter('expandvars', "A path with the controller's environment variables filled in.", expandVariables),
   pathFilter('fileglob', 'The files on the controller that match a pattern.', globFiles),
   pathFilter('win_basename', 'The last part of a Windows path.', (path) => splitWindows(path).name),

@@ -44,9 +44,6 @@ export const config = defineLookup({
   },
   run(terms, { on_missing, plugin_type, plugin_name, show_origin }, context) {
     if (!plugin_type !== !plugin_name) throw new TsibleError('Both plugin_type and plugin_name are required, or neither.');
-    if ((plugin_name && !context.surroundings.configEntry) || (show_origin && !context.surroundings.settingSource)) {
-      throw new TsibleError("The config lookup's plugin_type and show_origin are not available here.");
-    }
     const plugin = plugin_name && `${plugin_name.replace(/^ansible\.(?:builtin|legacy)\./, '')} ${plugin_type}`;
     return terms.flatMap((term) => {
       const name = expectText(term, "The 'config' lookup");

@@ -1,7 +1,17 @@
 import { randomInt } from 'node:crypto';
 import { resolve } from 'node:path';
-import { defineLookup, expectText, iterate, parseKeyValues, PythonRandom, str, TsibleError, type Value, within } from 'tsible/sdk';
-import { expandOwnHome } from '../controller-paths.ts';
+import {
+  defineLookup,
+  expandHome,
+  expectText,
+  iterate,
+  parseKeyValues,
+  PythonRandom,
+  str,
+  TsibleError,
+  type Value,
+  within,
+} from 'tsible/sdk';
 import { crypt, randomSalt } from '../crypt.ts';
 import { withInlineOptions } from './inline-options.ts';
 import { readPasswordFile, type StoredPassword, updatePasswordFile } from './password-file.ts';
@@ -81,7 +91,7 @@ export const password = defineLookup({
         salt: stored?.salt || (encrypt && randomSalt(encrypt)),
         ident: stored?.ident ?? args.ident ?? (encrypt === 'bcrypt' ? '2b' : undefined),
       });
-      const path = resolve(surroundings.baseDirectory, expandOwnHome(name));
+      const path = resolve(surroundings.baseDirectory, expandHome(name));
       const stored = path === '/dev/null' ? complete(undefined) : readPasswordFile(path);
       const entry = stored && (!encrypt || stored.salt) ? complete(stored) : updatePasswordFile(path, complete);
       if (args.ident && entry.ident !== args.ident) {
