@@ -83,11 +83,15 @@ function onIntegers(operator: Operator, a: bigint, b: bigint): bigint | number {
   }
 }
 
+const FEW_ARGUMENTS = 1000;
+
 function joined(a: Value, b: Value): Value | undefined {
   if (a instanceof Uint8Array && b instanceof Uint8Array) return Buffer.concat([a, b]);
   if (!Array.isArray(a) || !Array.isArray(b) || a instanceof Tuple !== b instanceof Tuple) return undefined;
   within('items in a list', a.length + b.length);
-  return a instanceof Tuple ? tuple(a.concat(b)) : a.concat(b);
+  // Unlike `concat`, `toSpliced` copies memory even where a list has a hidden field.
+  const items = b.length <= FEW_ARGUMENTS ? a.toSpliced(a.length, 0, ...b) : [...a, ...b];
+  return a instanceof Tuple ? tuple(items) : items;
 }
 
 function repeated(sequence: Value, times: Value): Value | undefined {
