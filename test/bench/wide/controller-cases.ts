@@ -71,8 +71,10 @@ const INVENTORIES = {
   'inventory-constructed': listed(
     (count) => ({
       hosts: ini(count),
-      'more.yml':
-        'plugin: constructed\ncompose: {port: slot + 8000}\ngroups: {even: slot is even}\nkeyed_groups: [{key: (slot // 10) | string, prefix: row}]\n',
+      'more.yml': `plugin: constructed
+compose: {port: slot + 8000}
+groups: {even: slot is even}
+keyed_groups: [{key: (slot // 10) | string, prefix: row}]`,
     }),
     ['hosts', 'more.yml'],
     { peerSizes: 1 },
