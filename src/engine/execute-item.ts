@@ -23,8 +23,8 @@ import { TimedOut, withTimeLimit } from './time-limit.ts';
 export interface ItemOptions {
   /** It is not yet the item's turn: throw `NotYet` rather than change anything. */
   readonly lookOnly?: boolean;
-  /** Fail rather than log in or become another user. */
-  readonly onlyIfConnected?: boolean;
+  /** Given if it is not even the task's turn. It ends a look that would log in, download or leave a trace. */
+  readonly defer?: () => never;
   /** Called once the item is known not to be skipped. */
   readonly beforeStart?: () => void;
   /** Why the loop could not be evaluated, which matters only if `when` holds. */
@@ -163,9 +163,9 @@ function start(run: RunState, view: TaskView, info: TaskInfo, execution: Executi
   const given = moduleArguments(view, found);
   execution.diffMode = keywords.flag('diff') ?? run.project.diffMode;
   execution.notify = keywords.texts('notify');
-  const { lookOnly = false, onlyIfConnected } = options;
+  const { lookOnly = false, defer } = options;
   const checkMode = isCheckMode(view);
-  return attemptUntilDone(found, { run, view, info, target, execution, checkMode, signal: run.signal, lookOnly, onlyIfConnected }, given);
+  return attemptUntilDone(found, { run, view, info, target, execution, checkMode, signal: run.signal, lookOnly, defer }, given);
 }
 
 /** Runs a task once on one host: for one item of its loop, or as a whole if it has none. */

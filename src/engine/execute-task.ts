@@ -31,7 +31,7 @@ async function executeLoop(
       if (!(loopError instanceof UndefinedError)) throw loopError;
       return { whole: await executeItem(run, view, info, { loopError }) };
     }
-    if (items.length > 0) return await new LoopRun(run, view, info, items, observer).runAll();
+    if (items.length > 0) return await new LoopRun(run, view, items, observer).runAll(info);
     return withoutItems();
   } catch (error) {
     run.throwIfInterrupted();
@@ -61,7 +61,7 @@ export async function foreseeTask(run: RunState, view: TaskView, info: TaskInfo,
   try {
     const items = itemsOf(view, loop);
     if (look.spoiled || items.length > WIDEST_LOOK_AHEAD) look.spoil();
-    return items.length === 0 ? withoutItems : await new LoopRun(run, view, info, items, {}).foresee(look);
+    return items.length === 0 ? withoutItems : await new LoopRun(run, view, items, {}).foresee(look, info);
   } catch {
     look.spoiled = true;
     return undefined;

@@ -4,9 +4,9 @@ import type { Step, Task } from '../playbook/model.ts';
 import type { Batch, Runner } from './batch.ts';
 import type { TaskInfo } from './events.ts';
 import { foreseeTask } from './execute-task.ts';
-import type { Foreseen } from './task-outcome.ts';
 import { EarlyLook, isPaced } from './look-ahead.ts';
 import { describeTask } from './task-info.ts';
+import type { Foreseen } from './task-outcome.ts';
 
 /** Their looks are cheap, stay on the host and leave no variables. `mount` is absent since a later look may hang on what it unmounts. */
 const GLANCING = new Set(
@@ -53,10 +53,13 @@ export class Foresight {
 
   /** What these hosts are known to make of the task whose turn has come. `tasks` has it and those that follow. */
   async sightsOf(task: Task, info: TaskInfo, runners: readonly Runner[], tasks: () => Iterable<Task>): Promise<Map<Runner, Foreseen>> {
-    if (this.#ahead[0]?.task !== task) this.#ahead = this.#paysToLook(info, runners) ? await this.#look(tasks(), runners) : [];
+    const wasSeen = this.#ahead[0]?.task === task;
+    if (!wasSeen) this.#ahead = this.#paysToLook(info, runners) ? await this.#look(tasks(), runners) : [];
     const sights = this.#ahead.shift()?.sights ?? new Map<Runner, Sight>();
-    const oldest = performance.now() - FRESH_MS;
+    const oldest = wasSeen ? performance.now() - FRESH_MS : 0;
     const known = new Map([...sights].filter(([, { time }]) => time > oldest).map(([runner, { outcome }]) => [runner, outcome]));
+    // One of the tasks ahead may be what took so long, and would again for each task before it.
+    if (known.size < sights.size) this.#quiet = -this.#ahead.length - 1;
     if (known.size < runners.length) this.#ahead = [];
     return known;
   }
@@ -65,7 +68,7 @@ export class Foresight {
   note(info: TaskInfo, { hasChanged, hasFailed }: { hasChanged: boolean; hasFailed: boolean }): void {
     // A foreseen loop can still fail, at its label.
     if (hasFailed) this.#ahead = [];
-    if (GLANCING.has(info.resolvedAction)) this.#quiet = hasChanged ? AFTER_CHANGE : this.#quiet + 1;
+    if (GLANCING.has(info.resolvedAction)) this.#quiet = hasChanged ? Math.min(this.#quiet, AFTER_CHANGE) : this.#quiet + 1;
     else this.#quiet ||= 1;
   }
 
@@ -88,10 +91,10 @@ export class Foresight {
       // Looks share processes, and with them an environment.
       const isAlike = task.environment.length === environment.length && task.environment.every((one, at) => one === environment[at]);
       if (!isInStep || !isAlike || typeof task.action.name !== 'string' || looks.length >= Math.min(this.#quiet * 4, MOST_TASKS)) break;
-      const info = describeTask(batch.view(task, runners[0]), { untitled: true });
+      const info = describeTask(batch.view(task, runners[0]), { early: true });
       const mustBeSkipped = !GLANCING.has(info.resolvedAction) && info.resolvedAction !== 'ansible.builtin.debug';
       const after = task.register ? new Set([...awaited, task.register]) : awaited;
-      const look = new EarlyLook(task.loop ? after : awaited, { onlyIfConnected: true, mustBeSkipped });
+      const look = new EarlyLook(task.loop ? after : awaited, { acrossTasks: true, mustBeSkipped });
       const sights = new Map<Runner, Sight>();
       looks.push({ task, sights });
       for (const runner of runners) {

@@ -54,14 +54,10 @@ export class EarlyLook {
   readonly #awaited: ReadonlySet<string>;
   readonly #options: ItemOptions;
 
-  /** `awaited` has the names that whatever comes first will register. */
-  constructor(awaited: ReadonlySet<string>, options: Pick<ItemOptions, 'onlyIfConnected'> & { readonly mustBeSkipped?: boolean } = {}) {
+  /** `awaited` has the names that whatever comes first will register. `acrossTasks` says that this may be another task. */
+  constructor(awaited: ReadonlySet<string>, { acrossTasks = false, mustBeSkipped = false } = {}) {
     this.#awaited = awaited;
-    this.#options = {
-      lookOnly: true,
-      onlyIfConnected: options.onlyIfConnected,
-      beforeStart: options.mustBeSkipped ? this.spoil : undefined,
-    };
+    this.#options = { lookOnly: true, defer: acrossTasks ? this.spoil : undefined, beforeStart: mustBeSkipped ? this.spoil : undefined };
   }
 
   readonly spoil = (): never => {

@@ -44,7 +44,6 @@ function summarizeLoop(passes: readonly Pass[]): Execution {
 export class LoopRun {
   readonly #run: RunState;
   readonly #view: TaskView;
-  readonly #info: TaskInfo;
   readonly #items: Value[];
   readonly #control: LoopControl;
   readonly #observer: LoopObserver;
@@ -56,11 +55,10 @@ export class LoopRun {
   #setter: { readonly pass: Pass; readonly set: Dict } | undefined;
   #replaced = 0;
 
-  constructor(run: RunState, view: TaskView, info: TaskInfo, items: Value[], observer: LoopObserver) {
+  constructor(run: RunState, view: TaskView, items: Value[], observer: LoopObserver) {
     this.#observer = observer;
     this.#run = run;
     this.#view = view;
-    this.#info = info;
     this.#items = items;
     this.#control = loopControlOf(view, items);
     const { variable } = this.#control;
@@ -71,8 +69,8 @@ export class LoopRun {
     }
   }
 
-  async runAll(): Promise<TaskOutcome> {
-    const [run, info, passes] = [this.#run, this.#info, this.#passes];
+  async runAll(info: TaskInfo): Promise<TaskOutcome> {
+    const [run, passes] = [this.#run, this.#passes];
     const { recall, finish } = this.#observer;
     const widest = !recall && canLookAhead(this.#view) ? WIDEST_LOOK_AHEAD : 1;
     const { register } = this.#view.task;
@@ -81,7 +79,7 @@ export class LoopRun {
       await run.breathe();
       const recalled = recall?.(this.#items[passes.length] ?? null);
       if (recalled) {
-        goOn = this.#finish(this.#viewAt(passes.length), recalled, false);
+        goOn = this.#finish(this.#viewAt(passes.length), recalled);
         continue;
       }
       if (this.#control.pause > 0 && passes.length > 0) await sleep(this.#control.pause * 1000, undefined, { signal: run.signal });
@@ -94,7 +92,7 @@ export class LoopRun {
       width = Math.min(width * 4, widest);
       for (const [ahead, execution] of executions.entries()) {
         if (execution) finish?.(this.#items[passes.length] ?? null, execution);
-        if (execution) goOn = this.#finish(views[ahead]!, execution, true);
+        if (execution) goOn = this.#finish(views[ahead]!, execution, info);
         // What was seen of the later items may no longer hold.
         if (execution && !execution.applied && execution.effects.length === 0) continue;
         width = 1;
@@ -104,12 +102,12 @@ export class LoopRun {
     return { whole: summarizeLoop(passes), passes };
   }
 
-  async foresee(look: EarlyLook): Promise<Foreseen | undefined> {
+  async foresee(look: EarlyLook, outline: TaskInfo): Promise<Foreseen | undefined> {
     const views = this.#items.map((_, index) => this.#viewAt(index));
-    const executions = await Promise.all(views.map(async (view) => (look.spoiled ? undefined : look.at(this.#run, view, this.#info))));
+    const executions = await Promise.all(views.map(async (view) => (look.spoiled ? undefined : look.at(this.#run, view, outline))));
     if (!executions.every((execution) => execution !== undefined)) return undefined;
-    return () => {
-      for (const [index, execution] of executions.entries()) this.#finish(views[index]!, execution, true);
+    return (info) => {
+      for (const [index, execution] of executions.entries()) this.#finish(views[index]!, execution, info);
       return { whole: summarizeLoop(this.#passes), passes: this.#passes };
     };
   }
@@ -145,8 +143,8 @@ export class LoopRun {
     earlier.pass.result = new Map([...earlier.pass.result].filter(([key]) => key !== 'ansible_facts'));
   }
 
-  /** Keeps a pass, reports it if it has just run, and says whether the loop goes on. */
-  #finish(view: TaskView, execution: Execution, hasRun: boolean): boolean {
+  /** Keeps a pass, reports it under `info` if it has just run, and says whether the loop goes on. */
+  #finish(view: TaskView, execution: Execution, info?: TaskInfo): boolean {
     const { task, scope } = view;
     const own = this.#control.variablesAt(this.#passes.length);
     const produced = [...variablesFrom(execution.effects, view), ...(task.register ? [[task.register, execution.result] as const] : [])];
@@ -159,9 +157,8 @@ export class LoopRun {
     const pass = Object.assign(execution, { label: execution.noLog ? '(censored due to no_log)' : label });
     this.#passes.push(pass);
     if (produced.length > 0 && !task.register && !pass.delegate) this.#forgetReplaced(pass, new Map(produced));
-    if (hasRun) reportDiffs(this.#run, this.#info, scope.hostname!, pass);
-    if (hasRun)
-      this.#run.project.reporter.emit({ type: 'item', task: this.#info, host: scope.hostname!, label: pass.label, ...shown(pass) });
+    if (info) reportDiffs(this.#run, info, scope.hostname!, pass);
+    if (info) this.#run.project.reporter.emit({ type: 'item', task: info, host: scope.hostname!, label: pass.label, ...shown(pass) });
     const breakWhen = entriesOf(task.loopControl.get('break_when'));
     return breakWhen.length === 0 || view.firstFalse(breakWhen) !== undefined;
   }

@@ -106,7 +106,7 @@ export async function runTask(batch: Batch, task: Task, runners: readonly Runner
       const execute = (loop?: LoopObserver): Promise<TaskOutcome> => {
         reporter.emit({ type: 'host-start', task: info, host: runner.name });
         const known = foreseen.get(runner);
-        return known ? Promise.resolve(known()) : executeTask(run, view, info, loop);
+        return known ? Promise.resolve(known(info)) : executeTask(run, view, info, loop);
       };
       const outcome = await (observer?.turn?.({ batch, runner, view, info }, execute) ?? execute());
       const { whole, passes } = outcome;

@@ -29,7 +29,7 @@ export interface Attempt {
   readonly signal: AbortSignal;
   /** It is not yet the item's turn: throw `NotYet` rather than change anything. */
   readonly lookOnly: boolean;
-  readonly onlyIfConnected?: boolean;
+  readonly defer?: () => never;
   readonly job?: Job;
   /** Gives the attempt a shell of its own, so that the host's other tasks need not wait for it. */
   readonly aside?: string;
@@ -163,14 +163,14 @@ export class ModuleTask extends Controller implements TaskContext {
   }
 
   #reach(target: Target, extra: Partial<ShellRequest> = {}): Host {
-    const { run, view, info, execution, signal, aside, onlyIfConnected } = this.attempt;
+    const { run, view, info, execution, signal, aside, defer } = this.attempt;
     const host = this.inventoryHostname;
     const isLive = run.project.options.live && !execution.noLog;
     const onOutput: ShellRequest['onOutput'] = (stream, text) =>
       run.project.reporter.emit({ type: 'output', task: info, host, stream, text });
     return createHost(
       run.connections.shell(
-        shellRequest(view, target, { owner: aside ?? host, signal, onlyIfConnected, onOutput: isLive ? onOutput : undefined, ...extra }),
+        shellRequest(view, target, { owner: aside ?? host, signal, defer, onOutput: isLive ? onOutput : undefined, ...extra }),
       ),
     );
   }

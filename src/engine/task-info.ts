@@ -36,17 +36,17 @@ export function isCheckMode(view: TaskView): boolean {
   return view.keywords.flag('check_mode') ?? Boolean(view.project.options.check);
 }
 
-/** `untitled` leaves the name as it is written. */
-export function describeTask(view: TaskView, { untitled = false } = {}): TaskInfo {
+/** `early` leaves the name as it is written and the keywords unread, since their templates must wait for the task's turn. */
+export function describeTask(view: TaskView, { early = false } = {}): TaskInfo {
   const { task, project } = view;
   const { name: written } = task;
   const name =
-    written instanceof TemplateText && !untitled
+    written instanceof TemplateText && !early
       ? orElse(() => view.leniently((options) => view.templar.resolve(written, options), written.origin), written)
       : written;
   const action = str(task.action.name);
   const module = orElse(() => str(view.templar.resolve(task.action.name)), action);
-  const noLog = isHidden(view);
+  const noLog = early || isHidden(view);
   return {
     id: task.id,
     name: titleOf(task, name),
@@ -57,7 +57,7 @@ export function describeTask(view: TaskView, { untitled = false } = {}): TaskInf
     role: task.role?.fullName,
     args: noLog ? new Map() : task.action.args,
     handler: task.handler,
-    checkMode: orElse(() => isCheckMode(view), false),
+    checkMode: !early && orElse(() => isCheckMode(view), false),
     noLog,
     loopWith: task.loop?.lookup,
     origin: task.origin,

@@ -14,7 +14,7 @@ export interface TaskOutcome {
 }
 
 /** What a look ahead found a task to be, to be called in its turn. */
-export type Foreseen = () => TaskOutcome;
+export type Foreseen = (info: TaskInfo) => TaskOutcome;
 
 export function reportDiffs(run: RunState, task: TaskInfo, host: string, { result, diffMode, noLog }: Execution): void {
   const diff = diffMode && !noLog && statusOf(result) === 'changed' ? result.get('diff') : undefined;

@@ -44,8 +44,6 @@ export interface ShellRequest extends ShellUser {
   readonly implicitLocalhost: boolean;
   readonly keywords: ConnectionKeywords;
   readonly withoutBecome?: boolean;
-  /** Its calls fail unless this user already has a shell there. */
-  readonly onlyIfConnected?: boolean;
   /** The playbook's folder, where local shells start. */
   readonly directory: string;
 }
@@ -112,7 +110,7 @@ export class Connections {
       if (become?.password) this.#context.markSecret(become.password);
       return { executable, become: become && becomeFor(become), timeout: endpoint.timeout ?? config.get('DEFAULT_TIMEOUT') };
     });
-    if (request.onlyIfConnected && !pool.open) throw new TsibleError(`There is no shell on ${request.name} yet.`);
+    if (!pool.open) request.defer?.();
     return { connection: SSH_NAMES.has(connection) ? 'ssh' : connection, target: endpoint.target, pool, settings };
   }
 

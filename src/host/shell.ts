@@ -72,6 +72,8 @@ export interface Shell {
   readonly target: string;
   /** Shared by all owners, until a shell's process is lost. For what cannot go stale, such as which `stat` the host has. */
   readonly memo: Map<string, unknown>;
+  /** Present while a task is looked at before its turn. Calling it ends that look, as one that downloads or leaves traces must. */
+  readonly defer?: () => never;
 
   /** Runs a program with no shell syntax. One that is missing gives status 127. */
   exec(argv: readonly string[], options?: ExecOptions): Promise<ExecResult>;

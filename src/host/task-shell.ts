@@ -13,7 +13,7 @@ export interface Destination {
   readonly settings?: HostSettings;
 }
 
-export interface ShellUser {
+export interface ShellUser extends Pick<Shell, 'defer'> {
   /** The inventory name of the target. */
   readonly name: string;
   /** The host that the task is for. Calls of one owner run in order, and those of different owners in parallel. */
@@ -37,6 +37,7 @@ const ACCOUNT_TOOLS = /\b(userdel|usermod|deluser|luserdel|pkill|killall|pgrep)\
 /** One task's view of a pool of shells. */
 export class TaskShell implements Shell {
   readonly name: string;
+  readonly defer: Shell['defer'];
   readonly #user: ShellUser;
   readonly #resolve: () => Destination;
   #resolved: Destination | undefined;
@@ -46,6 +47,7 @@ export class TaskShell implements Shell {
 
   constructor(user: ShellUser, resolve: () => Destination) {
     this.name = user.name;
+    this.defer = user.defer;
     this.#user = user;
     this.#resolve = resolve;
   }
@@ -94,6 +96,7 @@ export class TaskShell implements Shell {
   }
 
   async temporaryDirectory(): Promise<string> {
+    this.defer?.();
     const { pool, settings } = this.#destination;
     const own = settings?.text({
       variables: ['remote_tmp'],

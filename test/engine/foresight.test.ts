@@ -1,7 +1,12 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { folderWith, runPlaybook, runTasks } from '../support/playbook.ts';
+import { folderWith, ROOT, runPlaybook, runTasks } from '../support/playbook.ts';
 
 /** Enough quiet tasks that those after them are looked at together. */
 const QUIET = '- stat: path=none\n'.repeat(6);
@@ -62,6 +67,59 @@ test('another user is not tried before its turn', () => {
   const tasks = '- file: path=none state=file\n- ping:\n  become: true\n  become_user: app';
   const run = runTasks(QUIET + tasks, { files: { tries: '' }, env: { PATH: `${bin}:${process.env.PATH}` } });
   assert.equal([statuses(run), run.read('tries')], [['fatal'], '']);
+});
+
+test('the items of a loop are reported under the name that the task has in its turn', () => {
+  const tasks = '- command: "true"\n- ping:\n- name: Sum {{ 1 + 1 }}\n  ping:\n  changed_when: true\n  loop: [a]';
+  const { stdout } = runTasks(QUIET + tasks, { env: { ANSIBLE_DISPLAY_OK_HOSTS: 'no' } });
+  assert.match(stdout, /TASK \[Sum 2\] \*+\nchanged: \[a\] => \(item=a\)\n\nPLAY RECAP/);
+});
+
+const STOPPED = '- command: "true"\n- ping:\n- file: path=none state=file\n';
+
+test('the keywords of a task that is never reached run no lookup', () => {
+  for (const keyword of ['no_log', 'check_mode']) {
+    const tasks = `- ping:\n  ${keyword}: "{{ lookup('pipe', 'printf . >>calls; echo no') }}"`;
+    assert.is(runTasks(QUIET + STOPPED + tasks, { files: { calls: '' } }).read('calls'), '', keyword);
+  }
+});
+
+test('a pipe is not read before its turn', () => {
+  const run = runTasks(`${QUIET}- command: mkfifo p\n- file: path=p state=absent\n- lineinfile: path=p line=x create=yes`);
+  assert.is(run.read('p'), 'x\n');
+  assert.equal(statuses(runTasks(`${QUIET}- command: "true"\n- ping:\n- slurp: src=/dev/null`)), ['changed', 'ok', 'ok']);
+});
+
+test('nothing is downloaded or refreshed for a task that is never reached', async () => {
+  const requests = [];
+  const server = createServer((request, response) => response.end(String(requests.push(request.url))));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const url = `http://127.0.0.1:${server.address().port}`;
+  const noting = '#!/bin/sh\necho "$0" >>calls\n';
+  const tasks = [
+    `authorized_key: {user: root, path: keys, key: "${url}/key"}`,
+    `apt: {deb: "${url}/a.deb"}`,
+    `deb822_repository: {name: a, uris: a, suites: a, signed_by: "${url}/a.gpg"}`,
+    'dnf: {update_cache: true}',
+    'package: {name: a, state: latest, use: zypper}',
+  ];
+  const site = `- hosts: all\n  gather_facts: false\n  tasks: [import_tasks: tasks.yml]`;
+  const all = QUIET + STOPPED + tasks.map((one) => `- ${one}\n`).join('');
+  const cwd = folderWith({ 'site.yml': site, 'tasks.yml': all, calls: '', 'bin/dnf': noting, 'bin/zypper': noting });
+  const args = [join(ROOT, 'bin/tsible-playbook'), '--check', '-c', 'local', '-i', 'a,', 'site.yml'];
+  const [status] = await once(
+    spawn(process.execPath, args, { cwd, env: { HOME: cwd, PATH: `${cwd}/bin:/usr/bin:/bin` }, stdio: 'ignore' }),
+    'exit',
+  );
+  server.close();
+  assert.equal([status, requests, readFileSync(join(cwd, 'calls'), 'utf8')], [2, [], '']);
+});
+
+test('a slow look is not repeated for each task before it', () => {
+  const bin = folderWith({ md5sum: '#!/bin/sh\nprintf . >>calls; sleep 2.2\n' });
+  const tasks = `- command: "true"\n${'- ping:\n'.repeat(4)}- stat: path=hosts checksum_algorithm=md5`;
+  const run = runTasks(QUIET + tasks, { files: { calls: '' }, env: { PATH: `${bin}:${process.env.PATH}` } });
+  assert.match(run.read('calls'), /^\.\.?$/);
 });
 
 const path = fc.constantFrom('a', 'b', '{{ item | default("a") }}').map((name) => `{{ inventory_hostname }}-${name}`);

@@ -136,7 +136,7 @@ export default defineModule({
       const msg = plan.kind === 'change' ? 'file already exists but file attributes changed' : 'file already exists';
       return { ...plan, diff: undefined, result: { ...plan.result, msg } };
     }
-    return planStep(task, async () => {
+    return planStep({ host, task }, async () => {
       const src = await stagingPath(context);
       try {
         return await fetchTo(context, src, seen, checksum);

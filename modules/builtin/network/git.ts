@@ -125,5 +125,5 @@ export default defineModule({
   },
   examples: '- git:\n    repo: https://example.com/shop.git\n    dest: /srv/shop\n    version: v2.1',
 
-  plan: async (context) => planStep(context.task, await look(context)),
+  plan: async (context) => planStep(context, await look(context)),
 });

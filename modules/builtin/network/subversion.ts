@@ -99,5 +99,5 @@ export default defineModule({
   returns: { before: 'The revision and URL before.', after: 'The revision and URL after.' },
   examples: '- subversion:\n    repo: https://example.com/svn/shop/trunk\n    dest: /srv/shop',
 
-  plan: async (context) => planStep(context.task, await look(context)),
+  plan: async (context) => planStep(context, await look(context)),
 });

@@ -69,8 +69,8 @@ export default defineModule({
   examples: '- apt:\n    name: [nginx, git]\n    cache_valid_time: 3600',
 
   async plan(context) {
-    if (!context.args.clean) return planStep(context.task, await look(context));
-    return planStep(context.task, async () => {
+    if (!context.args.clean) return planStep(context, await look(context));
+    return planStep(context, async () => {
       const cleaned = await clean(context);
       return hasPackageWork(context) ? perform(await look(context)) : cleaned;
     });

@@ -196,5 +196,5 @@ export default defineModule({
   },
   examples: '- pip:\n    name: flask>=3\n    virtualenv: /srv/shop/env\n    virtualenv_command: python3 -m venv',
 
-  plan: async (context) => planStep(context.task, await new Pip(context).look()),
+  plan: async (context) => planStep(context, await new Pip(context).look()),
 });

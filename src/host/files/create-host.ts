@@ -38,6 +38,10 @@ class ShellHost implements Host {
     return this.#shell.memo;
   }
 
+  get defer(): Shell['defer'] {
+    return this.#shell.defer;
+  }
+
   exec(argv: readonly string[], options?: ExecOptions): Promise<ExecResult> {
     sendLooks(this.#shell);
     return this.#shell.exec(argv, options);

@@ -65,7 +65,8 @@ function look(shell: Shell, want: string, path: string, algorithm?: ChecksumAlgo
   shell.memo.set(memoKey(shell), batch);
   batch.algorithm ??= algorithm;
   batch.add(want, path);
-  return batch.answer;
+  // Another task's look may be what fails the batch.
+  return shell.defer ? batch.answer.catch(shell.defer) : batch.answer;
 }
 
 export async function statPath(shell: Shell, path: string, options: StatOptions = {}): Promise<FileStat | undefined> {
@@ -77,7 +78,10 @@ export async function statPath(shell: Shell, path: string, options: StatOptions 
 export async function readPath(shell: Shell, path: string): Promise<Buffer | undefined> {
   if (!path) return undefined;
   const name = operand(path);
-  return (await look(shell, 'FR', name)).content(name, path);
+  // A pipe or device may never end, and gives what it has only once.
+  const survey = await look(shell, shell.defer ? 'FRO' : 'FR', name);
+  if (survey.hasRefused(name)) shell.defer?.();
+  return survey.content(name, path);
 }
 
 /** Under -L, `find` takes a link to a file for a file, and so cannot vouch for any. */

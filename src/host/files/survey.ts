@@ -7,8 +7,8 @@ import { decodeText } from './text.ts';
 /**
  * Looks at any number of paths with one `stat` and one checksum program.
  * Its arguments are a marker, an algorithm and paths, among which a word such as `SFC` says what is wanted of those after it:
- * Stat, Follow links, Checksum, Read. A first word that starts with P vouches that all are Plain files with plain names, which saves the
- * shell's slow walk over them. Every record of its output starts with the marker, which no file can know.
+ * Stat, Follow links, Checksum, Read, read only Ordinary files. A first word that starts with P vouches that all are Plain files with plain
+ * names, which saves the shell's slow walk over them. Every record of its output starts with the marker, which no file can know.
  */
 export const SURVEY = `${PRELUDE}m=$1 a=$2 i=0 own= followed= sums= links=
 shift 2
@@ -54,6 +54,7 @@ for p do
   esac ;; esac
   case $want in *R*)
     if [ -d "$p" ]; then printf '%se%s\\0Is a directory' "$m" "$p"
+    elif [ "$want" = FRO ] && ! [ -f "$p" ]; then printf '%se%s\\0Not an ordinary file' "$m" "$p"
     elif [ -r "$p" ]; then printf '%sr%s\\0' "$m" "$p"; cat "$p" || printf '%se%s\\0Input/output error' "$m" "$p"
     else printf '%se%s\\0Permission denied' "$m" "$p"; fi ;;
   esac
@@ -187,6 +188,10 @@ export class Survey {
       resolved: follow ? this.#resolved.get(path) : undefined,
       checksum: checksum && this.#checksums.get(path),
     });
+  }
+
+  hasRefused(path: string): boolean {
+    return this.#unreadable.has(path);
   }
 
   content(path: string, shownAs: string): Buffer | undefined {

@@ -205,6 +205,7 @@ async function fetchRemote(host: Host, request: Request, cookies: CookieJar): Pr
 
 /** Makes a request from the host. Neither an error status nor the lack of an answer is thrown. */
 export async function fetchUrl(host: Host, request: Request): Promise<Response> {
+  host.defer?.();
   const cookies = new CookieJar();
   try {
     const { reason, ...answer } = request.url.startsWith('file:')

@@ -67,6 +67,8 @@ async function ask(host: Host, tool: SimpleTool, script: string, names: readonly
 
 async function pendingCommand(host: Host, tool: SimpleTool, { names, state }: SimpleRequest): Promise<string[] | undefined> {
   const [script, pattern] = tool.outdated;
+  // zypper refreshes its lists to answer.
+  if (state === 'latest') host.defer?.();
   const [present, upgrades] = await Promise.all([
     ask(host, tool, tool.installed, names),
     state === 'latest' ? ask(host, tool, script, []) : '',
@@ -89,11 +91,11 @@ export async function planSimple(host: Host, task: TaskContext, tool: SimpleTool
     return { changed: true, stdout: ran.stdout, stderr: ran.stderr };
   };
   if (request.refresh && !task.checkMode) {
-    return planStep(task, async () => {
+    return planStep({ host, task }, async () => {
       await host.run(tool.refresh);
       return carryOut(await pendingCommand(host, tool, request));
     });
   }
   const command = await pendingCommand(host, tool, request);
-  return planStep(task, command ? () => carryOut(command) : { changed: false });
+  return planStep({ host, task }, command ? () => carryOut(command) : { changed: false });
 }

@@ -1,4 +1,4 @@
-import { change, type Plan, type TaskContext, unchanged } from 'tsible/sdk';
+import { change, type Host, type Plan, type TaskContext, unchanged } from 'tsible/sdk';
 
 export interface Outcome {
   readonly changed: boolean;
@@ -15,8 +15,10 @@ export async function perform(step: Step): Promise<Outcome> {
   return typeof step === 'function' ? step() : step;
 }
 
-export async function planStep(task: TaskContext, step: Step): Promise<Plan> {
+export async function planStep({ host, task }: { host: Host; task: TaskContext }, step: Step): Promise<Plan> {
   if (typeof step === 'function' && !task.checkMode) return change({ apply: step });
+  // Even a rehearsal may refresh a cache or take a lock.
+  if (typeof step === 'function') host.defer?.();
   const result = await perform(step);
   return result.changed ? change({ result, apply() {} }) : unchanged(result);
 }

@@ -149,5 +149,5 @@ async function look(context: DnfContext, generation: Generation | undefined): Pr
 }
 
 export async function planDnf(context: DnfContext, generation?: Generation): Promise<Plan> {
-  return planStep(context.task, await look(context, generation));
+  return planStep(context, await look(context, generation));
 }
