@@ -215,8 +215,9 @@ export class Inventory {
     }));
   }
 
-  #sourceDirectory(source: string): string | null {
-    return source.startsWith('/') ? dirname(source) : null;
+  /** For a list of hosts Ansible gives the text `None`, which keeps paths that are built on it out of the root folder. */
+  #sourceDirectory(source: string): string {
+    return source.startsWith('/') ? dirname(source) : 'None';
   }
 
   #noteLocalhost(host: InventoryHost): void {

@@ -101,4 +101,9 @@ test('quoted words come back from a host line as they were', () => {
   fc.assert(property, { seed: 1 });
 });
 
+test("a list of hosts has the text 'None' for its folder", async () => {
+  const { inventory } = await open({}, 'a,b');
+  assert.is(inventory.host('a').vars.get('inventory_dir'), 'None');
+});
+
 test.run();
