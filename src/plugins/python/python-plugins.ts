@@ -68,8 +68,12 @@ export class PythonPlugins {
   function(found: Located): TemplateFunction {
     const { kind, file = '', name } = found;
     return {
-      call: (input, positional, keywords = dict(), context) =>
-        this.#call(found, 'function', [kind, file, name, [input, ...positional], keywords, variablesOf(context)], functionAnswers(context)),
+      call: (input, positional, keywords = dict(), context) => {
+        // Like a lookup, it may have effects, and so must run once and in its turn.
+        context.surroundings.beforeLookup?.(titleOf(found));
+        const args = [kind, file, name, [input, ...positional], keywords, variablesOf(context)];
+        return this.#call(found, 'function', args, functionAnswers(context));
+      },
     };
   }
 

@@ -8,6 +8,12 @@ import { eventually } from '../../support/processes.ts';
 const cwd = folderWith({
   'slow.yml': '- hosts: a\n  gather_facts: false\n  tasks:\n    - {nap: , timeout: 1}',
   'counted.yml': '- hosts: a\n  gather_facts: false\n  tasks: [{counted: }, {counted: }]',
+  'noted.yml': `- hosts: a
+  gather_facts: false
+  tasks: [ping: , ping: , shell: 'printf 1 >t', ping: , file: path=t state=absent, debug: {msg: "{{ 'a' | noted }}"}]`,
+  'filter_plugins/noted.py': `class FilterModule:
+    def filters(self):
+        return {'noted': lambda text: open('notes', 'a').write(text)}`,
   'action_plugins/counted.py': `from ansible.plugins.action import ActionBase
 with open('loads', 'a') as log:
     log.write('loaded;')
@@ -39,6 +45,11 @@ test('an action plugin is loaded once, and each call starts from a fresh copy', 
   const { output, read } = play('counted.yml', '-v');
   assert.equal(output.match(/"calls": \d+/g), ['"calls": 1', '"calls": 1'], output);
   assert.is(read('loads'), 'loaded;');
+});
+
+test('a filter is called once, in the turn of its task', () => {
+  const { output, read } = play('noted.yml');
+  assert.is(read('notes'), 'a', output);
 });
 
 test('an action plugin is stopped by a timeout', () => {

@@ -58,6 +58,7 @@ TAGS = {
     'dict': dict, 'tuple': tuple, 'bytes': base64.b64decode, 'remote': Remote, 'omit': lambda _: OMIT, 'text': as_text,
     'template': as_template, 'date': datetime.date.fromisoformat, 'datetime': datetime.datetime.fromisoformat,
 }
+DECODER = json.JSONDecoder(object_hook=lambda item: TAGS[item['$']](item['v']) if '$' in item else item)
 
 
 def encode(value, keeps_templates=False):
@@ -114,7 +115,7 @@ class Line:
     def serve(self):
         """Carries out requests until an answer comes. To find one, tsible may well have to call another plugin."""
         for line in self.reader:
-            message = json.loads(line, object_hook=lambda item: TAGS[item['$']](item['v']) if '$' in item else item)
+            message = DECODER.decode(line.decode())
             if 'do' not in message:
                 return message
             try:
