@@ -7,6 +7,7 @@ import {
   messageOf,
   openTextFile,
   planTextEdit,
+  type PythonMatch,
   unchanged,
 } from 'tsible/sdk';
 
@@ -74,14 +75,17 @@ export default defineModule({
     } catch (error) {
       fail(`Unable to process replace due to error: ${messageOf(error)}`);
     }
-    const matches = pattern.finditer(found.section);
-    const isLiteral = !args.replace.includes('\\');
+    // Where the text was searched as it is saved, the section can be replaced as a whole.
     const replacements: Replacement[] = [];
-    for (const match of matches) {
-      const text = isLiteral ? args.replace : match.expand(args.replace);
+    const note = (match: PythonMatch): string => {
+      const text = match.expand(args.replace);
       if (text !== match.group()) replacements.push({ start: found.start + match.start, end: found.start + match.end, text });
-    }
-    const message = `${matches.length} replacements made`;
+      return '';
+    };
+    const isAsSaved = !file.text.includes('\r');
+    const [whole, count] = pattern.subn(isAsSaved ? args.replace : note, found.section);
+    if (isAsSaved) replacements.push({ start: found.start, end: found.start + found.section.length, text: whole });
+    const message = `${count} replacements made`;
     const text = splice(file.text, replacements);
     return planTextEdit(context, { file, text, options: args, message, result: { rc: 0, diff: undefined }, diffHeader: args.path });
   },
