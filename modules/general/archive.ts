@@ -114,15 +114,12 @@ export default defineModule({
     const paths = [...new Set(expanded)].filter((path) => !dropped.has(path)).sort();
     if (!paths.length) fail('Error, no source paths were found', { path: args.path.join(', ') });
     const dest = args.dest ?? `${paths[0]}.${format}`;
-    const [current, { cwd, umask }, stats] = await Promise.all([
+    const [current, { cwd, umask }, stats, contents] = await Promise.all([
       host.stat(dest, { follow: true }),
       host.identity(),
       Promise.all(paths.map((path) => host.stat(path))),
+      host.listAll(paths, { depth: Infinity }),
     ]);
-    // A pattern may match thousands of files, and each listing costs a process.
-    const contents = await Promise.all(
-      paths.map(async (path, index) => (stats[index]?.type === 'file' ? undefined : host.list(path, { depth: Infinity }))),
-    );
     const many = args.force_archive || paths.length > 1 || contents[0] !== undefined || args.path.some((path) => /[*?]/.test(path));
     if (current?.type === 'directory') fail(`Path ${dest} is a directory !`);
     if (many && !args.dest) fail('Error, must specify "dest" when archiving multiple files or trees');

@@ -91,6 +91,8 @@ export interface Host extends Shell {
   stat(path: string, options?: StatOptions): Promise<FileStat | undefined>;
   /** What a folder holds, sorted by path; nothing if it is no folder. `follow` goes through links, also to folders. */
   list(path: string, options?: ListOptions): Promise<FileStat[] | undefined>;
+  /** `list` for many folders, at the cost of a few processes for all. */
+  listAll(paths: readonly string[], options?: ListOptions): Promise<(FileStat[] | undefined)[]>;
   /** Nothing if the file does not exist. */
   read(path: string): Promise<Buffer | undefined>;
   /** UTF-8. Other bytes are kept as lone surrogates, which `write` turns back. */

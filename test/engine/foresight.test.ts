@@ -51,6 +51,10 @@ test('a result is not read before it is registered', () => {
 - ping:\n  when: ${name}.stat.exists\n  vars: {through: "{{ r }}"}`;
     assert.equal(statuses(runTasks(QUIET + tasks)), ['ok', 'changed', 'ok', 'ok'], name);
   }
+  const templates = { 't.j2': '{% include "inner.j2" %}', 'inner.j2': '{{ fresh is defined }}', out: 'False' };
+  for (const task of ['template: src=t.j2 dest=out', `copy: {dest: out, content: "{{ lookup('template', 't.j2') | string }}"}`]) {
+    assert.is(runTasks(`${QUIET}- command: "true"\n- ping:\n  register: fresh\n- ${task}`, { files: templates }).read('out'), 'True', task);
+  }
   const listed = `- ping:\n  register: fresh\n- ping:\n  when: query('varnames', '^fresh$') | length > 0`;
   assert.equal(statuses(runTasks(QUIET + listed)), ['ok', 'ok']);
 });

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { type Arguments, compileRegex, defineModule, fail, fnmatch, type Host, resolveMode, unchanged } from 'tsible/sdk';
 import { filterByContent } from './finding/contents.ts';
-import { type Found, walkFolder } from './finding/walk.ts';
+import { type Found, walkFolders } from './finding/walk.ts';
 import { checksumAlgorithmOption, statRecord } from './stat-record.ts';
 
 const SECONDS = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
@@ -86,7 +86,7 @@ export default defineModule({
     const onUnreadable = (path: string): void => void skipped.set(path, `[Errno 13] Permission denied: '${path}'`);
     // Ansible counts one level past `depth` as examined.
     const walk = { depth: args.recurse ? (args.depth || Infinity) + 1 : 1, follow: args.follow, onUnreadable };
-    const [walks, meets] = await Promise.all([Promise.all(args.paths.map((path) => walkFolder(host, path, walk))), criteria(host, args)]);
+    const [walks, meets] = await Promise.all([walkFolders(host, args.paths, walk), criteria(host, args)]);
     let warned = false;
     const passOver = (path: string, reason: string): void => {
       skipped.set(path, reason);

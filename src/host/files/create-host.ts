@@ -2,7 +2,8 @@ import { Readable } from 'node:stream';
 import { TaskFailure } from '../../sdk/plan.ts';
 import type { Content, FileStat, FileWrite, Host, ListOptions, PathPermissions, Permissions, StatOptions, WriteOptions } from '../host.ts';
 import type { ExecOptions, ExecResult, HostProcess, Identity, Shell } from '../shell.ts';
-import { listPath, readPath, sendLooks, statPath } from './looks.ts';
+import { listPaths } from './listings.ts';
+import { readPath, sendLooks, statPath } from './looks.ts';
 import { expandPath, findProgram, realPath } from './paths.ts';
 import { failure, makeDirectories, setPermissions } from './permissions.ts';
 import { operand, PRELUDE } from './script.ts';
@@ -102,8 +103,12 @@ class ShellHost implements Host {
     return statPath(this.#shell, path, options);
   }
 
-  list(path: string, options?: ListOptions): Promise<FileStat[] | undefined> {
-    return listPath(this.#shell, path, options);
+  async list(path: string, options?: ListOptions): Promise<FileStat[] | undefined> {
+    return (await this.listAll([path], options))[0];
+  }
+
+  listAll(paths: readonly string[], options?: ListOptions): Promise<(FileStat[] | undefined)[]> {
+    return listPaths(this.#shell, paths, options);
   }
 
   read(path: string): Promise<Buffer | undefined> {

@@ -1,7 +1,7 @@
 import { TaskFailure } from '../../sdk/plan.ts';
-import type { ChecksumAlgorithm, FileStat, ListOptions, StatOptions } from '../host.ts';
+import type { ChecksumAlgorithm, FileStat, StatOptions } from '../host.ts';
 import type { Shell } from '../shell.ts';
-import { inRuns, operand, PRELUDE } from './script.ts';
+import { inRuns, operand } from './script.ts';
 import { Survey, SURVEY } from './survey.ts';
 
 /** Only one owner's calls keep their order, so a look must not travel with another's. */
@@ -9,7 +9,7 @@ function memoKey(shell: Shell): string {
   return `files.looks:${shell.owner}`;
 }
 
-function wanted({ follow, checksum }: StatOptions): string {
+export function wanted({ follow, checksum }: StatOptions): string {
   return `S${follow ? 'F' : ''}${checksum ? 'C' : ''}`;
 }
 
@@ -82,32 +82,4 @@ export async function readPath(shell: Shell, path: string): Promise<Buffer | und
   const survey = await look(shell, shell.defer ? 'FRO' : 'FR', name);
   if (survey.hasRefused(name)) shell.defer?.();
   return survey.content(name, path);
-}
-
-/** Under -L, `find` takes a link to a file for a file, and so cannot vouch for any. */
-const LIST = `${PRELUDE}[ -d "$1" ] || exit 3
-command -v find >/dev/null || exit 127
-[ "$2" ] && plain= || plain=P
-find $2 "$1" -mindepth 1 $3 -type f ! -path '*[\\\\\r\n]*' -exec sh -c "$4" sh "$5" "$6" "$plain$7" {} + \\
-  -o -exec sh -c "$4" sh "$5" "$6" "$7" {} +
-exit 0`;
-
-export async function listPath(shell: Shell, path: string, options: ListOptions = {}): Promise<FileStat[] | undefined> {
-  const { depth = 1, follow, checksum, onUnreadable } = options;
-  const folder = path.endsWith('/') ? path : `${path}/`;
-  const root = operand(folder);
-  const survey = new Survey();
-  const limit = Number.isFinite(depth) ? `-maxdepth ${depth}` : '';
-  const reply = await shell.script(LIST, [root, follow ? '-L' : '', limit, SURVEY, survey.marker, checksum ?? 'sha1', wanted(options)]);
-  if (reply.rc === 3) return undefined;
-  if (reply.rc === 127) throw new TaskFailure('Failed to find required executable "find" on the host.');
-  const whole = survey.take(reply) || (!reply.stdoutBytes.length && !reply.rc && !/^(?!find: )./m.test(reply.stderr));
-  const refusals = Array.from(reply.stderr.matchAll(/^find: '?(.*?)'?: Permission denied$/gm), ([, refused]) => refused!);
-  if (!whole || (refusals.length && !onUnreadable)) throw new TaskFailure(`Could not list ${path}: ${reply.stderr.trim()}`);
-  const shown = (found: string): string => folder + found.slice(root.length).replace(/^\//, '');
-  for (const refused of refusals) onUnreadable!(shown(refused));
-  return survey
-    .paths()
-    .sort()
-    .flatMap((found) => survey.stat(found, shown(found), follow, checksum) ?? []);
 }

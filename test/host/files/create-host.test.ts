@@ -201,6 +201,25 @@ test('the targets of many links, however odd, are read by one process', async ()
   assert.equal(started, ['readlink', 'stat']);
 });
 
+test('many folders are listed together as they are one by one', async () => {
+  const folder = folderWith({
+    file: '',
+    'a/b/c/deep': '',
+    'a-b/x': '',
+    ...Object.fromEntries(ODD_NAMES.slice(0, 9).map((name) => [`${name}/x`, ''])),
+  });
+  symlinkSync('../a-b', `${folder}/a/link`);
+  const names = [...ODD_NAMES, 'a', 'a/', 'a//', 'a/b', 'a/link', 'a/b/..', 'a-b', 'file'];
+  const paths = names.map((name) => `${folder}/${name}`);
+  const brief = (listings) => listings.map((stats) => stats?.map(({ path, type, inode, checksum }) => [path, type, inode, checksum]));
+  await withCountedHost(async (host) => {
+    for (const options of [{}, { depth: Infinity, checksum: 'sha1' }, { depth: 2, follow: true }]) {
+      assert.equal(brief(await host.listAll(paths, options)), brief(await Promise.all(paths.map((path) => host.list(path, options)))));
+    }
+  });
+  assert.equal(await toolsStartedBy((host) => host.listAll(paths.slice(0, 9))), ['stat', 'stat', 'stat']);
+});
+
 test('paths expand as in Python, and programs are found', () =>
   withCountedHost(
     async (host) => {

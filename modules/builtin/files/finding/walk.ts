@@ -23,29 +23,29 @@ function inWalkOrder(found: Found[]): Found[] {
     .map(([, entry]) => entry);
 }
 
-async function collect(host: Host, folder: string, walk: Walk, level: number, above: readonly string[]): Promise<Found[] | undefined> {
-  const stats = await host.list(folder, { depth: walk.depth - level, onUnreadable: walk.onUnreadable });
-  const found = stats?.map((stat) => {
+/** Names what a folder holds, and adds what lies behind its links. */
+async function collect(host: Host, folder: string, stats: FileStat[], walk: Walk, level: number, above: string[]): Promise<Found[]> {
+  const found = stats.map((stat) => {
     const steps = stat.path.slice(folder.length).replace(/^\//, '').split('/');
     return { stat, name: steps.at(-1)!, depth: level + steps.length };
   });
-  if (!found || !walk.follow) return found;
+  if (!walk.follow) return found;
   const links = found.filter(({ stat, depth }) => stat.type === 'link' && depth < walk.depth);
   const further = await Promise.all(
     links.map(async ({ stat, depth }) => {
       const target = await host.stat(stat.path, { follow: true });
       // A link that has already been passed on the way here would lead round for ever.
       const link = `${stat.device}:${stat.inode}`;
-      return target?.type === 'directory' && !above.includes(link)
-        ? ((await collect(host, stat.path, walk, depth, [...above, link])) ?? [])
-        : [];
+      if (target?.type !== 'directory' || above.includes(link)) return [];
+      const inside = await host.list(stat.path, { depth: walk.depth - depth, onUnreadable: walk.onUnreadable });
+      return collect(host, stat.path, inside ?? [], walk, depth, [...above, link]);
     }),
   );
   return [...found, ...further.flat()];
 }
 
-/** What lies below a folder; nothing if it is no folder. */
-export async function walkFolder(host: Host, folder: string, walk: Walk): Promise<Found[] | undefined> {
-  const found = await collect(host, folder, walk, 0, []);
-  return found && inWalkOrder(found);
+/** What lies below each folder; nothing if it is no folder. */
+export async function walkFolders(host: Host, folders: readonly string[], walk: Walk): Promise<(Found[] | undefined)[]> {
+  const listings = await host.listAll(folders, { depth: walk.depth, onUnreadable: walk.onUnreadable });
+  return Promise.all(listings.map(async (stats, index) => stats && inWalkOrder(await collect(host, folders[index]!, stats, walk, 0, []))));
 }
