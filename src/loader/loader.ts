@@ -6,7 +6,7 @@ import { type Diagnostic, messageOf, type Origin, ParseError, TsibleError } from
 import { JsonError, parseJson } from '../values/json.ts';
 import { locate } from '../values/origins.ts';
 import { authored, isDict, TemplateText, type Value } from '../values/value.ts';
-import { isVault, Vault } from '../vault/vault.ts';
+import { isVault, MANY_VAULTS, Vault } from '../vault/vault.ts';
 import { inlineVault } from '../yaml/construct.ts';
 import { parseYaml } from '../yaml/parse-yaml.ts';
 
@@ -102,9 +102,18 @@ export class Loader {
     for (const extension of extensions) {
       const path = resolve(directory, name + (extension && !extension.includes('.') ? `.${extension}` : extension));
       const stats = inspectPath(path);
-      if (stats) return stats.isDirectory() ? filesBelow(path, extensions, []) : [path];
+      if (stats) return stats.isDirectory() ? this.#prepared(filesBelow(path, extensions, [])) : [path];
     }
     return [];
+  }
+
+  #prepared(files: string[]): string[] {
+    try {
+      if (files.length >= MANY_VAULTS && this.#vault.secrets.length > 0) this.#vault.prepare(files.map(readBytes).filter(isVault));
+    } catch {
+      // The fault is met again, and reported, when that file is loaded.
+    }
+    return files;
   }
 
   readonly #decryptInline = (ciphertext: string, origin?: Origin): string => {

@@ -1,5 +1,6 @@
-import { createCipheriv, createDecipheriv, createHmac, pbkdf2Sync, randomBytes, timingSafeEqual } from 'node:crypto';
+import { createCipheriv, createDecipheriv, createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
 import { type ErrorDetails, type Origin, TsibleError } from '../errors/errors.ts';
+import { deriveKeys, deriveManyKeys } from './derive-keys.ts';
 
 export interface VaultSecret {
   readonly id: string;
@@ -9,6 +10,8 @@ export interface VaultSecret {
 export const DEFAULT_VAULT_ID = 'default';
 const MAGIC = '$ANSIBLE_VAULT';
 const BLOCK = 16;
+/** From this many on, starting a thread pays. */
+export const MANY_VAULTS = 12;
 
 interface Envelope {
   readonly id: string | undefined;
@@ -37,11 +40,6 @@ export function isVault(data: string | Uint8Array): boolean {
   return textOf(data.slice(0, MAGIC.length + 3)).startsWith(MAGIC);
 }
 
-/** The cipher key, the signing key and the counter, in a row. */
-function deriveKeys(password: Buffer, salt: Uint8Array): Buffer {
-  return pbkdf2Sync(password, salt, 10_000, 80, 'sha256');
-}
-
 function sign(keys: Buffer, ciphertext: Buffer): Buffer {
   return createHmac('sha256', keys.subarray(32, 64)).update(ciphertext).digest();
 }
@@ -50,7 +48,7 @@ function sign(keys: Buffer, ciphertext: Buffer): Buffer {
 export function encrypt(plain: string | Uint8Array, secret: VaultSecret, salt: Uint8Array = randomBytes(32)): string {
   const bytes = Buffer.from(plain);
   const padding = BLOCK - (bytes.length % BLOCK);
-  const keys = deriveKeys(secret.password, salt);
+  const keys = deriveKeys({ password: secret.password, salt });
   const cipher = createCipheriv('aes-256-ctr', keys.subarray(0, 32), keys.subarray(64));
   const ciphertext = cipher.update(Buffer.concat([bytes, Buffer.alloc(padding, padding)]));
   const body = [Buffer.from(salt), sign(keys, ciphertext), ciphertext].map((part) => part.toString('hex')).join('\n');
@@ -104,8 +102,7 @@ export class Vault {
       const help = 'Give the password with --ask-vault-pass, --vault-password-file or --vault-id.';
       throw new LockedVaultError('Attempting to decrypt but no vault secrets found.', data, { origin, help });
     }
-    const others = this.#matchId ? [] : this.secrets.filter((secret) => secret.id !== id);
-    for (const secret of [...this.secrets.filter((candidate) => candidate.id === id), ...others]) {
+    for (const secret of this.#secretsFor(id)) {
       const keys = this.#keysFor(secret, salt);
       const expected = sign(keys, ciphertext);
       if (signature.length !== expected.length || !timingSafeEqual(signature, expected)) continue;
@@ -115,9 +112,30 @@ export class Vault {
     throw new LockedVaultError('Decryption failed (no vault secrets were found that could decrypt).', data, { origin });
   }
 
+  /** Derives side by side the keys that these vaults, which are about to be opened, will be tried with first. */
+  prepare(vaults: readonly Uint8Array[]): void {
+    const wanted = vaults.flatMap((data) => {
+      const { id = DEFAULT_VAULT_ID, salt } = readEnvelope(data);
+      const [secret] = this.#secretsFor(id);
+      return secret ? { name: this.#nameOf(secret, salt), password: secret.password, salt } : [];
+    });
+    const lacking = wanted.filter(({ name }) => !this.#keys.has(name));
+    if (lacking.length < MANY_VAULTS) return;
+    for (const [index, keys] of deriveManyKeys(lacking).entries()) this.#keys.set(lacking[index]!.name, keys);
+  }
+
+  #secretsFor(id: string): VaultSecret[] {
+    const others = this.#matchId ? [] : this.secrets.filter((secret) => secret.id !== id);
+    return [...this.secrets.filter((secret) => secret.id === id), ...others];
+  }
+
+  #nameOf(secret: VaultSecret, salt: Buffer): string {
+    return `${this.secrets.indexOf(secret)}:${salt.toString('hex')}`;
+  }
+
   #keysFor(secret: VaultSecret, salt: Buffer): Buffer {
-    const name = `${this.secrets.indexOf(secret)}:${salt.toString('hex')}`;
-    const keys = this.#keys.get(name) ?? deriveKeys(secret.password, salt);
+    const name = this.#nameOf(secret, salt);
+    const keys = this.#keys.get(name) ?? deriveKeys({ password: secret.password, salt });
     this.#keys.set(name, keys);
     return keys;
   }

@@ -61,4 +61,19 @@ test("variable files come in Ansible's order", () => {
   assert.equal([found('web'), found('db'), found('none'), found('db.json/x')], [['web/a/z', 'web/b.yml'], ['db.yaml'], [], []]);
 });
 
+test('a folder of many vaults opens, whichever password each has, and a damaged one is named', () => {
+  const other = { id: 'default', password: Buffer.from('other') };
+  const numbers = Array.from({ length: 14 }, (_, index) => index + 10);
+  const files = Object.fromEntries(numbers.map((number) => [`all/${number}.yml`, encrypt(`n: v${number}`, number % 7 ? secret : other)]));
+  const loadAll = (more) => {
+    const loader = new Loader({ warn() {}, vault: new Vault([secret, other]) });
+    return loader.variableFiles(folderWith({ ...files, ...more }), 'all').map((file) => loader.load(file).get('n'));
+  };
+  assert.equal(loadAll({ 'all/plain.yml': 'n: plain' }), [...numbers.map((number) => `v${number}`), 'plain']);
+  assert.throws(
+    () => loadAll({ 'all/0.yml': encrypt('n: 0', secret).slice(0, 60) }),
+    (error) => error.origin.file.endsWith('all/0.yml'),
+  );
+});
+
 test.run();

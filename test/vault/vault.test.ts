@@ -2,6 +2,7 @@ import { chmodSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { suite } from 'uvu';
 import * as assert from 'uvu/assert';
+import { deriveKeys, deriveManyKeys } from '../../src/vault/derive-keys.ts';
 import { loadVaultSecrets } from '../../src/vault/secrets.ts';
 import { encrypt, Vault, vaultIdOf } from '../../src/vault/vault.ts';
 import { folderWith } from '../support/playbook.ts';
@@ -74,6 +75,11 @@ test('a source that fails is an error, or a warning beside one that works', asyn
   const warnings = [];
   assert.is((await load({ ids: [`${folder}/missing`, `${folder}/file`], warn: (text) => warnings.push(text) })).length, 1);
   assert.match(warnings[0], /missing was not found/);
+});
+
+test('keys that are derived side by side are those derived one by one', () => {
+  const derivations = ['a', 'b', 'c'].map((text) => ({ password: Buffer.from(text), salt: Buffer.from(text.repeat(32)) }));
+  assert.equal(deriveManyKeys(derivations), derivations.map(deriveKeys));
 });
 
 test.run();
