@@ -15,8 +15,6 @@ import {
   wrongType,
 } from 'tsible/sdk';
 
-export { escapeHtml };
-
 export const escapes = [
   defineFilter({ name: 'escape', aliases: ['e'], summary: 'Escape text for HTML.', exact: true, apply: escapeHtml }),
   defineFilter({ name: 'forceescape', summary: 'Escape for HTML, even if that was done already.', exact: true, apply: escapeHtml }),

@@ -6,6 +6,8 @@ const FREE_FORM = { exact: true, variadic: true, openEnded: true } as const;
 /** Jinja takes any false value, even None, for an empty list here. */
 const itemsOf = (input: Value): Value[] => (truthy(input) ? iterate(input) : []);
 
+const isSimple = (value: Value): boolean => typeof value === 'string' || typeof value === 'bigint';
+
 function mapper([name, ...rest]: Value[], keywords: Dict, context: TemplateContext): (item: Value) => Value {
   if (name !== undefined) return (item) => context.filter(str(name), item, rest, keywords);
   if (!keywords.has('attribute')) throw new TsibleError('map requires a filter argument');
@@ -24,6 +26,11 @@ export const map = defineFilter({
   },
 });
 
+/** A dict finds text or an integer at once, where a list is searched for each item. */
+function indexed(list: Value | undefined): Value[] | undefined {
+  return Array.isArray(list) && list.length > 16 && list.every(isSimple) ? [new Map(list.map((member) => [member, null]))] : undefined;
+}
+
 function selector(name: string, summary: string, keeps: boolean, byAttribute: boolean) {
   return defineFilter({
     name,
@@ -33,8 +40,11 @@ function selector(name: string, summary: string, keeps: boolean, byAttribute: bo
       if (byAttribute && args.rest.length === 0 && truthy(input)) throw new TsibleError('Missing parameter for attribute name');
       const read = reader(context, byAttribute ? args.rest[0] : null);
       const [test, ...rest] = args.rest.slice(Number(byAttribute));
-      const passes = (value: Value): boolean => (test === undefined ? truthy(value) : context.test(str(test), value, rest, args.keywords));
-      return itemsOf(input).filter((item) => passes(read(item)) === keeps);
+      const items = itemsOf(input);
+      const index = test === 'in' && rest.length === 1 && items.length > 16 ? indexed(rest[0]) : undefined;
+      const passes = (value: Value): boolean =>
+        test === undefined ? truthy(value) : context.test(str(test), value, index && isSimple(value) ? index : rest, args.keywords);
+      return items.filter((item) => passes(read(item)) === keeps);
     },
   });
 }

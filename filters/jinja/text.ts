@@ -4,6 +4,7 @@ import {
   characterCount,
   compileRegex,
   defineFilter,
+  expectNumber,
   type Filter,
   lengthOf,
   percentFormat,
@@ -108,16 +109,17 @@ export const truncate = defineFilter({
   exact: true,
   strict: true,
   options: {
-    length: { type: 'integer', default: 255, description: 'The length of shortened text.' },
+    length: { default: 255, description: 'The length of shortened text.' },
     killwords: { type: 'boolean', default: false, description: 'Cut inside a word.' },
     end: { type: 'string', default: '...', description: 'The mark.' },
     leeway: { type: 'number', description: 'How much longer the text may be before it is cut; 5 by default.' },
   },
-  apply(input, { length, killwords, end, leeway = 5 }) {
+  apply(input, { killwords, end, leeway = 5, ...args }) {
+    const length = expectNumber(args.length, 'The length of truncate');
     const room = length - characterCount(end);
     if (room < 0 || leeway < 0) throw new TsibleError(`expected length >= ${characterCount(end)} and leeway >= 0`);
     if (lengthOf(input) <= length + leeway) return input;
-    const kept = slice(input, null, BigInt(room));
+    const kept = slice(input, null, typeof args.length === 'number' ? room : BigInt(room));
     if (typeof kept !== 'string') return wrongType(`truncate() needs text, not '${typeName(input)}'`);
     return (killwords || !kept.includes(' ') ? kept : kept.slice(0, kept.lastIndexOf(' '))) + end;
   },

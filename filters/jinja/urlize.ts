@@ -1,6 +1,5 @@
 import { isIPv6 } from 'node:net';
-import { defineFilter, splitText, TsibleError } from 'tsible/sdk';
-import { escapeHtml } from './html.ts';
+import { defineFilter, escapeHtml, splitText, TsibleError } from 'tsible/sdk';
 
 const ADDRESS = /^(https?:\/\/|www\.)?(\[[^\]]*\]|[^/?#:]+)(?::\d{1,5})?(?:[/?#].*)?$/i;
 const EMAIL = /^\S+@\w[\w.-]*\.\w+$/;

@@ -1,7 +1,19 @@
-import { characterCount, defineFilter, splitLines, strip, TsibleError, typeName, wrongType } from 'tsible/sdk';
+import {
+  characterCount,
+  defineFilter,
+  expectNumber,
+  splitLines,
+  strip,
+  toIndex,
+  TsibleError,
+  typeName,
+  type Value,
+  wrongType,
+} from 'tsible/sdk';
 
 interface Wrapping {
-  readonly width: number;
+  /** A float does, until a word has to be cut. */
+  readonly width: Value;
   readonly break_long_words: boolean;
   readonly break_on_hyphens: boolean;
 }
@@ -23,7 +35,7 @@ function longWordCut(word: string[], room: number, { break_on_hyphens }: Wrappin
 }
 
 function wrapLine(text: string, wrapping: Wrapping): string[] {
-  const { width } = wrapping;
+  const width = Number(wrapping.width);
   const waiting = text
     .split(GAP)
     .flatMap((piece) => (wrapping.break_on_hyphens ? piece.split(BREAKS) : piece))
@@ -41,8 +53,8 @@ function wrapLine(text: string, wrapping: Wrapping): string[] {
     }
     const next = waiting.at(-1) ?? '';
     if (characterCount(next) > width) {
-      const head = Array.from(next.slice(0, 2 * width));
-      const part = wrapping.break_long_words ? head.slice(0, longWordCut(head, room, wrapping)).join('') : '';
+      const head = wrapping.break_long_words ? Array.from(next.slice(0, 2 * toIndex(wrapping.width))) : [];
+      const part = head.slice(0, longWordCut(head, room, wrapping)).join('');
       if (part !== '') {
         line.push(part);
         waiting[waiting.length - 1] = next.slice(part.length);
@@ -60,14 +72,15 @@ export const wordwrap = defineFilter({
   exact: true,
   strict: true,
   options: {
-    width: { type: 'integer', default: 79, description: 'The longest line.' },
+    width: { default: 79, description: 'The longest line.' },
     break_long_words: { type: 'boolean', default: true, description: 'Cut a word that is longer than a line.' },
     wrapstring: { type: 'string', description: 'What goes between lines; a line break by default.' },
     break_on_hyphens: { type: 'boolean', default: true, description: 'Break after hyphens too.' },
   },
   apply(input, { wrapstring = '\n', ...args }) {
     if (typeof input !== 'string') return wrongType(`wordwrap() needs text, not '${typeName(input)}'`);
-    if (args.width <= 0) throw new TsibleError(`invalid width ${args.width} (must be > 0)`);
+    const width = expectNumber(args.width, 'The width of wordwrap');
+    if (width <= 0) throw new TsibleError(`invalid width ${width} (must be > 0)`);
     return splitLines(input)
       .map((line) => wrapLine(line, args).join(wrapstring))
       .join(wrapstring);

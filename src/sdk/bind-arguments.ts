@@ -11,7 +11,7 @@ import type { Signature } from './template-plugins.ts';
 type Called = Signature & { readonly kind?: string };
 
 interface Layout {
-  readonly options: readonly (readonly [string, Option])[];
+  readonly options: readonly { readonly name: string; readonly option: Option }[];
   readonly positions: ReadonlyMap<Value, number>;
 }
 
@@ -21,8 +21,8 @@ const NO_KEYWORDS = new Map<string, never>();
 function layoutOf(signature: Signature): Layout {
   let layout = layouts.get(signature);
   if (!layout) {
-    const options = Object.entries(signature.options ?? {});
-    const names = options.flatMap(([name, option], index) => [name, ...(option.aliases ?? [])].map((alias) => [alias, index] as const));
+    const options = Object.entries(signature.options ?? {}).map(([name, option]) => ({ name, option }));
+    const names = options.flatMap(({ name, option }, index) => [name, ...(option.aliases ?? [])].map((alias) => [alias, index] as const));
     layouts.set(signature, (layout = { options, positions: new Map(names) }));
   }
   return layout;
@@ -101,11 +101,15 @@ export function bindArguments(signature: Called, positional: Value[], keywords: 
       throw new TsibleError(
         `${signature.name}() got an unexpected keyword argument '${name}'.${didYouMean(
           name,
-          options.map(([known]) => known),
+          options.map((known) => known.name),
         )}`,
       );
   }
-  const args: Record<string, unknown> = { rest: positional.slice(options.length).map(data), keywords: others };
-  options.forEach(([name, option], index) => (args[name] = argument(signature, name, option, given[index])));
+  const rest = positional.length > options.length ? positional.slice(options.length).map(data) : [];
+  const args: Record<string, unknown> = { rest, keywords: others };
+  for (let index = 0; index < options.length; index++) {
+    const { name, option } = options[index]!;
+    args[name] = argument(signature, name, option, given[index]);
+  }
   return args;
 }

@@ -4,6 +4,7 @@ export * from '../values/convert.ts';
 export * from '../values/decimals.ts';
 export { formatValue } from '../values/format-spec.ts';
 export * from '../values/format.ts';
+export { isGrowing, withEntries } from '../values/growing-dict.ts';
 export * from '../values/limits.ts';
 export * from '../values/literal.ts';
 export * from '../values/markers.ts';

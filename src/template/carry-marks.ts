@@ -1,8 +1,8 @@
 // A plugin sees plain strings, so the marks on what it passes through are put back afterwards, by the text.
-import { type Container, MarkedText, noted, OpenedVault, slotOfKey, unmarked, withMark } from '../values/marks.ts';
+import { type Container, hasMarks, MarkedText, noted, OpenedVault, slotOfKey, unmarked, withMark } from '../values/marks.ts';
 import type { Value } from '../values/value.ts';
 import { entriesRead, isLazy } from './lazy.ts';
-import { isSurveyed } from './survey.ts';
+import { isKnownUnmarked, isSurveyed } from './survey.ts';
 
 interface Occurrence {
   readonly container: Container;
@@ -38,6 +38,25 @@ class Search {
     occurrences.push({ container, slot, value: withMark(container, slot, item) });
     this.found.set(unmarked(item), occurrences);
   }
+}
+
+/** How many values are looked at in the hope of saving a search. */
+const GLANCE = 64;
+
+/** What is left of `budget` after a look at the value, or less than nothing if it may hold a mark. */
+function glance(value: Value, budget: number): number {
+  if (typeof value !== 'object' || value === null) return budget - 1;
+  if (!(value instanceof Map || Array.isArray(value))) return value instanceof MarkedText ? -1 : budget - 1;
+  let left = budget - 1;
+  if (isKnownUnmarked(value)) return left;
+  if (isLazy(value) || hasMarks(value)) return -1;
+  for (const item of value.values()) if (left < 0 || (left = glance(item, left)) < 0) break;
+  return left;
+}
+
+/** False only if there is certainly no mark in any of the values. */
+export function mayHoldMarks(values: Value[] = []): boolean {
+  return values.some((value) => glance(value, GLANCE) < 0);
 }
 
 /** Equal texts may differ in their marks. Where neither order nor key tells them apart, the answer errs towards secrecy. */

@@ -3,12 +3,13 @@ import { TsibleError } from '../errors/errors.ts';
 import { within } from '../values/limits.ts';
 import { parseLiteral } from '../values/literal.ts';
 import { Blank, firstMarker } from '../values/markers.ts';
-import { copyMarks, MarkedText, Markup, noted, packed, withMark } from '../values/marks.ts';
+import { copyMarks, MarkedText, Markup, noted, packed, unmarked, withMark } from '../values/marks.ts';
 import { Range } from '../values/range.ts';
 import { str } from '../values/text.ts';
 import { Deferred, type Dict, OMIT, Opaque, Tuple, tuple, Undefined, type Value } from '../values/value.ts';
 import { Transient } from './runtime/callable.ts';
 import { survey } from './survey.ts';
+import { type CompiledTemplate, countTrailingNewlines } from './syntax/compiler.ts';
 import type { Templar } from './templar.ts';
 
 /** Copies a value into plain lists and dicts: templates are evaluated, `omit` is dropped, and an undefined value fails. */
@@ -78,6 +79,13 @@ export function joinOutput(parts: Value[], templar: Templar): Value {
     return text;
   });
   return texts.join('');
+}
+
+/** Ansible gives text back the line breaks that its template ended with. */
+export function withTrailingNewlines(output: Value, { trailingNewlines }: CompiledTemplate, newline = '\n'): Value {
+  const text = trailingNewlines === 0 ? undefined : unmarked(output);
+  const lacking = typeof text === 'string' ? trailingNewlines - countTrailingNewlines(text) : 0;
+  return lacking > 0 ? str(output) + newline.repeat(lacking) : output;
 }
 
 const mayBeData = (text: string): boolean => text.startsWith('[') || text.startsWith('{') || text === 'True' || text === 'False';

@@ -7,7 +7,7 @@ import { memoize } from '../values/memoize.ts';
 import { Range } from '../values/range.ts';
 import { str } from '../values/text.ts';
 import { type Dict, Undefined, UndefinedError, type Value } from '../values/value.ts';
-import { carryMarks } from './carry-marks.ts';
+import { carryMarks, mayHoldMarks } from './carry-marks.ts';
 import type { TemplateFunction } from './contracts.ts';
 import { markerFor, rethrowLimit, TemplateSyntaxError, trace } from './errors.ts';
 import { LazyDict } from './lazy.ts';
@@ -93,7 +93,7 @@ export class PluginCalls {
 
   /** A value as a plugin may have it. Its mark is kept for the plugin's result. */
   lend(value: Value): Value {
-    if (this.running && this.templar.environment.markedTexts.size > 0) (this.running.lent ??= []).push(value);
+    if (this.running && this.templar.environment.mayHaveMarks(value)) (this.running.lent ??= []).push(value);
     return unmarked(value);
   }
 
@@ -124,7 +124,7 @@ export class PluginCalls {
     const isMarkup = isMarked && given instanceof Markup;
     const input = kind === 'test' || name === 'string' || name === 'type_debug' ? text : listed(text);
     const outer = this.running;
-    const call = (this.running = { input, turns: 0 });
+    const call: Call = (this.running = { input, turns: 0 });
     if (volatile) environment.volatileCalls++;
     try {
       const result =
@@ -138,11 +138,9 @@ export class PluginCalls {
         return environment.notice(new Markup(result));
       if (typeof result === 'object' && result instanceof MarkedText) return environment.notice(result);
       if (!environment.mayHaveMarks(result)) return result;
-      return withMarks(environment, this.isBundled('filter', rules.name, plugin) ? rules : OTHERS_RULES, result, call, [
-        given,
-        positional,
-        keywords ?? null,
-      ]);
+      const sources = [given, positional, keywords ?? null];
+      if (!mayHoldMarks(sources) && !mayHoldMarks(call.lent)) return result;
+      return withMarks(environment, this.isBundled('filter', rules.name, plugin) ? rules : OTHERS_RULES, result, call, sources);
     } catch (error) {
       if (given instanceof Failure && given.error === error) return given;
       const bundled = !name.includes('.') && this.isBundled(kind, name, plugin);

@@ -26,6 +26,11 @@ const surveys = hiddenField<Survey>();
 
 export const isSurveyed = (container: Container): boolean => surveys.get(container) !== undefined;
 
+export function isKnownUnmarked(container: Container): boolean {
+  const known = surveys.get(container);
+  return known !== undefined && !known.marked && !known.unfinished;
+}
+
 function add(tally: Tally, inner: Survey): void {
   tally.weight += inner.weight;
   tally.deferred ||= inner.deferred;

@@ -1,20 +1,20 @@
 import { type Origin, TsibleError } from '../errors/errors.ts';
 import { numeric, truthy } from '../values/compare.ts';
 import { Failure, LockedVault } from '../values/markers.ts';
-import { noted, OpenedVault, unmarked } from '../values/marks.ts';
+import { OpenedVault, unmarked } from '../values/marks.ts';
 import { str } from '../values/text.ts';
 import { Deferred, type Dict, type Place, TemplateText, Undefined, type Value, VaultText } from '../values/value.ts';
-import { VirtualDict } from '../values/virtual-dict.ts';
 import type { Dialect, RenderOptions, Scope, Surroundings, TemplateContext } from './contracts.ts';
 import type { TemplateEnvironment } from './environment.ts';
 import { markerFor, raise, trace } from './errors.ts';
 import { faithfulCopy, LazyDict, lazyList, privateCopy } from './lazy.ts';
-import { classicData, classicOutput, finish, joinOutput } from './output.ts';
+import { classicData, classicOutput, finish, joinOutput, withTrailingNewlines } from './output.ts';
 import { PluginCalls } from './plugin-calls.ts';
 import { describeMissing, itemOf } from './runtime/members.ts';
 import { Render } from './runtime/render.ts';
+import { ScopeDict } from './scope-dict.ts';
 import { survey } from './survey.ts';
-import { type CompiledTemplate, countTrailingNewlines } from './syntax/compiler.ts';
+import type { CompiledTemplate } from './syntax/compiler.ts';
 import { hasTags } from './syntax/source.ts';
 import { compileFile, defaultSearchPath, fileScope } from './template-files.ts';
 
@@ -37,28 +37,6 @@ interface Evaluated {
 }
 
 const IN_PROGRESS: Evaluated = { value: null, verbatim: false };
-
-class Variables extends VirtualDict {
-  private readonly templar: Templar;
-
-  constructor(templar: Templar) {
-    super();
-    this.templar = templar;
-  }
-
-  override get(name: Value): Value | undefined {
-    const value = typeof name === 'string' ? this.templar.markedVariable(name) : undefined;
-    return value === undefined ? undefined : noted(this, name, value);
-  }
-
-  override has(name: Value): boolean {
-    return typeof name === 'string' && this.templar.scope.get(name) !== undefined;
-  }
-
-  override keys(): MapIterator<Value> {
-    return new Set(this.templar.variableNames()).keys();
-  }
-}
 
 /** Evaluates templates against one scope. Only `read`, `markedVariable` and `resolveMarked` give text with its mark. */
 export class Templar implements TemplateContext {
@@ -132,7 +110,7 @@ export class Templar implements TemplateContext {
 
   /** The scope as a dict, for `vars` and `hostvars`. */
   asVariables(): Dict {
-    return new Variables(this);
+    return new ScopeDict(this);
   }
 
   variable(name: string): Value | undefined {
@@ -294,10 +272,4 @@ export class Templar implements TemplateContext {
     }
     return undefined;
   }
-}
-
-function withTrailingNewlines(output: Value, { trailingNewlines }: CompiledTemplate, newline = '\n'): Value {
-  const text = trailingNewlines === 0 ? undefined : unmarked(output);
-  const lacking = typeof text === 'string' ? trailingNewlines - countTrailingNewlines(text) : 0;
-  return lacking > 0 ? str(output) + newline.repeat(lacking) : output;
 }

@@ -2,9 +2,11 @@ import { readFileSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { Templar, TemplateEnvironment } from '../../src/template/templar.ts';
-import { authored } from '../../src/values/value.ts';
+import { authored, VaultText } from '../../src/values/value.ts';
 import { runTasks } from '../support/playbook.ts';
-import { templarFor } from './harness.ts';
+import { answer, failureOf, templarFor } from './harness.ts';
+
+process.env.TZ = 'UTC';
 
 const variables = readFileSync(new URL('../../fixtures/template/marks.yml', import.meta.url), 'utf8');
 
@@ -54,6 +56,38 @@ test('a plugin gets plain strings, and what it hands back is a vault value again
 
 test('vault(wrap_object=true) is written as a vault value', () => {
   assert.match(templarFor().evaluate("{'a': 'x' | vault('pw', wrap_object=true)} | to_yaml"), /^a: !vault \|\n {2}\$ANSIBLE_VAULT;/);
+});
+
+test('the conformance cases give the same answers with every text in a vault', () => {
+  const sealed = (value) => {
+    if (value instanceof Map) return new Map(Array.from(value, ([key, item]) => [key, sealed(item)]));
+    return Array.isArray(value) ? value.map(sealed) : typeof value === 'string' ? new VaultText('sealed', () => value) : value;
+  };
+  const cases = readFileSync(new URL('../../fixtures/template/conformance.jsonl', import.meta.url), 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line))
+    .filter(({ template, fails, topic }) => !fails && topic !== 'dates' && !/to_(?:nice_)?yaml|vault/.test(template));
+  for (const { template: written, mode, vars: yaml, expect } of cases) {
+    const vars = templarFor(yaml).variables;
+    const named = (literal) => {
+      if (literal.includes('\\')) return literal;
+      vars.set(`literal${vars.size}`, literal.slice(1, -1));
+      return ` literal${vars.size - 1} `;
+    };
+    const movesLiterals = !/raw|' +'|' +"|'[^']*(?:\{\{|\}\})[^']*'|\\'/.test(written);
+    const template = movesLiterals ? written.replace(/\{\{.*?\}\}/g, (tag) => tag.replace(/"[^"]*"|'[^']*'/g, named)) : written;
+    assert.is(answer({ template, mode, vars: sealed(vars) }), expect, written);
+  }
+});
+
+test("classic's __setitem__ and __delitem__ keep vault values encrypted, and shared variables as they are", () => {
+  const templar = templarFor(variables, { dialect: 'classic' });
+  for (const change of ["{% set x = {} %}{{ x.__setitem__('k', s) }}", '{% set x = [1, s] %}{{ x.__delitem__(0) }}']) {
+    assert.match(templar.resolve(authored(`${change}{{ x | to_nice_yaml }}`)), '!vault |');
+  }
+  assert.match(failureOf(() => templar.evaluate("namespace(f=pd.__setitem__).f('z', 1)")).message, 'by its own name');
+  assert.is(templar.evaluate('pd | length'), 1n);
 });
 
 test.run();

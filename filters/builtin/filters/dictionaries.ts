@@ -9,6 +9,7 @@ import {
   expectList,
   firstMarker,
   isDict,
+  isGrowing,
   isScope,
   iterate,
   keyIn,
@@ -19,6 +20,7 @@ import {
   tuple,
   Undefined,
   type Value,
+  withEntries,
 } from 'tsible/sdk';
 import { flatten } from './lists.ts';
 import { select } from './sets.ts';
@@ -41,14 +43,11 @@ function isRepeat(older: Dict, newer: Dict, recursive: boolean, lists: ListMerge
 
 function merge(older: Dict, newer: Dict, recursive: boolean, lists: ListMerge): Dict {
   if (isRepeat(older, newer, recursive, lists)) return newer;
-  // Nearly twice as quick as `new Map(older)`, which is most of the time of a loop that builds up a dictionary.
-  const merged: Dict = new Map();
-  older.forEach((value, key) => merged.set(key, value));
-  for (const [name, value] of newer) {
-    const key = keyIn(merged, name);
-    merged.set(key, mergeValues(merged.get(key), value, recursive, lists));
-  }
-  return merged;
+  const entries = Array.from(newer, ([name, value]) => {
+    const key = keyIn(older, name);
+    return [key, mergeValues(older.get(key), value, recursive, lists)] as const;
+  });
+  return withEntries(older, entries);
 }
 
 function mergeValues(old: Value | undefined, value: Value, recursive: boolean, lists: ListMerge): Value {
@@ -84,7 +83,7 @@ function alike(a: Value, b: Value | undefined): boolean {
 /** As in Ansible, an undefined entry makes the whole result undefined. */
 function definedDict(value: Value, user: string): Dict {
   const entries = expectDict(value, user);
-  firstMarker(entries.values())?.fail();
+  if (!isGrowing(entries)) firstMarker(entries.values())?.fail();
   return entries;
 }
 

@@ -1,8 +1,8 @@
-import { defineFilter, type Filter, formatYaml, parseYaml, parseYamlDocuments, truthy } from 'tsible/sdk';
+import { defineFilter, type Filter, formatYaml, numeric, parseYaml, parseYamlDocuments, truthy, typeName, wrongType } from 'tsible/sdk';
 import { stillEncrypted } from './vault.ts';
 
 const OPTIONS = {
-  indent: { type: 'number', description: 'Spaces for each level.' },
+  indent: { description: 'Spaces for each level.' },
   width: { type: 'number', description: 'The column past which text is folded.' },
   default_flow_style: { description: 'True for brackets everywhere, false for none, None for the innermost collections.' },
   default_style: { type: 'string', enum: ['', "'", '"', '|', '>'], description: 'How to quote scalars.' },
@@ -22,9 +22,12 @@ function writer(name: string, summary: string, nice: boolean): Filter {
     strict: true,
     acceptsUndefined: true,
     options: OPTIONS,
-    apply(input, { default_flow_style: flow = nice ? false : null, ...args }) {
+    apply(input, { default_flow_style: flow = nice ? false : null, indent = nice ? 4n : null, ...args }) {
       return formatYaml(stillEncrypted(input), {
-        indent: Math.trunc(args.indent ?? (nice ? 4 : 2)),
+        indent:
+          indent === null
+            ? 2
+            : Math.trunc(Number(numeric(indent) ?? wrongType(`indent must be a number, not '${typeName(indent)}'`, indent))),
         width: args.width,
         defaultFlowStyle: flow === null ? null : truthy(flow),
         defaultStyle: args.default_style,

@@ -2,12 +2,23 @@ import { bitLength } from '../../values/arithmetic.ts';
 import { contains, equals, indexOfItem, keyIn, sorted, truthy } from '../../values/compare.ts';
 import { lengthOf, listOf, setEntry, toIndex, updateDict } from '../../values/convert.ts';
 import { within } from '../../values/limits.ts';
-import { copyMarks, hasMarks, markedEntries, markedItems, MarkedText, noted, packed, unmarked, withMark } from '../../values/marks.ts';
+import {
+  type Container,
+  copyMarks,
+  hasMarks,
+  markedEntries,
+  markedItems,
+  MarkedText,
+  noted,
+  packed,
+  unmarked,
+  withMark,
+} from '../../values/marks.ts';
 import { sliceBounds } from '../../values/slices.ts';
 import { repr, typeName, wrongType } from '../../values/text.ts';
 import { type Dict, tuple, type Value } from '../../values/value.ts';
 import { isLazy, markerAmong } from '../lazy.ts';
-import { bind, invoke, type Method, methodTable } from './callable.ts';
+import { bind, type Callable, invoke, type Method, methodTable } from './callable.ts';
 
 const CHANGES = { changesData: true, takesMarks: true };
 
@@ -151,17 +162,29 @@ export const oldDictMethod = methodTable<Dict>({
   has_key: [['key'], (dict, key) => contains(dict, key!)],
 });
 
-/** Ansible reached these until 2.18, and hides them since. */
-export const classicMethod = methodTable<Dict | Value[]>({
+const classicReadingMethod = methodTable<Container>({
   __contains__: [['key'], (container, key) => contains(container, key!)],
   __len__: [[], (container) => BigInt(lengthOf(container))],
-  __setitem__: effect(['key', 'value'], (container, key, value) =>
-    container instanceof Map ? container.set(keyIn(container, key), value) : (container[positionIn(container, key)] = value),
-  ),
-  __delitem__: effect(['key'], (container, key) =>
-    container instanceof Map ? take(container, key) : container.splice(positionIn(container, key), 1),
-  ),
 });
+
+const classicChangingMethod = methodTable<Container>(
+  {
+    __setitem__: effect(['key', 'value'], (container, key, value) => {
+      if (container instanceof Map) return setEntry(container, key, value);
+      const index = positionIn(container, key);
+      return (container[index] = noted(container, index, value));
+    }),
+    __delitem__: effect(['key'], (container, key) =>
+      container instanceof Map ? take(container, key) : rearrange(container, (list) => list.splice(positionIn(list, key), 1)),
+    ),
+  },
+  CHANGES,
+);
+
+/** Ansible reached these until 2.18, and hides them since. */
+export function classicMethod(container: Container, name: string): Callable | undefined {
+  return classicReadingMethod(container, name) ?? classicChangingMethod(container, name);
+}
 
 function bitwise(combine: (a: bigint, b: bigint) => bigint): Method<bigint> {
   return [['value'], (a, b = null) => (typeof b === 'bigint' ? combine(a, b) : wrongType(`expected an int, not ${typeName(b)}`, b))];

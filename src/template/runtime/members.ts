@@ -37,7 +37,7 @@ const formatMethod = methodTable<string>({
 });
 
 /** Python's `getattr`. */
-export function memberOf(value: Value, name: string, dialect: Dialect): Value | undefined {
+function memberOf(value: Value, name: string, dialect: Dialect): Value | undefined {
   if (typeof value === 'string') return stringMethod(value, name) ?? formatMethod(value, name);
   if (typeof value !== 'object') {
     if (name === 'real' || name === 'numerator') return value;
