@@ -35,7 +35,8 @@ function longWordCut(word: string[], room: number, { break_on_hyphens }: Wrappin
 }
 
 function wrapLine(text: string, wrapping: Wrapping): string[] {
-  const width = Number(wrapping.width);
+  const width = expectNumber(wrapping.width, 'The width of wordwrap');
+  if (width <= 0) throw new TsibleError(`invalid width ${width} (must be > 0)`);
   const waiting = text
     .split(GAP)
     .flatMap((piece) => (wrapping.break_on_hyphens ? piece.split(BREAKS) : piece))
@@ -79,8 +80,6 @@ export const wordwrap = defineFilter({
   },
   apply(input, { wrapstring = '\n', ...args }) {
     if (typeof input !== 'string') return wrongType(`wordwrap() needs text, not '${typeName(input)}'`);
-    const width = expectNumber(args.width, 'The width of wordwrap');
-    if (width <= 0) throw new TsibleError(`invalid width ${width} (must be > 0)`);
     return splitLines(input)
       .map((line) => wrapLine(line, args).join(wrapstring))
       .join(wrapstring);

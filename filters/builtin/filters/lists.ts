@@ -1,9 +1,11 @@
-import { defineFilter, iterate, Range, toIndex, TsibleError, tuple, Undefined, type Value, within } from 'tsible/sdk';
+import { defineFilter, expectNumber, iterate, Range, toIndex, TsibleError, tuple, Undefined, type Value, within } from 'tsible/sdk';
+
+const isNested = (item: Value): boolean => Array.isArray(item) || item instanceof Range;
 
 export function flatten(items: Value[], levels: number, skipNulls: boolean, flat: Value[] = []): Value[] {
   for (const item of items) {
     if (item instanceof Undefined) item.fail();
-    if ((Array.isArray(item) || item instanceof Range) && levels >= 1) flatten(iterate(item), levels - 1, skipNulls, flat);
+    if (isNested(item) && levels >= 1) flatten(iterate(item), levels - 1, skipNulls, flat);
     else if (!skipNulls || (item !== null && item !== 'None' && item !== 'null')) flat.push(item);
   }
   return flat;
@@ -57,10 +59,15 @@ export const filters = [
     exact: true,
     strict: true,
     options: {
-      levels: { type: 'number', description: 'How deep to go; all the way by default.' },
+      levels: { description: 'How deep to go; all the way by default.' },
       skip_nulls: { type: 'boolean', default: true, description: "Drop None and the words 'None' and 'null'." },
     },
-    apply: (input, { levels = Infinity, skip_nulls }) => flatten(iterate(input), levels, skip_nulls),
+    apply(input, { levels = null, skip_nulls }) {
+      const items = iterate(input);
+      // Ansible looks at the levels only when it meets a list.
+      const isLimited = levels !== null && items.some(isNested);
+      return flatten(items, isLimited ? expectNumber(levels, 'The levels of flatten') : Infinity, skip_nulls);
+    },
   }),
   defineFilter({
     name: 'zip',

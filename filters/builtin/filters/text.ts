@@ -47,15 +47,16 @@ export const comment = defineFilter({
     const [opening, mark, closing] = STYLES[style];
     const [decoration, newline] = [part('decoration', mark), part('newline', '\n')];
     const bare = strip(decoration, undefined, 'right');
-    const border = (line: string, count: Value) => Array<string>(within('items in a list', Math.max(0, toIndex(count)))).fill(line);
-    const prefixes = given('prefix_count', 1n);
+    const border = (line: string, times: Value) => Array<string>(within('items in a list', Math.max(0, toIndex(times)))).fill(line);
+    const count = given('prefix_count', 1n);
+    const prefixes = typeof count === 'number' && Number.isFinite(count) ? BigInt(Math.trunc(count)) : (parseInteger(str(count)) ?? count);
     const body = expectText(input, 'comment')
       .split(newline)
       .map((line) => decoration + line)
       .join(newline);
     return [
       ...optional('beginning', opening),
-      ...optional('prefix', bare).flatMap((line) => border(line === newline ? '' : line, parseInteger(str(prefixes)) ?? prefixes)),
+      ...optional('prefix', bare).flatMap((line) => border(line === newline ? '' : line, prefixes)),
       body.split(decoration + newline).join(bare + newline),
       ...border(part('postfix', bare), given('postfix_count', 1n)),
       ...optional('end', closing),
