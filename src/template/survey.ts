@@ -69,12 +69,15 @@ export function survey(value: Value): Survey {
   return remember(value, tally);
 }
 
+/** A shorter walk costs less than remembering its result. */
+const WORTH_SAVING = 32;
+
 const sizeOf = (value: Value): number => (value instanceof Map ? value.size : Array.isArray(value) ? value.length : NaN);
 
 /** Saves a walk through a list or dict made of all the entries of `first` and `second`, which a loop may grow thousands of times. */
 export function surveyJoined(whole: Value, first: Value, second: Value): void {
   if (!(whole instanceof Map || Array.isArray(whole)) || !(first instanceof Map || Array.isArray(first)) || !isSurveyed(first)) return;
-  if (survey(second).unfinished || sizeOf(whole) !== sizeOf(first) + sizeOf(second)) return;
+  if (sizeOf(first) < WORTH_SAVING || sizeOf(whole) !== sizeOf(first) + sizeOf(second) || survey(second).unfinished) return;
   const tally = { ...emptyTally(whole), weight: -1 };
   add(tally, survey(first));
   add(tally, survey(second));

@@ -126,21 +126,24 @@ export class PythonRegex {
     return found?.[0] ? new PythonMatch(found, this.translation, at) : undefined;
   }
 
-  finditer(text: string, limit = Infinity): PythonMatch[] {
+  private *matches(text: string, limit: number): Generator<PythonMatch> {
     const ascii = !NOT_ASCII.test(text);
-    const matches: PythonMatch[] = [];
-    for (let at = 0; at <= text.length && matches.length < limit;) {
+    for (let [at, left] = [0, limit]; at <= text.length && left-- > 0;) {
       const found = this.run(text, at, ascii, 'g');
       if (!found) break;
       const match = new PythonMatch(found, this.translation);
-      matches.push(match);
+      yield match;
       at = match.end;
       if (match.end > match.start) continue;
-      const longer = matches.length < limit ? this.longerMatch(text, at, ascii) : undefined;
-      if (longer) matches.push(longer);
+      const longer = left > 0 ? this.longerMatch(text, at, ascii) : undefined;
+      if (longer) yield longer;
+      left -= Number(longer !== undefined);
       at = longer?.end ?? at + ((text.codePointAt(at) ?? 0) > 0xffff ? 2 : 1);
     }
-    return matches;
+  }
+
+  finditer(text: string, limit = Infinity): PythonMatch[] {
+    return [...this.matches(text, limit)];
   }
 
   /** Whole matches, or the one group, or a tuple of groups. */
@@ -164,13 +167,15 @@ export class PythonRegex {
   /** The new text, and how many replacements were made. */
   subn(replacement: string | ((match: PythonMatch) => string), text: string, count = 0): [string, number] {
     const template = typeof replacement === 'string' ? parseReplacement(replacement, this.translation) : replacement;
-    const matches = this.finditer(text, count || Infinity);
-    let [result, at] = ['', 0];
-    for (const match of matches) {
-      result += text.slice(at, match.start) + (typeof template === 'function' ? template(match) : match.expand(template));
+    const pieces: string[] = [];
+    let [result, at, made] = ['', 0, 0];
+    for (const match of this.matches(text, count || Infinity)) {
+      pieces.push(text.slice(at, match.start), typeof template === 'function' ? template(match) : match.expand(template));
       at = match.end;
+      // Millions of small live strings would keep the garbage collector busy.
+      if (++made % 2000 === 0) result += pieces.splice(0).join('');
     }
-    return [result + text.slice(at), matches.length];
+    return [result + pieces.join('') + text.slice(at), made];
   }
 }
 
