@@ -25,6 +25,8 @@ export interface ItemOptions {
   readonly lookOnly?: boolean;
   /** Given if it is not even the task's turn. It ends a look that would log in, download or leave a trace. */
   readonly defer?: () => never;
+  /** Stops it, in place of the run's own. */
+  readonly signal?: AbortSignal;
   /** Called once the item is known not to be skipped. */
   readonly beforeStart?: () => void;
   /** Why the loop could not be evaluated, which matters only if `when` holds. */
@@ -163,9 +165,9 @@ function start(run: RunState, view: TaskView, info: TaskInfo, execution: Executi
   const given = moduleArguments(view, found);
   execution.diffMode = keywords.flag('diff') ?? run.project.diffMode;
   execution.notify = keywords.texts('notify');
-  const { lookOnly = false, defer } = options;
+  const { lookOnly = false, defer, signal = run.signal } = options;
   const checkMode = isCheckMode(view);
-  return attemptUntilDone(found, { run, view, info, target, execution, checkMode, signal: run.signal, lookOnly, defer }, given);
+  return attemptUntilDone(found, { run, view, info, target, execution, checkMode, signal, lookOnly, defer }, given);
 }
 
 /** Runs a task once on one host: for one item of its loop, or as a whole if it has none. */

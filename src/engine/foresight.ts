@@ -1,10 +1,12 @@
 // On a converged host nearly every task only looks, and each look costs a round trip. So a run of tasks is looked at together,
 // while nothing else goes on. What was seen counts only as long as no host has to run a task in earnest.
+import { setMaxListeners } from 'node:events';
 import type { Step, Task } from '../playbook/model.ts';
 import type { Batch, Runner } from './batch.ts';
 import type { TaskInfo } from './events.ts';
 import { foreseeTask } from './execute-task.ts';
 import { EarlyLook, isPaced } from './look-ahead.ts';
+import { NotYet } from './module-call.ts';
 import { describeTask } from './task-info.ts';
 import type { Foreseen } from './task-outcome.ts';
 
@@ -22,6 +24,8 @@ const OUT_OF_STEP = ['delegate_to', 'run_once', 'throttle', 'debugger'];
 const MOST_TASKS = 32;
 /** What a host showed is not trusted for longer, as when it had to wait for a slow one. */
 const FRESH_MS = 2000;
+/** A look may hang on what an earlier task would mend, such as the service behind a network mount. */
+const PATIENCE_MS = 5000;
 /** After a change, more are likely, and a look that is thrown away costs time. */
 const AFTER_CHANGE = -2;
 
@@ -83,6 +87,10 @@ export class Foresight {
     const { run, project } = batch;
     const looks: { task: Task; sights: Map<Runner, Sight> }[] = [];
     const pending: Promise<unknown>[] = [];
+    const giveUp = new AbortController();
+    const { signal } = giveUp;
+    const stop = (): void => giveUp.abort(new NotYet());
+    setMaxListeners(0, signal);
     let awaited = new Set<string>();
     for (const task of tasks) {
       const { environment } = looks[0]?.task ?? task;
@@ -94,7 +102,7 @@ export class Foresight {
       const info = describeTask(batch.view(task, runners[0]), { early: true });
       const mustBeSkipped = !GLANCING.has(info.resolvedAction) && info.resolvedAction !== 'ansible.builtin.debug';
       const after = task.register ? new Set([...awaited, task.register]) : awaited;
-      const look = new EarlyLook(task.loop ? after : awaited, { acrossTasks: true, mustBeSkipped });
+      const look = new EarlyLook(task.loop ? after : awaited, { signal, mustBeSkipped });
       const sights = new Map<Runner, Sight>();
       looks.push({ task, sights });
       for (const runner of runners) {
@@ -106,8 +114,13 @@ export class Foresight {
       if (look.spoiled) break;
       awaited = after;
     }
+    const timer = setTimeout(stop, PATIENCE_MS);
+    run.signal.addEventListener('abort', stop);
     await Promise.all(pending);
-    if (looks.slice(0, -1).some(({ sights }) => sights.size < runners.length)) this.#quiet = Math.min(this.#quiet, 0);
+    run.signal.removeEventListener('abort', stop);
+    clearTimeout(timer);
+    if (signal.aborted) this.#quiet = -looks.length;
+    else if (looks.slice(0, -1).some(({ sights }) => sights.size < runners.length)) this.#quiet = Math.min(this.#quiet, 0);
     return looks;
   }
 }

@@ -54,10 +54,15 @@ export class EarlyLook {
   readonly #awaited: ReadonlySet<string>;
   readonly #options: ItemOptions;
 
-  /** `awaited` has the names that whatever comes first will register. `acrossTasks` says that this may be another task. */
-  constructor(awaited: ReadonlySet<string>, { acrossTasks = false, mustBeSkipped = false } = {}) {
+  /** `awaited` has the names that whatever comes first will register. A look at another task has a `signal` that gives it up. */
+  constructor(awaited: ReadonlySet<string>, later?: { readonly signal: AbortSignal; readonly mustBeSkipped: boolean }) {
     this.#awaited = awaited;
-    this.#options = { lookOnly: true, defer: acrossTasks ? this.spoil : undefined, beforeStart: mustBeSkipped ? this.spoil : undefined };
+    this.#options = {
+      lookOnly: true,
+      signal: later?.signal,
+      defer: later && this.spoil,
+      beforeStart: later?.mustBeSkipped ? this.spoil : undefined,
+    };
   }
 
   readonly spoil = (): never => {

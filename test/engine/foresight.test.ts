@@ -66,6 +66,13 @@ test('a look that is thrown away gives no warning', () => {
   assert.not.match(output, 'WARNING');
 });
 
+test('a look that hangs on what an earlier task mends is given up', () => {
+  const bin = folderWith({ stat: '#!/bin/sh\ncase $* in *./b*) [ -e mended ] || sleep 600; esac\nPATH=/usr/bin:/bin exec stat "$@"\n' });
+  const tasks = '- copy: dest=mended content=x\n- file: path=b';
+  const run = runTasks(QUIET + tasks, { files: { b: '' }, env: { PATH: `${bin}:${process.env.PATH}` } });
+  assert.equal(statuses(run), ['changed', 'ok'], run.output);
+});
+
 test('another user is not tried before its turn', () => {
   const bin = folderWith({ sudo: '#!/bin/sh\necho tried >>tries; exit 1\n' });
   const tasks = '- file: path=none state=file\n- ping:\n  become: true\n  become_user: app';
