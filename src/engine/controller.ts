@@ -12,7 +12,7 @@ export class Controller implements Surroundings {
   readonly #project: Project;
   readonly #standpoint: Standpoint;
   beforeLookup: ((name: string) => void) | undefined;
-  beforeWarning: (() => void) | undefined;
+  beforeEffect: (() => void) | undefined;
 
   constructor(project: Project, standpoint: Standpoint) {
     this.#project = project;
@@ -72,7 +72,7 @@ export class Controller implements Surroundings {
   }
 
   warn(message: string, origin?: Origin): void {
-    this.beforeWarning?.();
+    this.beforeEffect?.();
     this.#project.reporter.warn({ message, ...(origin && { origin }) });
   }
 }

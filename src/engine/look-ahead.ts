@@ -78,10 +78,10 @@ export class EarlyLook {
     const isAwaited = (name: string): boolean => name === 'hostvars' || name === 'vars' || (awaited.has(name) && !view.overlays(name));
     if (awaited.size > 0) scope.onRead = (name) => (isAwaited(name) ? this.spoil() : onRead?.(name));
     controller.beforeLookup = (name) => READING_LOOKUPS.has(name) || this.spoil();
-    controller.beforeWarning = this.spoil;
+    controller.beforeEffect = this.spoil;
     return () => {
       scope.onRead = onRead;
-      controller.beforeLookup = controller.beforeWarning = undefined;
+      controller.beforeLookup = controller.beforeEffect = undefined;
     };
   }
 

@@ -64,7 +64,7 @@ export class LoopRun {
     const { variable } = this.#control;
     if (view.scope.winner(variable)) {
       const help = 'Set `loop_var` under `loop_control` to another name.';
-      view.controller.beforeWarning?.();
+      view.controller.beforeEffect?.();
       run.project.reporter.warn({ message: `The loop variable '${variable}' is already in use.`, help, origin: view.task.origin });
     }
   }

@@ -65,6 +65,8 @@ export interface Surroundings {
   readonly ignoresErrors?: boolean;
   /** Called before any lookup runs, with its name less `ansible.builtin.`. It may throw to refuse it. */
   beforeLookup?(name: string): void;
+  /** Called before anything else that must happen once and in its turn, such as a warning. It may throw to put that off. */
+  beforeEffect?(): void;
 }
 
 /** What a filter, test or lookup may ask of the template that calls it. */

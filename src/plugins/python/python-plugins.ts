@@ -70,7 +70,7 @@ export class PythonPlugins {
     return {
       call: (input, positional, keywords = dict(), context) => {
         // Like a lookup, it may have effects, and so must run once and in its turn.
-        context.surroundings.beforeLookup?.(titleOf(found));
+        context.surroundings.beforeEffect?.();
         const args = [kind, file, name, [input, ...positional], keywords, variablesOf(context)];
         return this.#call(found, 'function', args, functionAnswers(context));
       },
