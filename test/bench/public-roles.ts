@@ -24,5 +24,6 @@ export function publicRoles(name) {
     }
     hosts.sh('node1', PREPARE);
   };
-  return { [name]: { hosts: { count: 1, systemd: true, debs }, prepare, args: ['site.yml'] } };
+  // Debian's Mitogen fails at a package name that comes from a template.
+  return { [name]: { without: 'mitogen', hosts: { count: 1, systemd: true, debs }, prepare, args: ['site.yml'] } };
 }

@@ -43,25 +43,20 @@ async function compare(names) {
   const peers = peerNames.map((name) => ({ name, title: ENGINES[name].title() })).filter(({ title }) => title);
   heading(['Workload', 'Run', 'tsible', ...peers.map(({ title }) => title)]);
   for (const name of names) {
-    const results = new Map();
-    for (const engine of ['tsible', ...peers.map((peer) => peer.name)]) results.set(engine, await firstAndRepeat(name, engine));
-    for (const run of COMPARISONS[name].hosts ? ['first', 'repeat'] : ['repeat']) {
-      const own = results.get('tsible')[run];
-      const cells = Array.from(
-        results,
-        ([
-          engine,
-          {
-            [run]: { seconds, recap },
-            error,
-          },
-        ]) => {
-          if (error || recap !== own.recap)
-            return failed(name, engine, error ?? `its recap is\n${recap}\nand that of tsible\n${own.recap}`);
-          return engine === 'tsible' ? time(seconds) : `${time(seconds)} (${times(seconds, own.seconds)})`;
-        },
-      );
-      row([`\`${name}\``, run, ...cells]);
+    const { hosts, without } = COMPARISONS[name];
+    const engines = ['tsible', ...peers.map((peer) => peer.name)];
+    const results = {};
+    for (const engine of engines) if (engine !== without) results[engine] = await firstAndRepeat(name, engine);
+    for (const run of hosts ? ['first', 'repeat'] : ['repeat']) {
+      const own = results.tsible[run];
+      const cell = (engine) => {
+        if (engine === without) return '';
+        const { error } = results[engine];
+        const { seconds, recap } = results[engine][run];
+        if (error || recap !== own.recap) return failed(name, engine, error ?? `its recap is\n${recap}\nand that of tsible\n${own.recap}`);
+        return engine === 'tsible' ? time(seconds) : `${time(seconds)} (${times(seconds, own.seconds)})`;
+      };
+      row([`\`${name}\``, run, ...engines.map(cell)]);
     }
   }
 }
